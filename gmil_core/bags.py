@@ -1,0 +1,129 @@
+"""Ragged data as flat arrays: the instances of all bags, and what is known of them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from gmil_core.errors import InputError
+
+Array = NDArray[Any]
+UNKNOWN = -1
+
+
+def offsets_of(sizes: ArrayLike) -> Array:
+    """Where each run starts in a flat array, and where the last ends."""
+    return np.concatenate([[0], np.cumsum(sizes)]).astype(np.int64)
+
+
+def positions_within(offsets: Array) -> Array:
+    """0, 1, 2... within each run."""
+    return np.arange(offsets[-1]) - np.repeat(offsets[:-1], np.diff(offsets))
+
+
+def sum_within(values: Array, offsets: Array) -> Array:
+    """The sum of each run; 0 for an empty one."""
+    sums = np.zeros(len(offsets) - 1)
+    filled = offsets[:-1] < offsets[1:]
+    if filled.any():
+        sums[filled] = np.add.reduceat(values, offsets[:-1][filled], dtype=float)
+    return sums
+
+
+def rows_of(offsets: Array, chosen: Array) -> Array:
+    """The flat positions of the chosen runs, given by number."""
+    sizes = np.diff(offsets)[chosen]
+    return np.repeat(offsets[chosen], sizes) + positions_within(offsets_of(sizes))
+
+
+@dataclass(frozen=True)
+class Bags:
+    """Bag ``b`` holds the rows ``features[offsets[b]:offsets[b + 1]]``."""
+
+    features: Array
+    offsets: Array
+
+    @classmethod
+    def from_arrays(cls, arrays: Sequence[ArrayLike]) -> Bags:
+        """Check and join a list of (n_b, d) arrays."""
+        parts = [np.asarray(array, dtype=float) for array in arrays]
+        for index, part in enumerate(parts):
+            if part.ndim != 2 and part.size:
+                raise InputError(f"Bag {index} has shape {part.shape}. Give each bag as (segments, features).")
+        filled = [part for part in parts if len(part)]
+        widths = {part.shape[1] for part in filled}
+        if len(widths) > 1:
+            raise InputError(f"The bags have {sorted(widths)} features. Give every bag the same features.")
+        bags = cls(np.concatenate(filled) if filled else np.zeros((0, 0)), offsets_of([len(part) for part in parts]))
+        if not np.isfinite(bags.features).all():
+            index = next(i for i, part in enumerate(parts) if not np.isfinite(part).all())
+            raise InputError(f"Bag {index} has a NaN or infinite feature. Fill it in or drop that segment.")
+        return bags
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    @property
+    def sizes(self) -> Array:
+        return np.diff(self.offsets)
+
+    def split(self, values: Array) -> list[Array]:
+        """One value per instance, as one array per bag."""
+        return np.split(values, self.offsets[1:-1]) if len(self) else []
+
+    def take(self, chosen: Array) -> Bags:
+        if np.array_equal(chosen, np.arange(len(self))):
+            return self
+        return Bags(self.features[rows_of(self.offsets, chosen)], offsets_of(self.sizes[chosen]))
+
+
+@dataclass(frozen=True)
+class Labels:
+    """What people said of each bag and instance; ``UNKNOWN`` where they said nothing.
+
+    A bag has either a ``presence`` of 1 or 0, which the labeler φ explains, or a range
+    ``low`` to ``high`` of positive instances. A verdict of 1 or 0 fixes one instance.
+    """
+
+    offsets: Array
+    presence: Array
+    low: Array
+    high: Array
+    verdicts: Array
+
+    @classmethod
+    def from_presence(cls, offsets: Array, presence: ArrayLike) -> Labels:
+        no_range = np.full(len(offsets) - 1, UNKNOWN)
+        no_verdict = np.full(offsets[-1], UNKNOWN, dtype=np.int8)
+        return cls(offsets, np.asarray(presence, dtype=np.int64), no_range, no_range, no_verdict)
+
+    @property
+    def sizes(self) -> Array:
+        return np.diff(self.offsets)
+
+    @property
+    def ranged(self) -> Array:
+        return self.low != UNKNOWN
+
+    @property
+    def labelled(self) -> Array:
+        return (self.presence != UNKNOWN) | self.ranged
+
+    @property
+    def positive(self) -> Array:
+        """Bags said to hold the thing."""
+        return (self.presence == 1) | (self.low > 0)
+
+    @property
+    def informative(self) -> Array:
+        """Bags with a label or a verdict."""
+        return self.labelled | (sum_within(self.verdicts != UNKNOWN, self.offsets) > 0)
+
+    def take(self, chosen: Array) -> Labels:
+        verdicts = self.verdicts[rows_of(self.offsets, chosen)]
+        offsets = offsets_of(self.sizes[chosen])
+        return Labels(offsets, self.presence[chosen], self.low[chosen], self.high[chosen], verdicts)

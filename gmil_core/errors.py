@@ -1,0 +1,24 @@
+"""The errors that users are meant to read, and helpers to word them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+
+class InputError(ValueError):
+    """Something the user gave cannot be used. The message names the cause and the mend."""
+
+
+class UnusableFileError(InputError):
+    """One recording or photo cannot be used. The run goes on without it."""
+
+
+def name_some(names: Iterable[object], most: int = 3) -> str:
+    """List the first few names: ``'a', 'b', 'c' and 4 more``."""
+    quoted = [f"'{name}'" for name in names]
+    rest = f" and {len(quoted) - most:,} more" if len(quoted) > most else ""
+    return ", ".join(quoted[:most]) + rest
+
+
+def count_of(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" + ("" if number == 1 else "s")

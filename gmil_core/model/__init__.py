@@ -1,0 +1,1 @@
+"""The count inference, the labelers and their training. Arrays in, arrays out."""

@@ -1,0 +1,164 @@
+"""Maximising the penalised likelihood: EM step for step, or accelerated by quasi-Newton steps."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import cholesky, solve_triangular
+from scipy.optimize import OptimizeResult, minimize
+
+from gmil_core.bags import Array, Labels
+from gmil_core.model.counts import CountLikelihood, Inference, infer
+from gmil_core.model.labelers import CountWeights, Labeler
+from gmil_core.model.likelihood import count_likelihood, count_weights
+from gmil_core.model.logistic import information, maximise_logistic
+
+# What an impossible label costs, so that one short file vetoes no threshold.
+IMPOSSIBLE_LOG_EVIDENCE = -10.0
+# Enough rows to shape the quasi-Newton steps; the gradient always uses every row.
+CURVATURE_ROWS = 20_000
+STEPS_PER_RESTART = 30
+
+OnIteration = Callable[[int], None]
+
+
+@dataclass(frozen=True)
+class Point:
+    """Parameters, with the E-step and the penalised log-likelihood that they give."""
+
+    weights: Array
+    labeler: Labeler
+    likelihood: CountLikelihood
+    inference: Inference
+    objective: float
+
+
+@dataclass(frozen=True)
+class Problem:
+    """The training data. The last column of ``design`` is 1, for the intercept."""
+
+    design: Array
+    labels: Labels
+    l2: float
+
+    @property
+    def ridge(self) -> Array:
+        # The intercept's is only there to keep it finite.
+        return np.append(np.full(self.design.shape[1] - 1, self.l2), 1e-6)
+
+    def e_step(self, weights: Array, labeler: Labeler, *, every_count: bool = False) -> Point:
+        likelihood = count_likelihood(self.labels, labeler, every_count=every_count)
+        inference = infer(self.design @ weights, self.labels.offsets, likelihood, self.labels.verdicts)
+        evidence = np.where(np.isneginf(inference.log_evidence), IMPOSSIBLE_LOG_EVIDENCE, inference.log_evidence)
+        objective = evidence.sum() + inference.log_verdicts - self.ridge @ weights**2 / 2 - labeler.penalty()
+        return Point(weights, labeler, likelihood, inference, float(objective))
+
+    def count_weights(self, point: Point) -> CountWeights:
+        return count_weights(self.labels, point.likelihood, point.inference)
+
+    def gradient(self, point: Point) -> Array:
+        return (point.inference.posterior - point.inference.prior) @ self.design - self.ridge * point.weights
+
+
+@dataclass(frozen=True)
+class Stopping:
+    """Stop when an iteration gains less than ``tol`` of the objective's size, or after ``max_iter``."""
+
+    max_iter: int = 500
+    tol: float = 1e-8
+
+    def settled(self, before: float, after: float) -> bool:
+        return after - before <= self.tol * max(abs(after), 1.0)
+
+
+@dataclass(frozen=True)
+class Fit:
+    weights: Array
+    labeler: Labeler
+    history: tuple[float, ...]  # the penalised log-likelihood at the start and after each iteration
+    converged: bool
+
+    @property
+    def objective(self) -> float:
+        return self.history[-1]
+
+    @property
+    def stop_reason(self) -> str:
+        iterations = len(self.history) - 1
+        if self.converged:
+            return f"The likelihood stopped rising after {iterations} iterations."
+        return f"The limit of {iterations} iterations was reached while the likelihood was still rising."
+
+
+def run_em(problem: Problem, weights: Array, labeler: Labeler, stopping: Stopping, on_iteration: OnIteration) -> Fit:
+    """EM as published: the exact E-step, Newton steps for w, and the labeler's own step."""
+    every_count = labeler.case == 2  # its M-step weighs each count apart
+    point = problem.e_step(weights, labeler, every_count=every_count)
+    history, converged = [point.objective], False
+    while not converged and len(history) <= stopping.max_iter:
+        weights = maximise_logistic(problem.design, point.inference.posterior, point.weights, problem.ridge)
+        point = problem.e_step(weights, point.labeler.m_step(problem.count_weights(point)), every_count=every_count)
+        converged = stopping.settled(history[-1], point.objective)
+        history.append(point.objective)
+        on_iteration(len(history) - 1)
+    return Fit(point.weights, point.labeler, tuple(history), converged)
+
+
+def run_fast(problem: Problem, weights: Array, labeler: Labeler, stopping: Stopping, on_iteration: OnIteration) -> Fit:
+    """L-BFGS on the E-step's exact gradient, in coordinates where a plain step is EM's Newton step."""
+    point = problem.e_step(weights, labeler)
+    history, converged = [point.objective], False
+
+    def record(intermediate_result: OptimizeResult) -> None:
+        history.append(-float(intermediate_result.fun))
+        on_iteration(len(history) - 1)
+
+    while not converged and len(history) <= stopping.max_iter:
+        # The curvature changes as the classes come apart, so the coordinates are renewed now and then.
+        done = len(history) - 1
+        steps = min(max(STEPS_PER_RESTART, done), stopping.max_iter - done)
+        point = _quasi_newton(problem, point, steps, stopping.tol, record)
+        converged = len(history) - 1 - done < steps
+    return Fit(point.weights, point.labeler, tuple(history), converged)
+
+
+def _quasi_newton(
+    problem: Problem, start: Point, steps: int, tol: float, record: Callable[[OptimizeResult], None]
+) -> Point:
+    stride = -(-len(problem.design) // CURVATURE_ROWS)
+    p = start.inference.prior[::stride]
+    root = cholesky(information(problem.design[::stride], stride * p * (1 - p), problem.ridge + 1e-2))
+    width = len(start.weights)
+    values, bounds = start.labeler.parameters()
+    origin = np.concatenate([np.zeros(width), values])
+    latest, latest_at = start, origin
+
+    def point_at(x: Array) -> Point:
+        nonlocal latest, latest_at
+        if not np.array_equal(x, latest_at):
+            weights = start.weights + solve_triangular(root, x[:width], check_finite=False)
+            latest, latest_at = problem.e_step(weights, start.labeler.with_parameters(x[width:])), x.copy()
+        return latest
+
+    def loss(x: Array) -> tuple[float, Array]:
+        point = point_at(x)
+        slope = solve_triangular(root, problem.gradient(point), trans="T", check_finite=False)
+        if bounds:
+            slope = np.concatenate([slope, point.labeler.gradient(x[width:], problem.count_weights(point))])
+        return -point.objective, -slope
+
+    result = minimize(
+        loss,
+        origin,
+        jac=True,
+        method="L-BFGS-B",
+        bounds=[(-np.inf, np.inf)] * width + bounds if bounds else None,
+        callback=record,
+        options={"maxiter": steps, "ftol": tol, "gtol": 1e-9, "maxcor": 20},
+    )
+    return point_at(result.x)
+
+
+SOLVERS = {"fast": run_fast, "em": run_em}

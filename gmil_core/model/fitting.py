@@ -1,0 +1,120 @@
+"""Fitting one labeler case: where to start, and how to find the count threshold."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import logit
+
+from gmil_core.bags import Array, Labels
+from gmil_core.errors import InputError
+from gmil_core.model.em import SOLVERS, Fit, Problem, Stopping
+from gmil_core.model.labelers import Labeler, LogisticLabeler, TableLabeler, ThresholdLabeler
+from gmil_core.progress import Progress, silent
+
+# The search ends after this many candidates in a row that are worse than the best.
+PATIENCE = 3
+
+
+@dataclass(frozen=True)
+class TrainSettings:
+    """What the user may choose about training. ``None`` leaves a choice to the program."""
+
+    case: int | None = None
+    threshold: int | None = None
+    table_size: int | None = None  # Case 1's m
+    l2: float | None = None
+    solver: str = "fast"
+    max_iter: int = 500
+    tol: float = 1e-8
+
+    def __post_init__(self) -> None:
+        if self.case not in (None, 1, 2, 3):
+            raise InputError(f"There is no labeler case {self.case!r}. Choose 1, 2 or 3.")
+        if self.solver not in SOLVERS:
+            raise InputError(f"There is no solver {self.solver!r}. Choose 'fast' or 'em'.")
+        for name in ("threshold", "table_size", "max_iter"):
+            value = getattr(self, name)
+            if value is not None and not (isinstance(value, int | np.integer) and value >= 1):
+                raise InputError(f"The {name.replace('_', ' ')} is {value!r}. Give a whole number from 1 up.")
+        if self.l2 is not None and not 0 <= self.l2 < np.inf:
+            raise InputError(f"The penalty is {self.l2!r}. Give a number from 0 up.")
+
+
+def check_trainable(labels: Labels, threshold: int | None) -> None:
+    """Refuse labels from which nothing can be learned."""
+    if not labels.labelled.any():
+        raise InputError("No file has a label. Label some files yes and some no; blank means unknown.")
+    yes, no = labels.presence == 1, labels.presence == 0
+    if not (yes.any() and no.any()):
+        have, need = ("yes", "no") if yes.any() else ("no", "yes")
+        raise InputError(
+            f"Every labelled file is a {have}, and learning needs both kinds. Add some files labelled {need}."
+        )
+    largest = int(labels.sizes[yes].max())
+    if largest == 0:
+        raise InputError("No file labelled yes has any segment. Check those files, or cut them another way.")
+    if threshold is not None and threshold > largest:
+        raise InputError(
+            f"The threshold asks for {threshold} positive segments, but no file labelled yes has more than "
+            f"{largest} segments. Lower the threshold, or cut the files into smaller segments."
+        )
+
+
+def starting_weights(problem: Problem, threshold: int) -> Array:
+    """No preference among instances, at a rate that leaves a typical bag's label open."""
+    typical = np.median(problem.labels.sizes[problem.labels.sizes > 0])
+    weights = np.zeros(problem.design.shape[1])
+    weights[-1] = logit(min(0.5, (threshold - 0.3) / typical))
+    return weights
+
+
+def search_threshold(fit_at: Callable[[int], Fit], largest: int) -> dict[int, Fit]:
+    """Fit thresholds in widening steps until the likelihood keeps falling, then close in on the best."""
+    fits: dict[int, Fit] = {}
+    candidate = 1
+    while True:
+        fits[candidate] = fit_at(candidate)
+        if candidate == largest or sum(t > best_threshold(fits) for t in fits) >= PATIENCE:
+            break
+        candidate = min(largest, candidate + max(1, candidate // 3))
+    while True:
+        best = best_threshold(fits)
+        below = max((t for t in fits if t < best), default=best)
+        above = min((t for t in fits if t > best), default=best)
+        untried = sorted({(below + best) // 2, (best + above + 1) // 2} - fits.keys())
+        if not untried:
+            return fits
+        fits.update({t: fit_at(t) for t in untried})
+
+
+def best_threshold(fits: dict[int, Fit]) -> int:
+    return max(sorted(fits), key=lambda t: fits[t].objective)
+
+
+def starting_labeler(case: int, threshold: int, table_size: int | None) -> Labeler:
+    if case == 1:
+        return TableLabeler.rising_at(threshold, table_size or max(10, 2 * threshold))
+    return LogisticLabeler.rising_at(threshold) if case == 2 else ThresholdLabeler(threshold)
+
+
+def fit_case(problem: Problem, settings: TrainSettings, progress: Progress = silent) -> Fit:
+    """Fit w and φ. An open threshold is found with Case 3, and Cases 1 and 2 start their rise there."""
+    solve, stopping = SOLVERS[settings.solver], Stopping(settings.max_iter, settings.tol)
+
+    def run(case: int, threshold: int, stage: str) -> Fit:
+        labeler = starting_labeler(case, threshold, settings.table_size)
+        start = starting_weights(problem, threshold)
+        return solve(problem, start, labeler, stopping, lambda done: progress(stage, done / (done + 20)))
+
+    case, threshold = settings.case or 3, settings.threshold
+    if threshold is None:
+        labels = problem.labels
+        largest = int(labels.sizes[labels.presence == 1].max(initial=1))
+        fits = search_threshold(lambda t: run(3, t, f"Trying a count threshold of {t}"), largest)
+        threshold = best_threshold(fits)
+        if case == 3:
+            return fits[threshold]
+    return run(case, threshold, "Training")

@@ -1,0 +1,217 @@
+"""The exact E-step: forward-backward over the number of positive instances in a bag.
+
+A bag's likelihood over counts is given as a head, ℓ(0)...ℓ(m), and a ratio ρ ≤ 1 with
+ℓ(k) = ℓ(m) ρ^(k−m) above m. One state then stands for "m or more", and the cost is O(nm).
+
+Plain arithmetic is tried first. With ℓ scaled to at most 1, every α and β is at most 1, so what
+underflows or is pruned is bounded, and the answer is accepted only if the evidence dwarfs that
+bound. Otherwise the probabilities are tilted towards the label, and in the last resort logs are used.
+"""
+
+from __future__ import annotations
+
+from math import exp, inf, log, log1p
+
+import numpy as np
+from numba import njit
+
+from gmil_core.bags import Array
+
+# α is kept for one block of instances and recomputed from the block's start, so memory is not n × m.
+BLOCK = 256
+# With more states than this, it pays to prune the improbable ones and to tilt.
+FEW_STATES = 16
+# States below the floor are dropped; evidence must exceed it by the margin.
+FLOOR_FEW, FLOOR_MANY, MARGIN = 1e-290, 1e-45, 1e22
+
+compiled = njit(cache=True, nogil=True, error_model="numpy")
+
+
+@compiled
+def _log_add(a: float, b: float) -> float:
+    high, low = max(a, b), min(a, b)
+    return high if low == -inf else high + log1p(exp(low - high))
+
+
+@compiled
+def _log_sigmoid(z: float) -> float:
+    return min(z, 0.0) - log1p(exp(-abs(z)))
+
+
+@compiled
+def _fill_probabilities(logits: Array, tilt: float, on: Array, off: Array) -> None:
+    """p and 1 − p, each to full relative precision."""
+    for i in range(len(logits)):
+        z = logits[i] + tilt
+        small = exp(-abs(z))
+        large = 1.0 / (1.0 + small)
+        on[i] = large if z > 0 else small * large
+        off[i] = small * large if z > 0 else large
+
+
+@compiled
+def _plain_block(on: Array, off: Array, first: int, stop: int, m: int, ratio: float, alpha: Array, band: Array) -> None:
+    """Advance α from row 0 through instances first...stop − 1. ``band[i]`` holds the live states."""
+    floor = FLOOR_FEW if m <= FEW_STATES else FLOOR_MANY
+    low, high = band[first, 0], band[first, 1]
+    for i in range(first, stop):
+        row, p, u = i - first, on[i], off[i]
+        below = 0.0
+        for k in range(np.uint64(low), np.uint64(high + 1)):
+            here = alpha[row, k]
+            alpha[row + 1, k] = u * here + p * below
+            below = here
+        if high < m:
+            high += 1
+            alpha[row + 1, high] = p * below
+        else:
+            alpha[row + 1, m] += p * ratio * below
+        while low < high and alpha[row + 1, low] < floor:
+            low += 1
+        while low < high and alpha[row + 1, high] < floor:
+            high -= 1
+        band[i + 1, 0], band[i + 1, 1] = low, high
+
+
+@compiled
+def _plain_pass(on: Array, off: Array, log_head: Array, log_ratio: float, q: Array, state: Array) -> float:
+    """Forward-backward in plain arithmetic. Returns log Z, or −inf if Z is too small to trust."""
+    n, m = len(q), len(log_head) - 1
+    ratio, top = exp(log_ratio), log_head.max()
+    blocks = max(1, -(-n // BLOCK))
+    alpha, starts = np.empty((min(n, BLOCK) + 1, m + 1)), np.empty((blocks, m + 1))
+    band = np.zeros((n + 1, 2), np.int64)
+    alpha[0, 0] = 1.0
+    for block in range(blocks):
+        if block:
+            alpha[0] = alpha[BLOCK]
+        starts[block] = alpha[0]
+        _plain_block(on, off, block * BLOCK, min(n, (block + 1) * BLOCK), m, ratio, alpha, band)
+
+    beta = np.zeros(m + 2)
+    state[:] = 0.0
+    for k in range(band[n, 0], band[n, 1] + 1):
+        beta[k] = exp(log_head[k] - top)
+        state[k] = alpha[n - (blocks - 1) * BLOCK, k] * beta[k]
+    evidence = state.sum()
+    if not evidence > MARGIN * (FLOOR_FEW if m <= FEW_STATES else FLOOR_MANY):
+        return -inf
+    state /= evidence
+
+    for block in range(blocks - 1, -1, -1):
+        first, stop = block * BLOCK, min(n, (block + 1) * BLOCK)
+        if block < blocks - 1:
+            alpha[0] = starts[block]
+            _plain_block(on, off, first, stop, m, ratio, alpha, band)
+        for i in range(stop - 1, first - 1, -1):
+            p, u = on[i], off[i]
+            beta[m + 1] = ratio * beta[m]
+            if_on = if_off = 0.0
+            for k in range(np.uint64(band[i, 0]), np.uint64(band[i, 1] + 1)):
+                up, stay = p * beta[k + np.uint64(1)], u * beta[k]
+                if_on += alpha[i - first, k] * up
+                if_off += alpha[i - first, k] * stay
+                beta[k] = up + stay
+            q[i] = if_on / (if_on + if_off)
+    return log(evidence) + top
+
+
+@compiled
+def _tilted_pass(logits: Array, log_head: Array, log_ratio: float, q: Array, state: Array) -> float:
+    """Add θ to every logit and take θk from log ℓ(k): the posterior is the same, and Z is large."""
+    n, counts = len(logits), np.arange(len(log_head))
+    on, off = np.empty(n), np.empty(n)
+    has_tail = len(log_head) <= n and log_head[-1] > -inf
+    low, high = max(log_ratio, -40.0) if has_tail else -40.0, 40.0
+    for _ in range(16):  # bisect until the expected count is the one that the tilted ℓ favours
+        tilt = (low + high) / 2
+        _fill_probabilities(logits, tilt, on, off)
+        if on.sum() > np.argmax(log_head - tilt * counts):
+            high = tilt
+        else:
+            low = tilt
+    scale = 0.0
+    for z in logits:
+        scale += _log_add(_log_sigmoid(-z), _log_sigmoid(z) + tilt)
+    return scale + _plain_pass(on, off, log_head - tilt * counts, log_ratio - tilt if has_tail else -inf, q, state)
+
+
+@compiled
+def _log_block(logits: Array, log_ratio: float, alpha: Array) -> None:
+    m = alpha.shape[1] - 1
+    for row in range(len(logits)):
+        on, off = _log_sigmoid(logits[row]), _log_sigmoid(-logits[row])
+        below = -inf
+        for k in range(m + 1):
+            alpha[row + 1, k] = _log_add(off + alpha[row, k], on + below)
+            below = alpha[row, k]
+        alpha[row + 1, m] = _log_add(alpha[row + 1, m], on + log_ratio + below)
+
+
+@compiled
+def _log_pass(logits: Array, log_head: Array, log_ratio: float, q: Array, state: Array) -> float:
+    """Forward-backward in logs, which nothing underflows. Returns −inf only for an impossible label."""
+    n, m = len(logits), len(log_head) - 1
+    blocks = max(1, -(-n // BLOCK))
+    alpha, starts = np.full((min(n, BLOCK) + 1, m + 1), -inf), np.empty((blocks, m + 1))
+    alpha[0, 0] = 0.0
+    for block in range(blocks):
+        if block:
+            alpha[0] = alpha[BLOCK]
+        starts[block] = alpha[0]
+        _log_block(logits[block * BLOCK : (block + 1) * BLOCK], log_ratio, alpha)
+
+    joint = alpha[n - (blocks - 1) * BLOCK] + log_head
+    top = joint.max()
+    if top == -inf:
+        return -inf
+    state[:] = np.exp(joint - top)
+    log_evidence = top + log(state.sum())
+    state /= state.sum()
+
+    beta = np.append(log_head, -inf)
+    for block in range(blocks - 1, -1, -1):
+        first, stop = block * BLOCK, min(n, (block + 1) * BLOCK)
+        if block < blocks - 1:
+            alpha[0] = starts[block]
+            _log_block(logits[first:stop], log_ratio, alpha)
+        for i in range(stop - 1, first - 1, -1):
+            on, off = _log_sigmoid(logits[i]), _log_sigmoid(-logits[i])
+            beta[m + 1] = log_ratio + beta[m]
+            if_on = if_off = 0.0
+            for k in range(m + 1):
+                up, stay = on + beta[k + 1], off + beta[k]
+                if_on += exp(alpha[i - first, k] + up - log_evidence)
+                if_off += exp(alpha[i - first, k] + stay - log_evidence)
+                beta[k] = _log_add(up, stay)
+            q[i] = if_on / (if_on + if_off)
+    return log_evidence
+
+
+@compiled
+def forward_backward(
+    logits: Array, offsets: Array, log_heads: Array, head_offsets: Array, log_ratios: Array
+) -> tuple[Array, Array, Array, Array]:
+    """Infer every bag. A logit of ±inf fixes its instance.
+
+    Returns p and q for each instance, the posterior of each state (laid out like ``log_heads``),
+    and log Z for each bag. An impossible bag has log Z = −inf, q = p and no weight on any state.
+    """
+    on, off, posterior = np.empty(len(logits)), np.empty(len(logits)), np.empty(len(logits))
+    states, log_evidence = np.zeros(len(log_heads)), np.full(len(log_ratios), -inf)
+    _fill_probabilities(logits, 0.0, on, off)
+    for bag in range(len(log_ratios)):
+        rows, counts = slice(offsets[bag], offsets[bag + 1]), slice(head_offsets[bag], head_offsets[bag + 1])
+        head, ratio, q, state = log_heads[counts], log_ratios[bag], posterior[rows], states[counts]
+        result = -inf
+        if head.max() > -inf:
+            result = _plain_pass(on[rows], off[rows], head, ratio, q, state)
+            if result == -inf and len(head) - 1 > FEW_STATES:
+                result = _tilted_pass(logits[rows], head, ratio, q, state)
+            if result == -inf:
+                result = _log_pass(logits[rows], head, ratio, q, state)
+        if result == -inf:
+            q[:] = on[rows]
+            state[:] = 0.0
+        log_evidence[bag] = result
+    return on, posterior, states, log_evidence
