@@ -18,7 +18,7 @@ from gmil_core.model.counts import Inference, infer
 from gmil_core.model.em import Problem
 from gmil_core.model.fitting import TrainSettings, check_trainable, fit_case
 from gmil_core.model.likelihood import count_likelihood
-from gmil_core.model.scaling import Scaling
+from gmil_core.model.feature_map import Scaling
 
 
 class SORLR(ClassifierMixin, BaseEstimator):

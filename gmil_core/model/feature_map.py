@@ -8,6 +8,8 @@ import numpy as np
 
 from gmil_core.bags import Array
 
+ROWS_AT_A_TIME = 1024
+
 
 @dataclass(frozen=True)
 class Scaling:
@@ -34,3 +36,17 @@ class Scaling:
         """The coefficients and intercept that give the same logits on unscaled features."""
         coefficients = weights[:-1] / self.scale
         return coefficients, float(weights[-1] - coefficients @ self.mean)
+
+
+@dataclass(frozen=True)
+class FeatureMap:
+    """From a segment's features to the row that the weights multiply."""
+
+    scaling: Scaling
+
+    def design(self, features: Array) -> Array:
+        return self.scaling.design(features)
+
+    def logits(self, features: Array, weights: Array) -> Array:
+        blocks = [self.design(features[i : i + ROWS_AT_A_TIME]) @ weights for i in range(0, len(features), ROWS_AT_A_TIME)]
+        return np.concatenate([np.zeros(0), *blocks])

@@ -1,0 +1,3 @@
+from gmil_core.cli import main
+
+raise SystemExit(main())

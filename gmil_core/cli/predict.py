@@ -1,0 +1,29 @@
+"""`gmil predict`."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from dataclasses import replace
+
+from gmil_core import limits
+from gmil_core.cli.console import progress_bar
+from gmil_core.cli.inputs import feature_cache
+from gmil_core.cli.outputs import check_outputs, write_outputs
+from gmil_core.formats.cells import read_bytes
+from gmil_core.formats.model_file import read_model
+from gmil_core.workflows.annotation import check_cutoff
+from gmil_core.workflows.predict import predict
+from gmil_core.workflows.report import Report
+from gmil_core.workflows.source import open_source
+from gmil_core.workflows.workers import Workers
+
+
+def run(arguments: Namespace) -> None:
+    check_outputs(arguments)
+    saved = read_model(read_bytes(arguments.model, limits.MODEL_BYTES), arguments.model.name)
+    if arguments.cutoff is not None:
+        saved = replace(saved, cutoff=check_cutoff(arguments.cutoff))
+    report = Report()
+    with open_source(arguments.data) as source, progress_bar() as progress:
+        parts = predict(saved, source, feature_cache(), Workers(arguments.jobs), report, progress)
+        write_outputs(parts, report, arguments)

@@ -1,0 +1,12 @@
+"""Sizes beyond which input is refused. docs/files.md lists them."""
+
+UPLOAD_MEGABYTES = 4_000  # also in .streamlit/config.toml
+ZIP_BYTES = 200 * 10**9
+ZIP_ENTRIES = 500_000
+ZIP_EXPANSION = 1_000  # unpacked size over packed size, once past ZIP_SMALL_BYTES
+ZIP_SMALL_BYTES = 10**9
+IMAGE_PIXELS = 150 * 10**6
+SHEET_BYTES = 200 * 10**6
+TABLE_BYTES = 4 * 10**9
+SEGMENTS_PER_FILE = 200_000
+MODEL_BYTES = 500 * 10**6

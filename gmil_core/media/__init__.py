@@ -1,0 +1,1 @@
+"""Finding, decoding, cutting and describing recordings and photos. Knows no model."""

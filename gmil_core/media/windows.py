@@ -1,0 +1,78 @@
+"""Cutting recordings into windows, and describing each with the built-in features."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from gmil_core import limits
+from gmil_core.bags import Array
+from gmil_core.errors import UnusableFileError
+from gmil_core.media import patches
+from gmil_core.media.audio import Recording, resampled
+from gmil_core.media.settings import CutSettings, Description
+from gmil_core.media.spectra import MARGIN_FRAMES, STRETCH_FRAMES, Analysis
+
+PATCHES_TO_LEARN_FROM = 30_000
+
+
+def window_count(duration: float, window: float) -> int:
+    """A remainder under half a window joins the last one, so that windows tile the file at about equal size."""
+    return max(1, int(duration / window + 0.5))
+
+
+def check_segment_count(count: int) -> None:
+    if count > limits.SEGMENTS_PER_FILE:
+        raise UnusableFileError(
+            f"It would make over {limits.SEGMENTS_PER_FILE:,} segments, the limit for one file. "
+            "Use longer windows, or split the file."
+        )
+
+
+def window_boxes(count: int, duration_s: float, settings: CutSettings, rate: int) -> Array:
+    edges = np.append(np.arange(count) * settings.window_s, duration_s)
+    low, high = settings.band
+    return np.column_stack([edges[:-1], edges[1:], np.full(count, low), np.full(count, min(high, rate / 2))])
+
+
+def learn_sound_filters(paths: Sequence[Path], settings: CutSettings) -> dict[str, Array]:
+    """Learn from the middle of each recording. Unusable ones are passed over here and reported later."""
+    analysis, rng = Analysis.suited_to(settings), np.random.default_rng(0)
+    bank, span_s = analysis.filter_bank(), STRETCH_FRAMES * analysis.hop / analysis.rate
+    found = []
+    for path in paths:
+        try:
+            recording = Recording(path, settings.channel)
+            start_s = max(0.0, (recording.duration_s - span_s) / 2)
+            clip = recording.clip(start_s, start_s + span_s)
+            clip = clip if len(clip) else recording.clip(0, span_s)
+        except (UnusableFileError, OSError):
+            continue
+        samples = np.concatenate(list(resampled([clip], recording.rate, analysis.rate)))
+        if samples.any():
+            contrast = analysis.contrast(np.pad(samples, analysis.margin, "reflect"), bank, recording.rate)
+            found.append(patches.sample_patches(contrast, PATCHES_TO_LEARN_FROM // len(paths), rng))
+    if not found:  # the middles were silent; any filters will do to hear the rest
+        found = [rng.normal(size=(1000, patches.PATCH_FRAMES * patches.PATCH_BANDS)).astype(np.float32)]
+    filters, baseline = patches.learn_filters(np.concatenate(found), rng)
+    return {"bank": bank, "filters": filters, "baseline": baseline}
+
+
+def describe_windows(path: Path, settings: CutSettings, learned: Mapping[str, Array]) -> Description:
+    recording, analysis = Recording(path, settings.channel), Analysis.suited_to(settings)
+    window, step = round(settings.window_s * analysis.rate), patches.FRAME_STEP * analysis.hop
+    features: list[Array] = []
+    total = 0
+    for stretch in analysis.stretches(recording, window):
+        count = window_count(stretch.length, window)
+        check_segment_count(total := total + count)
+        contrast = analysis.contrast(stretch.samples, learned["bank"], recording.rate)
+        # Patch t is then centred on sample t × step of the stretch.
+        centred = patches.cut_patches(contrast[MARGIN_FRAMES - patches.PATCH_FRAMES // 2 :])
+        starts = -(-np.arange(count) * window // step)
+        inside = centred[: -(-stretch.length // step)]
+        features.append(patches.pool_responses(inside, starts, learned["filters"], learned["baseline"]).astype("f2"))
+    boxes = window_boxes(total, recording.duration_s, settings, recording.rate)
+    return Description(boxes, np.concatenate(features), (recording.duration_s, recording.rate), recording.warnings)

@@ -1,0 +1,27 @@
+"""Running one function over many files."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from joblib import Parallel, cpu_count, delayed
+from threadpoolctl import threadpool_limits
+
+MOST_DEFAULT_JOBS = 8
+
+
+@dataclass(frozen=True)
+class Workers:
+    """Threads, since decoding and the arithmetic release the interpreter's lock and threads start at once."""
+
+    jobs: int | None = None
+
+    def map(self, function: Callable[..., Any], arguments: Sequence[tuple[Any, ...]]) -> Iterator[Any]:
+        """Results in the order of ``arguments``, as they come."""
+        jobs = self.jobs or min(cpu_count(), MOST_DEFAULT_JOBS)
+        # One thread to each matrix product, so that the numbers do not depend on how many jobs run.
+        with threadpool_limits(1):
+            run = Parallel(jobs, prefer="threads", return_as="generator")
+            yield from run(delayed(function)(*each) for each in arguments)

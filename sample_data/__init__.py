@@ -1,0 +1,1 @@
+"""Simulated sample data, and the seeded generators that make it."""
