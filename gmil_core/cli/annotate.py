@@ -8,8 +8,9 @@ from gmil_core.cli import inputs
 from gmil_core.cli.console import progress_bar, say
 from gmil_core.cli.outputs import check_outputs, write_outputs
 from gmil_core.errors import name_some
-from gmil_core.formats.model_file import DEFAULT_CUTOFF, model_bytes
+from gmil_core.formats.model_file import model_bytes
 from gmil_core.formats.output import write_bytes
+from gmil_core.model.settings import DEFAULT_CUTOFF
 from gmil_core.workflows.annotation import check_cutoff, check_file_labels, no_verdicts, train_survey
 from gmil_core.workflows.source import open_source
 from gmil_core.workflows.survey import load_survey

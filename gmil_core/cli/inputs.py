@@ -11,7 +11,7 @@ from gmil_core.formats.cells import read_bytes
 from gmil_core.formats.label_sheet import SheetLabels, labels_from_folders, match_sheet, read_label_sheet
 from gmil_core.media.cache import FeatureCache
 from gmil_core.media.settings import SETTINGS_OF_SEGMENTS, CutSettings, default_segments
-from gmil_core.model.fitting import TrainSettings
+from gmil_core.model.settings import TrainSettings
 from gmil_core.workflows.source import Source
 
 CUT_OPTIONS = {"features": "features", "window": "window_s", "band": "band_hz", "channel": "channel"}
@@ -42,6 +42,7 @@ def train_settings(arguments: Namespace) -> TrainSettings:
         table_size=arguments.table_size,
         l2=arguments.penalty,
         solver=arguments.solver,
+        seed=arguments.seed,
     )
 
 

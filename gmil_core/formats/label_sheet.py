@@ -12,10 +12,22 @@ from gmil_core.formats.label_text import FileLabel, is_unknown, parse_label, par
 from gmil_core.formats.names import NameIndex
 
 LABEL_HEADERS = ("label", "labels", "file_label", "presence", "present")
-SPECIES_HEADERS = ("species", "species list", "taxon", "taxa", "class", "classes", "tags", "label", "labels")
+SPECIES_HEADERS = ("species", "species list", "taxon", "taxa", "class", "classes", "tags")
 SITE_HEADERS = ("site", "group", "station", "location", "plot", "site id", "site name")
 TIME_HEADERS = ("datetime", "timestamp", "recorded", "date")
-OTHER_HEADERS = ("time", "notes", "note", "comment", "comments", "observer", "id", "lat", "lon", "latitude", "longitude")
+OTHER_HEADERS = (
+    "time",
+    "notes",
+    "note",
+    "comment",
+    "comments",
+    "observer",
+    "id",
+    "lat",
+    "lon",
+    "latitude",
+    "longitude",
+)
 NO_SPECIES = {"none", "nothing", "-", "noise", "background", "no", "absent", "0"}
 FOLDER_LABELS = {"positive": "yes", "negative": "no"}
 
@@ -62,9 +74,9 @@ def _species_column(sheet: Sheet) -> int | None:
 
 def targets_in(sheet: Sheet) -> list[str]:
     """What the sheet has labels for: its label columns, else the species that it lists."""
+    if (column := sheet.column(*LABEL_HEADERS)) is not None:
+        return [sheet.header[column]]
     listing = _species_column(sheet)
-    if (column := sheet.column(*LABEL_HEADERS)) not in (None, listing):
-        return [sheet.header[column or 0]]
     reserved = {header_key(name) for name in ("", *FILE_HEADERS, *SITE_HEADERS, *TIME_HEADERS, *OTHER_HEADERS)}
     columns = [i for i, name in enumerate(sheet.header) if header_key(name) not in reserved and i != listing]
     readable = [i for i in columns if any(cells[i] and _is_label(cells[i]) for _, cells in sheet.rows)]

@@ -15,12 +15,11 @@ from gmil_core.media.describer import RECIPE, Describer
 from gmil_core.media.settings import CutSettings
 from gmil_core.model.em import Fit
 from gmil_core.model.feature_map import FeatureMap, Scaling
-from gmil_core.model.fitting import TrainSettings
 from gmil_core.model.labelers import Labeler, LogisticLabeler, TableLabeler, ThresholdLabeler
+from gmil_core.model.settings import DEFAULT_CUTOFF, TrainSettings
 from gmil_core.model.trained import TrainedModel
 
 FORMAT, VERSION = "gmil model", 1
-DEFAULT_CUTOFF = 0.5
 
 
 @dataclass(frozen=True)
@@ -36,8 +35,10 @@ def labeler_to_json(labeler: Any) -> dict[str, Any]:
 
 
 def labeler_from_json(stored: dict[str, Any]) -> Labeler:
-    values = {name: tuple(value) if isinstance(value, list) else value for name, value in stored.items()}
-    return {1: TableLabeler, 2: LogisticLabeler, 3: ThresholdLabeler}[values.pop("case")](**values)
+    values = {
+        name: tuple(value) if isinstance(value, list) else value for name, value in stored.items() if name != "case"
+    }
+    return {1: TableLabeler, 2: LogisticLabeler, 3: ThresholdLabeler}[stored["case"]](**values)
 
 
 def model_bytes(saved: SavedModel) -> bytes:

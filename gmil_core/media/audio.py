@@ -152,7 +152,7 @@ def stretches(blocks: Iterable[Array], length: int, margin: int) -> Iterator[Str
     for block in blocks:
         pending.append(block)
         held += len(block)
-        while held - before >= length + max(length // 2, margin):
+        while held - before >= length + max(length // 2, margin, 1):
             samples = np.concatenate(pending)
             padded = np.pad(samples[: before + length + margin], (margin - before, 0), "reflect")
             yield Stretch(padded, start, length, margin, last=False)

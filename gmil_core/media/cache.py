@@ -15,6 +15,7 @@ from gmil_core.bags import Array
 from gmil_core.disk import replacing
 from gmil_core.media.describer import Describer, learn_arrays, with_band
 from gmil_core.media.settings import CutSettings, Description
+from gmil_core.threads import one_thread
 
 # Filters are learned from the files with the smallest digests: a fair sample that renaming never
 # changes, and that adding a file to a large survey seldom does.
@@ -38,6 +39,7 @@ def _store(path: Path, arrays: Mapping[str, Any]) -> None:
 class FeatureCache:
     folder: Path
 
+    @one_thread()
     def describer(self, settings: CutSettings, paths_by_digest: Mapping[str, Path]) -> Describer:
         """Learn whatever these settings need from these files."""
         chosen = sorted(paths_by_digest)[:FILES_TO_LEARN_FROM]

@@ -49,7 +49,7 @@ class Problem:
         return np.append(np.full(self.design.shape[1] - 1, self.l2), 1e-6)
 
     def e_step(self, weights: Array, labeler: Labeler, *, every_count: bool = False) -> Point:
-        likelihood = count_likelihood(self.labels, labeler, every_count=every_count)
+        likelihood = count_likelihood(self.labels, labeler, at_least=len(self.design) if every_count else 0)
         inference = infer(self.design @ weights, self.labels.offsets, likelihood, self.labels.verdicts)
         evidence = np.where(np.isneginf(inference.log_evidence), IMPOSSIBLE_LOG_EVIDENCE, inference.log_evidence)
         objective = evidence.sum() + inference.log_verdicts - self.ridge @ weights**2 / 2 - labeler.penalty()

@@ -48,5 +48,7 @@ class FeatureMap:
         return self.scaling.design(features)
 
     def logits(self, features: Array, weights: Array) -> Array:
-        blocks = [self.design(features[i : i + ROWS_AT_A_TIME]) @ weights for i in range(0, len(features), ROWS_AT_A_TIME)]
+        blocks = [
+            self.design(features[i : i + ROWS_AT_A_TIME]) @ weights for i in range(0, len(features), ROWS_AT_A_TIME)
+        ]
         return np.concatenate([np.zeros(0), *blocks])

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import logit
@@ -12,35 +11,12 @@ from gmil_core.bags import Array, Labels
 from gmil_core.errors import InputError
 from gmil_core.model.em import SOLVERS, Fit, Problem, Stopping
 from gmil_core.model.labelers import Labeler, LogisticLabeler, TableLabeler, ThresholdLabeler
+from gmil_core.model.settings import TrainSettings
 from gmil_core.progress import Progress, silent
+from gmil_core.threads import one_thread
 
 # The search ends after this many candidates in a row that are worse than the best.
 PATIENCE = 3
-
-
-@dataclass(frozen=True)
-class TrainSettings:
-    """What the user may choose about training. ``None`` leaves a choice to the program."""
-
-    case: int | None = None
-    threshold: int | None = None
-    table_size: int | None = None  # Case 1's m
-    l2: float | None = None
-    solver: str = "fast"
-    max_iter: int = 500
-    tol: float = 1e-8
-
-    def __post_init__(self) -> None:
-        if self.case not in (None, 1, 2, 3):
-            raise InputError(f"There is no labeler case {self.case!r}. Choose 1, 2 or 3.")
-        if self.solver not in SOLVERS:
-            raise InputError(f"There is no solver {self.solver!r}. Choose 'fast' or 'em'.")
-        for name in ("threshold", "table_size", "max_iter"):
-            value = getattr(self, name)
-            if value is not None and not (isinstance(value, int | np.integer) and value >= 1):
-                raise InputError(f"The {name.replace('_', ' ')} is {value!r}. Give a whole number from 1 up.")
-        if self.l2 is not None and not 0 <= self.l2 < np.inf:
-            raise InputError(f"The penalty is {self.l2!r}. Give a number from 0 up.")
 
 
 def check_trainable(labels: Labels, threshold: int | None) -> None:
@@ -100,6 +76,7 @@ def starting_labeler(case: int, threshold: int, table_size: int | None) -> Label
     return LogisticLabeler.rising_at(threshold) if case == 2 else ThresholdLabeler(threshold)
 
 
+@one_thread()
 def fit_case(problem: Problem, settings: TrainSettings, progress: Progress = silent) -> Fit:
     """Fit w and φ. An open threshold is found with Case 3, and Cases 1 and 2 start their rise there."""
     solve, stopping = SOLVERS[settings.solver], Stopping(settings.max_iter, settings.tol)

@@ -9,10 +9,10 @@ from gmil_core.model.counts import CountLikelihood, Inference
 from gmil_core.model.labelers import CountWeights, Labeler
 
 
-def count_likelihood(labels: Labels, labeler: Labeler, *, every_count: bool = False) -> CountLikelihood:
-    """ℓ of every bag, with as few states as is exact unless ``every_count``."""
+def count_likelihood(labels: Labels, labeler: Labeler, *, at_least: int = 0) -> CountLikelihood:
+    """ℓ of every bag, with as few states as is exact, or with the counts up to ``at_least`` kept apart."""
     last = np.where(labels.presence == UNKNOWN, 0, labeler.saturation)
-    last = labels.sizes if every_count else np.minimum(last, labels.sizes)
+    last = np.minimum(np.maximum(last, at_least), labels.sizes)
     offsets = offsets_of(last + 1)
     presence = np.repeat(labels.presence, last + 1)
     log_heads = np.where(presence == UNKNOWN, 0.0, labeler.log_likelihood(positions_within(offsets), presence == 1))

@@ -16,9 +16,10 @@ from gmil_core.bags import UNKNOWN, Array, Bags, Labels
 from gmil_core.errors import InputError, name_some
 from gmil_core.model.counts import Inference, infer
 from gmil_core.model.em import Problem
-from gmil_core.model.fitting import TrainSettings, check_trainable, fit_case
-from gmil_core.model.likelihood import count_likelihood
 from gmil_core.model.feature_map import Scaling
+from gmil_core.model.fitting import check_trainable, fit_case
+from gmil_core.model.likelihood import count_likelihood
+from gmil_core.model.settings import TrainSettings
 
 
 class SORLR(ClassifierMixin, BaseEstimator):

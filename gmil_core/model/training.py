@@ -9,11 +9,14 @@ import numpy as np
 from gmil_core.bags import Bags, Labels
 from gmil_core.model.em import Problem
 from gmil_core.model.feature_map import FeatureMap, Scaling
-from gmil_core.model.fitting import TrainSettings, check_trainable, fit_case
+from gmil_core.model.fitting import check_trainable, fit_case
+from gmil_core.model.settings import TrainSettings
 from gmil_core.model.trained import TrainedModel
 from gmil_core.progress import Progress, silent
+from gmil_core.threads import one_thread
 
 
+@one_thread()
 def train_model(bags: Bags, labels: Labels, settings: TrainSettings, progress: Progress = silent) -> TrainedModel:
     check_trainable(labels, settings.threshold)
     known = np.flatnonzero(labels.informative)

@@ -15,13 +15,18 @@ from gmil_core.errors import InputError
 from gmil_core.formats.label_text import FileLabel
 from gmil_core.formats.model_file import SavedModel
 from gmil_core.model.counts import Inference
-from gmil_core.model.fitting import TrainSettings, check_trainable
+from gmil_core.model.fitting import check_trainable
+from gmil_core.model.settings import TrainSettings
 from gmil_core.model.training import train_model
 from gmil_core.progress import Progress, silent
 from gmil_core.workflows.report import Report
 from gmil_core.workflows.survey import Layout, Survey
 
-PLACE_COLUMNS = {"audio": ["start_s", "end_s", "low_hz", "high_hz"], "photo": ["x", "y", "width", "height"], "table": []}
+PLACE_COLUMNS = {
+    "audio": ["start_s", "end_s", "low_hz", "high_hz"],
+    "photo": ["x", "y", "width", "height"],
+    "table": [],
+}
 DECIMALS = 9
 
 
@@ -101,6 +106,13 @@ class Annotation:
         unlabelled = Labels.from_presence(self.layout.offsets, [UNKNOWN])
         before, after = (self.saved.model.infer_counts(self.logits, labels) for labels in (unlabelled, self.labels))
         return before.count, after.count
+
+    def label_support(self) -> tuple[Array, Array]:
+        """Yes-files and no-files at each count, as far as most files reach; the last count takes the rest."""
+        model, expected = self.saved.model, sum_within(self.posterior, self.layout.offsets)
+        reach = np.quantile(expected[self.labels.positive], 0.9) if self.labels.positive.any() else 0
+        last = min(max(2 * model.threshold, min(int(reach) + 3, 200), 6), int(self.layout.sizes.max()))
+        return model.count_support(self.logits, self.labels, last)
 
     def segment_table(self) -> pd.DataFrame:
         layout = self.layout

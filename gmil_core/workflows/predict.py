@@ -43,7 +43,12 @@ def _score_file(saved: SavedModel, cache: FeatureCache, name: str, path: Path) -
 
 
 def predict(
-    saved: SavedModel, source: Source, cache: FeatureCache, workers: Workers, report: Report, progress: Progress = silent
+    saved: SavedModel,
+    source: Source,
+    cache: FeatureCache,
+    workers: Workers,
+    report: Report,
+    progress: Progress = silent,
 ) -> Iterator[Annotation]:
     """Yield the results a file at a time (a table all at once), filling in ``report``."""
     medium = saved.describer.settings.medium
@@ -55,7 +60,9 @@ def predict(
     if table := source.table:
         for name in table.names:
             report.use(name)
-        yield _unlabelled(saved, Layout.of_table(table), saved.model.logits(_table_features(table, saved, source.title)))
+        yield _unlabelled(
+            saved, Layout.of_table(table), saved.model.logits(_table_features(table, saved, source.title))
+        )
         return
     paths = paths_to_read(source, medium, report)
     results = workers.map(_score_file, [(saved, cache, name, path) for name, path in paths.items()])

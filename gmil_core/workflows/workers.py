@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from joblib import Parallel, cpu_count, delayed
-from threadpoolctl import threadpool_limits
+
+from gmil_core.threads import one_thread
 
 MOST_DEFAULT_JOBS = 8
 
@@ -21,7 +22,6 @@ class Workers:
     def map(self, function: Callable[..., Any], arguments: Sequence[tuple[Any, ...]]) -> Iterator[Any]:
         """Results in the order of ``arguments``, as they come."""
         jobs = self.jobs or min(cpu_count(), MOST_DEFAULT_JOBS)
-        # One thread to each matrix product, so that the numbers do not depend on how many jobs run.
-        with threadpool_limits(1):
+        with one_thread():
             run = Parallel(jobs, prefer="threads", return_as="generator")
             yield from run(delayed(function)(*each) for each in arguments)

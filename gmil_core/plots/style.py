@@ -1,0 +1,64 @@
+"""Colours and layout that all figures share."""
+
+from __future__ import annotations
+
+import base64
+import html
+import io
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+from PIL import Image
+
+from gmil_core.bags import Array
+
+# From the Okabe-Ito palette, which people with any common colour blindness can tell apart.
+BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9"
+GREY, INK = "#8A9099", "#1F2933"
+# One hue that darkens steadily, so it reads in grey too.
+SCALE_STOPS, SCALE_RGB = (0.0, 0.5, 1.0), ((250, 247, 240), (247, 176, 70), (196, 72, 0))
+SCALE = [[stop, "rgb({},{},{})".format(*rgb)] for stop, rgb in zip(SCALE_STOPS, SCALE_RGB, strict=True)]
+
+
+def scale_rgb(values: Array) -> Array:
+    return np.stack([np.interp(values, SCALE_STOPS, channel) for channel in np.transpose(SCALE_RGB)], axis=-1)
+
+
+def tints(values: Array, strongest: float) -> list[str]:
+    """The scale's colours, ever more transparent towards 0."""
+    colours = scale_rgb(values).astype(int)
+    return [f"rgba({r},{g},{b},{strongest * value:.3f})" for (r, g, b), value in zip(colours, values, strict=True)]
+
+
+def plain(text: object) -> str:
+    """Users' text, which Plotly would otherwise read as HTML or as a template."""
+    return html.escape(str(text), quote=False).replace("%{", "%\u2060{").replace("$", "&#36;")
+
+
+def new_figure(x_title: str, y_title: str, height: int = 320, **layout: Any) -> go.Figure:
+    figure = go.Figure(
+        layout={
+            "template": "none",
+            "height": height,
+            "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
+            "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
+            "xaxis": {"title": {"text": x_title}, "automargin": True},
+            "yaxis": {"title": {"text": y_title}, "automargin": True},
+        }
+    )
+    return figure.update_layout(**layout)
+
+
+def add_picture(figure: go.Figure, pixels: Array, left: float, top: float, width: float, height: float) -> None:
+    """Under the traces, as a JPEG: a heat map of the same pixels weighs many times more."""
+    buffer = io.BytesIO()
+    Image.fromarray(pixels).save(buffer, "JPEG", quality=85)
+    source = "data:image/jpeg;base64," + base64.b64encode(buffer.getvalue()).decode()
+    place = {"x": left, "y": top, "sizex": width, "sizey": height, "xref": "x", "yref": "y"}
+    figure.add_layout_image(source=source, sizing="stretch", layer="below", **place)
+
+
+def colour_bar(title: str) -> dict[str, Any]:
+    bar = {"title": {"text": title, "side": "right"}, "thickness": 12, "tickvals": [0, 0.5, 1], "outlinewidth": 0}
+    return {"colorscale": SCALE, "cmin": 0, "cmax": 1, "colorbar": bar}

@@ -1,0 +1,95 @@
+"""A training run as the project keeps it, and whether it still fits the project's data."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass, replace
+from datetime import UTC, datetime
+from functools import lru_cache
+
+import numpy as np
+
+from gmil_core.bags import Array
+from gmil_core.errors import InputError
+from gmil_core.formats.container import DAMAGE, pack, unpack
+from gmil_core.formats.model_file import SavedModel, model_bytes, read_model
+from gmil_core.project.project import Project
+from gmil_core.project.species import Species
+from gmil_core.workflows.annotation import Annotation, no_verdicts
+from gmil_core.workflows.report import Report
+from gmil_core.workflows.source import Source
+from gmil_core.workflows.survey import Layout
+
+RUN = "run"
+
+
+def fingerprint(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def file_digests(project: Project, source: Source) -> dict[str, str]:
+    return project.digests({source.title: project.data_path} if source.table and project.data_path else source.paths)
+
+
+def current_inputs(species: Species, source: Source) -> dict[str, str]:
+    """A fingerprint of each thing that a result depends on, by its name in plain words."""
+    labels, present = species.labels(), set(source.names)
+    return {
+        "the files": fingerprint(file_digests(species.project, source)),
+        "the way files are cut": fingerprint(asdict(species.project.cut_settings(source.medium))),
+        "the labels": fingerprint({name: (x.kind, x.low, x.high) for name, x in labels.items() if name in present}),
+        "the training settings": fingerprint(asdict(species.train_settings)),
+    }
+
+
+def changed_since(inputs: dict[str, str], species: Species, source: Source) -> list[str]:
+    return [what for what, now in current_inputs(species, source).items() if inputs.get(what) != now]
+
+
+@dataclass(frozen=True)
+class Run:
+    saved: SavedModel
+    layout: Layout
+    logits: Array
+    report: Report
+    inputs: dict[str, str]
+    finished: str
+
+    @classmethod
+    def of(cls, annotation: Annotation, report: Report, inputs: dict[str, str]) -> Run:
+        now = datetime.now(UTC).isoformat(timespec="seconds")
+        return cls(annotation.saved, annotation.layout, annotation.logits, report, inputs, now)
+
+    def to_bytes(self) -> bytes:
+        layout = self.layout
+        document = {"medium": layout.medium, "names": layout.names, "report": asdict(self.report)}
+        arrays = {name: value for name, value in vars(layout).items() if isinstance(value, np.ndarray)}
+        model = np.frombuffer(model_bytes(self.saved), np.uint8)
+        document |= {"inputs": self.inputs, "finished": self.finished}
+        return pack(document, {**arrays, "logits": self.logits, "model": model})
+
+    @classmethod
+    def from_bytes(cls, content: bytes) -> Run:
+        try:
+            document, arrays = unpack(content)
+            saved, logits = read_model(arrays.pop("model").tobytes(), "The model"), arrays.pop("logits")
+            layout = Layout(document["medium"], document["names"], **arrays)
+            return cls(saved, layout, logits, Report(**document["report"]), document["inputs"], document["finished"])
+        except DAMAGE as error:
+            raise InputError("The saved results are damaged. Train again; the labels are safe.") from error
+
+    def annotation(self, species: Species) -> Annotation:
+        """With the labels and the cut-off as they are now."""
+        saved = replace(self.saved, cutoff=species.cutoff, target=species.name)
+        return Annotation(saved, self.layout, self.logits, species.labels(), no_verdicts(self.layout))
+
+
+@lru_cache(maxsize=4)
+def _load(species: Species, name: str, result_id: int) -> Run:
+    return Run.from_bytes(species.result(name) or b"")
+
+
+def load_run(species: Species, name: str = RUN) -> Run | None:
+    result_id = species.result_id(name)
+    return None if result_id is None else _load(species, name, result_id)

@@ -1,0 +1,69 @@
+"""Home: samples and projects."""
+
+from __future__ import annotations
+
+import threading
+from datetime import datetime
+
+import streamlit as st
+
+from gmil_core.errors import InputError
+from gmil_core.project.project import Project, project_keys, shelf
+from gmil_core.project.samples import sample_project
+from gmil_core.project.species import Species
+from gmil_core.ui.frame import ANNOTATE, DATA, busy, choose, start
+from gmil_core.ui.widgets import explained, md
+from gmil_core.workflows.samples import Sample
+
+
+def _compile_kernel() -> None:
+    from gmil_core import bag_posterior
+
+    bag_posterior([0.5], [1, 1])
+
+
+@st.cache_resource(show_spinner=False)
+def warm_up() -> None:
+    """Compile or load the kernel while the user reads the page."""
+    threading.Thread(target=_compile_kernel, daemon=True).start()
+
+
+def _go(species: Species) -> None:
+    choose(species)
+    st.switch_page(ANNOTATE if species.result_id("run") or busy(species) else DATA)
+
+
+def sample_button(sample: Sample, label: str, *, primary: bool = False) -> None:
+    if st.button(label, type="primary" if primary else "secondary", width="stretch"):
+        from gmil_core.project.training import train  # slow to import, and Home must not wait for it
+
+        with explained():
+            species = sample_project(sample)
+            if not species.result_id("run") and not busy(species):
+                start(species, "Training", train)
+            _go(species)
+
+
+def new_project_form() -> None:
+    with st.form("new project", border=False):
+        name = st.text_input("Project name", placeholder="Spring survey", label_visibility="collapsed")
+        if st.form_submit_button("Start a project", width="stretch"):
+            with explained():
+                _go(Species.all_of(Project.create(name.strip() or "My survey"))[0])
+
+
+def project_list() -> None:
+    if not (keys := project_keys()):
+        return
+    st.subheader("Your projects", anchor=False)
+    for key in keys:
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+            try:
+                project = Project.open(key)
+                changed = datetime.fromtimestamp(project.path.stat().st_mtime)
+                st.markdown(f"**{md(project.name)}** &nbsp; :gray[changed {changed:%d %b %Y, %H:%M}]", width="stretch")
+                if st.button("Open", key=f"open/{key}"):
+                    _go(Species.all_of(project)[0])
+            except InputError as error:
+                st.error(md(error))
+    st.caption(f"Everything is saved as you go, in {md(shelf())}.")

@@ -1,0 +1,58 @@
+"""Getting the latest results onto a page, with a warning when they are out of date."""
+
+from __future__ import annotations
+
+import streamlit as st
+
+from gmil_core.errors import InputError
+from gmil_core.project.runs import Run, changed_since, load_run
+from gmil_core.project.species import Species
+from gmil_core.project.training import train
+from gmil_core.ui.frame import DATA, TRAIN, busy, source_of, start
+from gmil_core.ui.widgets import action, md, next_step
+from gmil_core.workflows.report import Report
+
+
+def train_button(species: Species, label: str, **options: object) -> None:
+    begin = action(start, species, "Training", train)
+    st.button(label, on_click=begin, disabled=busy(species), icon=":material/play_arrow:", **options)  # type: ignore[arg-type]
+
+
+def warn_if_stale(species: Species, inputs: dict[str, str], mend: str = "Train again") -> bool:
+    """Always draws one container, so that the widgets below keep their places."""
+    with st.container():
+        try:
+            changed = changed_since(inputs, species, source_of(species.project))
+        except InputError as error:
+            st.warning(md(error), icon=":material/folder_off:")
+            st.page_link(DATA, label="Go to Data", icon=":material/arrow_forward:")
+            return False
+        if changed:
+            message = f"**These results are stale:** {' and '.join(changed)} changed after they were made."
+            st.warning(f"{message} {mend} to bring them up to date.", icon=":material/update:")
+        return bool(changed)
+
+
+def require_run(species: Species) -> Run:
+    """The latest run; without one, the page ends by pointing the way."""
+    if (run := load_run(species)) is None:
+        if busy(species):
+            st.info("The results will appear here when training ends. You can use other pages meanwhile.")
+        else:
+            st.info("There is nothing to show until a model is trained.")
+            next_step(*((TRAIN, "Go to Train") if species.labels() else (DATA, "Add files and labels")))
+        st.stop()
+    with st.container():
+        if warn_if_stale(species, run.inputs):
+            train_button(species, "Train again")
+    return run
+
+
+def show_report(report: Report) -> None:
+    table = report.table()
+    problems = table[table.status != "ok"]
+    if problems.empty:
+        st.caption(report.summary())
+        return
+    with st.expander(report.summary(), icon=":material/warning:"):
+        st.dataframe(problems, hide_index=True)

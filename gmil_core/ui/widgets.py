@@ -1,0 +1,90 @@
+"""Small pieces that every page uses: safe text, messages, and widgets whose values live on disk."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import streamlit as st
+
+from gmil_core.disk import explain_os_error
+from gmil_core.errors import InputError
+
+CHART_CONFIG = {"displaylogo": False, "modeBarButtonsToRemove": ["select2d", "lasso2d", "autoScale2d"]}
+
+
+def md(text: object) -> str:
+    """Users' text, made inert for anything that renders Markdown."""
+    # Links and emoji are recognised after escapes are undone, so those are broken by an invisible joiner.
+    joined = re.sub(r"(:(?=[\w/+-])|@|(?i:www)(?=\.))", "\\1\u2060", " ".join(str(text).split()))
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", joined)
+
+
+def _explain(error: InputError | OSError) -> str:
+    return md(explain_os_error(error) if isinstance(error, OSError) else error)
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """Show bad input as a message in place, and carry on with the page."""
+    try:
+        yield
+    except (InputError, OSError) as error:
+        st.error(_explain(error), icon=":material/error:")
+
+
+def action(work: Callable[..., object], *arguments: object, area: str = "page") -> Callable[[], None]:
+    """A widget callback whose complaint, if any, is shown by ``show_complaint(area)``."""
+
+    def callback() -> None:
+        try:
+            work(*arguments)
+        except (InputError, OSError) as error:
+            st.session_state[f"complaint/{area}"] = _explain(error)
+
+    return callback
+
+
+def show_complaint(area: str = "page") -> None:
+    # Always one element, so that a message coming or going does not rebuild the widgets below it.
+    place = st.empty()
+    if complaint := st.session_state.pop(f"complaint/{area}", None):
+        place.error(complaint, icon=":material/error:")
+
+
+def stored(
+    widget: Callable[..., Any],
+    label: str,
+    current: Any,
+    save: Callable[[Any], object],
+    area: str = "page",
+    /,
+    **options: Any,
+) -> Any:
+    """A widget that shows a saved value and saves each change at once."""
+    key = options.pop("key", f"stored/{label}")
+    st.session_state[key] = current
+    widget(label, key=key, on_change=action(lambda: save(st.session_state[key]), area=area), **options)
+    return current
+
+
+def in_address(widget: Callable[..., Any], label: str, name: str, options: list[str], **more: Any) -> str:
+    """A choice kept in the page's address, so that a refresh or a link returns to it."""
+    current = st.query_params.get(name)
+    current = current if current in options else options[0]
+
+    def save(value: str | None) -> None:
+        st.query_params[name] = value or current
+
+    return str(stored(widget, label, current, save, options=options, **more))
+
+
+def chart(figure: Any, **options: Any) -> Any:
+    return st.plotly_chart(figure, config=CHART_CONFIG, **options)
+
+
+def next_step(page: str, label: str) -> None:
+    if st.button(label, type="primary", icon=":material/arrow_forward:", icon_position="right"):
+        st.switch_page(page)

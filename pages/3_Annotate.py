@@ -1,0 +1,49 @@
+"""One file at a time, with its segments coloured by posterior."""
+
+from functools import partial
+
+import streamlit as st
+
+from gmil_core.plots.curves import count_figure
+from gmil_core.ui.file_picker import file_list, listed_files, pick_file
+from gmil_core.ui.frame import EXPORT, page
+from gmil_core.ui.results import require_run
+from gmil_core.ui.viewer import clicked_segment, show_file, show_segment
+from gmil_core.ui.widgets import chart, md, next_step, stored
+
+with page("Annotate", "Darker segments are likelier to be it, and outlined ones are marked. Click one.") as species:
+    annotation = require_run(species).annotation(species)
+    files = listed_files(annotation)
+    if files.empty:
+        st.info("No file fits this filter.")
+        st.stop()
+    one = annotation.of_file(pick_file(files))
+    segments = one.segment_table()
+
+    said = f"Labelled **{md(one.label_texts[0])}**" if one.label_texts[0] else "No label"
+    st.markdown(f"{said}. **{one.marked.sum():,} of {len(segments):,}** segments are marked as {md(species.name)}.")
+    with st.container():
+        for problem in one.label_problems().values():
+            st.warning(md(problem))
+    show_file(species.project, one, segments)
+
+    left, right = st.columns(2, gap="large")
+    with left, st.container(border=True):
+        if (segment := clicked_segment(segments)) is None:
+            st.markdown("**Click a segment** to hear it and see its numbers.")
+        else:
+            show_segment(species.project, one, segment)
+    with left:
+        hint = "Higher marks fewer segments and makes fewer false marks. It applies to all files and to the export."
+        limits = {"min_value": 0.0, "max_value": 1.0, "step": 0.01, "help": hint}
+        stored(
+            st.slider,
+            "Mark a segment from this posterior (cut-off)",
+            species.cutoff,
+            partial(species.put, "cutoff"),
+            **limits,
+        )
+    with right:
+        chart(count_figure(*one.count_distributions()))
+    file_list(files)
+    next_step(EXPORT, "Next: export")

@@ -1,0 +1,100 @@
+"""Pages without a browser: every state shows a next step and no traceback."""
+
+import shutil
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from gmil_core.project.jobs import latest_job
+from gmil_core.project.project import Project
+from gmil_core.ui.widgets import md
+from tests.needs import ROOT
+from tests.projects import make_project
+from tests.simulate import write_table
+
+PAGES = sorted(f"pages/{path.name}" for path in (ROOT / "pages").glob("*.py"))
+
+
+def show(page, **address):
+    app = AppTest.from_file(ROOT / "app.py", default_timeout=120).switch_page(page)
+    app.query_params.update(address)
+    app.run()
+    assert not app.exception
+    return app
+
+
+def texts(elements):
+    return " ".join(element.value for element in elements).replace("\\", "")
+
+
+def labelled(widgets, start):
+    return next(widget for widget in widgets if widget.label.startswith(start))
+
+
+def finish(app, species, button):
+    labelled(app.button, button).click().run()
+    latest_job(species.project.key).finished.wait()
+    assert not app.run().exception
+
+
+def test_every_page_copes_with_no_project_and_an_empty_one():
+    assert all(not show(page).error for page in PAGES)
+    Project.create("Empty")
+    assert all(not show(page).error for page in PAGES)
+    assert "no project 'gone'" in texts(show(PAGES[0], project="gone").error)
+
+
+def test_every_page_works_on_a_feature_table(tmp_path):
+    write_table(tmp_path)
+    make_project(tmp_path, "features.csv")
+    assert all(not (app := show(page, segment="0")).error and not app.warning for page in PAGES)
+
+
+def test_results_outlive_their_files(survey):
+    make_project(survey)
+    shutil.rmtree(survey / "files")
+    assert "no longer at" in texts(show("pages/1_Data.py").error)
+    for page in PAGES[1:]:
+        app = show(page)
+        assert "no longer at" in texts([*app.warning, *app.error])
+
+
+def test_settings_are_saved_mark_results_stale_and_are_explained_when_wrong(survey):
+    species = make_project(survey)
+    app = show("pages/2_Train.py")
+    labelled(app.number_input, "How many segments").set_value(50).run()
+    assert species.train_settings.threshold == 50
+    assert "stale" in texts(show("pages/3_Annotate.py").warning)
+    finish(app, species, "Train again")
+    assert "Lower the threshold" in texts(app.error)
+    labelled(app.number_input, "How many segments").set_value(1).run()
+    finish(app, species, "Train again")
+    assert not app.error and not app.warning
+
+
+def test_the_three_cases_can_be_overlaid(survey):
+    species = make_project(survey)
+    app = show("pages/2_Train.py")
+    finish(app, species, "Overlay")
+    assert all(f'"Case {case}"' in app.get("plotly_chart")[0].proto.spec for case in (1, 2, 3))
+
+
+def test_files_can_be_filtered_and_sorted(survey):
+    make_project(survey)
+    app = show("pages/3_Annotate.py", show="Labelled without it", sort="By name", find="site1")
+    assert labelled(app.selectbox, "File").options == [f"site1/rec{n:02d}.wav" for n in (2, 6, 10, 14)]
+
+
+def test_a_sheet_with_several_species_asks_which_and_lists_what_did_not_match(survey):
+    species = make_project(survey, trained=False)
+    species.project.set_sheet("two.csv", b"file,Wren,Robin\nrec00,1,0\nrec01,0,0\nlost,1,1\n")
+    app = show("pages/1_Data.py")
+    labelled(app.selectbox, "Which species").select("Wren").run()
+    assert [metric.value for metric in app.metric] == ["1", "1", "14"]
+    assert species.name == "Wren" and app.dataframe[0].value.iloc[:, 0].tolist() == ["lost"]
+
+
+@pytest.mark.parametrize("text", ["![x](http://127.0.0.1/x.png)", "**a** :red[b] $c$ <b>", "www.example.org a@b.org"])
+def test_markdown_in_names_is_disarmed(text):
+    assert md(text).replace("\\", "").replace("\u2060", "") == text
+    assert not any(mark in md(text) for mark in ("![", "**", ":red", "<b>", "www\\.", "@b"))

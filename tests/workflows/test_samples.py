@@ -1,0 +1,27 @@
+import numpy as np
+import pandas as pd
+import soundfile
+
+from sample_data.make_birds import SEED, TARGET, record
+from tests.needs import ROOT
+
+
+def test_the_samples_are_small():
+    files = [path for path in (ROOT / "sample_data").rglob("*.*") if path.suffix != ".pyc"]
+    assert sum(path.stat().st_size for path in files) < 8e6
+
+
+def test_the_bird_sample_comes_from_its_generator_and_its_labels_follow_its_truth(gmil, tmp_path):
+    assert "simulated" in gmil("sample", "birds", tmp_path / "birds")
+    labels, truth = (pd.read_csv(tmp_path / "birds" / name) for name in ("labels.csv", "truth.csv"))
+    assert len(labels) >= 60 and labels.site.nunique() >= 3
+    assert set(labels.file[labels.label == "yes"]) == set(truth.file[truth.species == TARGET])
+    sound, songs = record(labels.site[0], np.random.default_rng(SEED))
+    assert truth[truth.file == labels.file[0]].drop(columns="file").to_dict("records") == songs
+    assert np.corrcoef(sound, soundfile.read(tmp_path / "birds/files" / labels.file[0])[0])[0, 1] > 0.9
+
+
+def test_a_sample_never_replaces_a_users_file(gmil, tmp_path):
+    (tmp_path / "labels.csv").write_text("mine")
+    assert "would be overwritten" in gmil("sample", "birds", tmp_path, status=2)
+    assert (tmp_path / "labels.csv").read_text() == "mine"
