@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -122,6 +122,9 @@ class Labels:
     def informative(self) -> Array:
         """Bags with a label or a verdict."""
         return self.labelled | (sum_within(self.verdicts != UNKNOWN, self.offsets) > 0)
+
+    def without_verdicts(self) -> Labels:
+        return replace(self, verdicts=np.full_like(self.verdicts, UNKNOWN))
 
     def take(self, chosen: Array) -> Labels:
         verdicts = self.verdicts[rows_of(self.offsets, chosen)]

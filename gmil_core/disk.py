@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 import secrets
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path, PureWindowsPath
@@ -57,6 +58,17 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def staging(folder: Path) -> Iterator[Path]:
+    """Yield a scratch folder whose files move into ``folder`` only if the block ends well."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".staging-", dir=folder) as scratch:
+        yield Path(scratch)
+        for path in [path for path in Path(scratch).rglob("*") if path.is_file()]:
+            (target := folder / path.relative_to(scratch)).parent.mkdir(parents=True, exist_ok=True)
+            path.replace(target)
 
 
 def explain_os_error(error: OSError) -> str:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from importlib import import_module
+from types import ModuleType
 
 
 class InputError(ValueError):
@@ -22,3 +24,13 @@ def name_some(names: Iterable[object], most: int = 3) -> str:
 
 def count_of(number: int, noun: str) -> str:
     return f"{number:,} {noun}" + ("" if number == 1 else "s")
+
+
+def import_extra(module: str, extra: str) -> ModuleType:
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise InputError(
+            f"This needs the optional '{extra}' extra, which is not installed. In gmil's folder, run "
+            f'python run.py add {extra} (or pip install ".[{extra}]"), then start gmil again.'
+        ) from error

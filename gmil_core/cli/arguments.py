@@ -8,6 +8,7 @@ from pathlib import Path
 from gmil_core import __version__
 
 DATA_HELP = "a folder or ZIP of recordings or photos, or a CSV of features with a 'bag' column"
+REPORT_HELP = "one row per file: ok, warning or skipped, and why"
 
 
 def from_one(text: str) -> int:
@@ -20,6 +21,14 @@ def from_zero(text: str) -> int:
     if not text.isdecimal() or int(text) >= 2**31:
         raise ArgumentTypeError(f"'{text}' is not a whole number from 0 to {2**31 - 1}")
     return int(text)
+
+
+def words(text: str) -> list[str]:
+    return [word.strip() for word in text.split(",") if word.strip()]
+
+
+def numbers(text: str) -> list[int]:
+    return [from_one(word) for word in words(text)]
 
 
 def channel(text: str) -> int:
@@ -36,15 +45,22 @@ def _add_labels(parser: ArgumentParser) -> None:
 
 def _add_cutting(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("cutting files into segments").add_argument
-    add("--segments", choices=["windows"], help="how files are cut")
-    add("--features", choices=["builtin"], help="how segments are described")
+    add(
+        "--segments",
+        choices=["windows", "syllables", "superpixels", "grid"],
+        help="default: windows, or superpixels for photos",
+    )
+    add("--features", choices=["builtin", "birdnet", "dinov2"], help="the last two need the extra of that name")
     add("--window", type=float, metavar="SECONDS", help="window length (default 0.5)")
     add("--band", type=float, nargs=2, metavar=("LOW", "HIGH"), help="frequency band in Hz (default 250 12000)")
     add("--channel", type=channel, metavar="mix|N", help="mix the channels (default), or use one")
+    add("--sensitivity", type=float, metavar="0..1", help="for syllables: higher finds fainter ones (default 0.5)")
+    add("--pieces", type=from_one, metavar="N", help="for photos: about this many segments each (default 120)")
 
 
 def _add_training(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("training").add_argument
+    add("--preset", choices=["default", "paper"], default="default", help="paper: the published model alone")
     add("--case", type=int, choices=[1, 2, 3], help="the labeler: a table, a smooth curve or a step")
     add("--threshold", type=from_one, metavar="N", help="yes means at least N positive segments (default: learned)")
     add("--table-size", type=from_one, metavar="M", help="Case 1's m: counts from M up share one value")
@@ -54,15 +70,38 @@ def _add_training(parser: ArgumentParser) -> None:
 
 def _add_outputs(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("outputs").add_argument
-    add("--out", type=Path, required=True, metavar="CSV", help="one row per segment")
+    add("--out", type=Path, required=True, metavar="CSV", help="one row per segment; Parquet if named .parquet")
     add("--cutoff", type=float, metavar="P", help="posterior from which a segment is labelled 1")
-    add("--report", type=Path, metavar="CSV", help="one row per file: ok, warning or skipped, and why")
+    add("--report", type=Path, metavar="CSV", help=REPORT_HELP)
+    add("--events", type=Path, metavar="CSV", help="marked segments that touch, merged")
+    add("--files", type=Path, metavar="CSV", help="one row per file: P(present), expected count or cover")
+    add("--detections", type=Path, metavar="CSV", help="sites by dates, for occupancy models")
+    add("--methods", type=Path, metavar="TXT", help="a paragraph with the settings and held-out results")
+    add("--raven", type=Path, metavar="DIR", help="a Raven selection table for each recording")
+    add("--audacity", type=Path, metavar="DIR", help="an Audacity label track for each recording")
+    add("--clips", type=Path, metavar="DIR", help="3 s clips, as a BirdNET training set")
+    add("--masks", type=Path, metavar="DIR", help="a PNG mask for each photo")
 
 
 def _add_running(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("running").add_argument
     add("--jobs", type=from_one, metavar="N", help="files worked on at once (default: the cores, up to 8)")
+    add("--scheduler", metavar="ADDRESS", help="read the files on this Dask cluster, which must share them")
+    add("--feature-model", type=Path, metavar="PATH", help="BirdNET's .tflite file or DINOv2's folder")
     add("--seed", type=from_zero, default=0, metavar="N", help="the random seed (default 0)")
+
+
+def _add_comparing(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("comparing").add_argument
+    add("--out", type=Path, required=True, metavar="CSV", help="one row per method, t and fold")
+    add("--report", type=Path, metavar="CSV", help=REPORT_HELP)
+    add("--truth", type=Path, metavar="PATH", help="Raven tables, Audacity labels, a CSV of timed events, or masks")
+    add("--truth-column", metavar="COLUMN", help="the column with each segment's or event's class")
+    add("--positive", type=words, default=[], metavar="A,B", help="the classes that count as positive")
+    add("--thresholds", type=numbers, default=[], metavar="1,3,5", help="make file labels from the truth at each t")
+    add("--threshold", type=from_one, metavar="N", help="with --labels: yes means at least N positive segments")
+    add("--folds", type=from_one, default=5, metavar="N", help="default 5, or the number of sites if that is smaller")
+    add("--only", type=words, default=[], metavar="A,B", help="just these methods")
 
 
 def build_parser() -> ArgumentParser:
@@ -77,11 +116,12 @@ def build_parser() -> ArgumentParser:
     command("app", "Open the app in a browser (the default).")
 
     sample = command("sample", "Write a simulated sample: its files, labels and truth.")
-    sample.add_argument("name", choices=["birds"])
+    sample.add_argument("name", choices=["birds", "forest"])
     sample.add_argument("folder", type=Path, metavar="DIR")
 
     annotate = command("annotate", "Train on file labels, then label every segment of every file.")
     annotate.add_argument("data", type=Path, metavar="DATA", help=DATA_HELP)
+    annotate.add_argument("--verdicts", type=Path, metavar="CSV", help="checked segments: file,segment,verdict")
     annotate.add_argument("--model-out", type=Path, metavar="FILE", help="save the model")
     for add_options in (_add_labels, _add_cutting, _add_training, _add_outputs, _add_running):
         add_options(annotate)
@@ -91,4 +131,9 @@ def build_parser() -> ArgumentParser:
     predict.add_argument("data", type=Path, metavar="DATA", help=DATA_HELP)
     for add_options in (_add_outputs, _add_running):
         add_options(predict)
+
+    compare = command("compare", "Cross-validate the methods side by side.")
+    compare.add_argument("data", type=Path, metavar="DATA", help=DATA_HELP)
+    for add_options in (_add_comparing, _add_labels, _add_cutting, _add_running):
+        add_options(compare)
     return parser

@@ -10,11 +10,19 @@ from gmil_core.errors import InputError
 from gmil_core.formats.cells import read_bytes
 from gmil_core.formats.label_sheet import SheetLabels, labels_from_folders, match_sheet, read_label_sheet
 from gmil_core.media.cache import FeatureCache
-from gmil_core.media.settings import SETTINGS_OF_SEGMENTS, CutSettings, default_segments
+from gmil_core.media.settings import BIRDNET_LICENCE, SETTINGS_OF_SEGMENTS, CutSettings, default_segments
 from gmil_core.model.settings import TrainSettings
 from gmil_core.workflows.source import Source
+from gmil_core.workflows.workers import Workers
 
-CUT_OPTIONS = {"features": "features", "window": "window_s", "band": "band_hz", "channel": "channel"}
+CUT_OPTIONS = {
+    "features": "features",
+    "window": "window_s",
+    "band": "band_hz",
+    "channel": "channel",
+    "sensitivity": "sensitivity",
+    "pieces": "pieces",
+}
 
 
 def feature_cache() -> FeatureCache:
@@ -32,7 +40,20 @@ def cut_settings(arguments: Namespace, source: Source) -> CutSettings:
                 chosen[setting] = value
             else:
                 say(f"--{option} is ignored: it does not apply to {'a feature table' if source.table else segments}.")
-    return CutSettings(segments, **chosen)
+    settings = CutSettings(segments, **chosen)
+    announce_features(arguments, settings)
+    return settings
+
+
+def announce_features(arguments: Namespace, settings: CutSettings) -> None:
+    if settings.features == "birdnet":
+        say(BIRDNET_LICENCE)
+    elif settings.features == "builtin" and arguments.feature_model:
+        say("--feature-model is ignored: it applies to --features birdnet and dinov2 only.")
+
+
+def workers(arguments: Namespace) -> Workers:
+    return Workers(arguments.jobs, arguments.scheduler)
 
 
 def train_settings(arguments: Namespace) -> TrainSettings:
@@ -43,6 +64,7 @@ def train_settings(arguments: Namespace) -> TrainSettings:
         l2=arguments.penalty,
         solver=arguments.solver,
         seed=arguments.seed,
+        preset=arguments.preset,
     )
 
 

@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
+import shutil
 from argparse import Namespace
 from dataclasses import replace
 
 from gmil_core import limits
 from gmil_core.cli.console import progress_bar
-from gmil_core.cli.inputs import feature_cache
+from gmil_core.cli.inputs import announce_features, feature_cache, workers
 from gmil_core.cli.outputs import check_outputs, write_outputs
 from gmil_core.formats.cells import read_bytes
 from gmil_core.formats.model_file import read_model
 from gmil_core.workflows.annotation import check_cutoff
+from gmil_core.workflows.places import Places
 from gmil_core.workflows.predict import predict
 from gmil_core.workflows.report import Report
 from gmil_core.workflows.source import open_source
-from gmil_core.workflows.workers import Workers
 
 
 def run(arguments: Namespace) -> None:
@@ -23,7 +24,12 @@ def run(arguments: Namespace) -> None:
     saved = read_model(read_bytes(arguments.model, limits.MODEL_BYTES), arguments.model.name)
     if arguments.cutoff is not None:
         saved = replace(saved, cutoff=check_cutoff(arguments.cutoff))
-    report = Report()
+    announce_features(arguments, saved.describer.settings)
+    report, out = Report(), arguments.out
+    done = out.with_name(f".{out.name}.resume")
     with open_source(arguments.data) as source, progress_bar() as progress:
-        parts = predict(saved, source, feature_cache(), Workers(arguments.jobs), report, progress)
-        write_outputs(parts, report, arguments)
+        parts = predict(
+            saved, source, feature_cache(), workers(arguments), report, progress, arguments.feature_model, done
+        )
+        write_outputs(parts, saved, Places(source), report, arguments)
+    shutil.rmtree(done, ignore_errors=True)

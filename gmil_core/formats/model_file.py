@@ -16,8 +16,9 @@ from gmil_core.media.settings import CutSettings
 from gmil_core.model.em import Fit
 from gmil_core.model.feature_map import FeatureMap, Scaling
 from gmil_core.model.labelers import Labeler, LogisticLabeler, TableLabeler, ThresholdLabeler
+from gmil_core.model.likelihood import Tolerance
 from gmil_core.model.settings import DEFAULT_CUTOFF, TrainSettings
-from gmil_core.model.trained import TrainedModel
+from gmil_core.model.trained import Boost, Facts, TrainedModel
 
 FORMAT, VERSION = "gmil model", 1
 
@@ -56,8 +57,13 @@ def model_bytes(saved: SavedModel) -> bytes:
         "labeler": labeler_to_json(model.fit.labeler),
         "history": model.fit.history,
         "converged": model.fit.converged,
+        "tolerance": asdict(model.tolerance),
+        "boost": asdict(model.boost),
+        "facts": asdict(model.facts),
+        "spherical": model.feature_map.spherical,
     }
     arrays = {"weights": model.fit.weights, **vars(model.feature_map.scaling)}
+    arrays |= {name: value for name, value in vars(model.feature_map).items() if isinstance(value, np.ndarray)}
     return pack(document, arrays | {f"learned/{name}": array for name, array in describer.learned.items()})
 
 
@@ -81,7 +87,19 @@ def _rebuild(document: dict[str, Any], arrays: dict[str, Array]) -> SavedModel:
     describer = Describer(CutSettings(**document["cut"]), learned, tuple(document["columns"]))
     labeler = labeler_from_json(document["labeler"])
     fit = Fit(arrays["weights"], labeler, tuple(document["history"]), document["converged"])
-    feature_map = FeatureMap(Scaling(arrays["mean"], arrays["scale"]))
-    model = TrainedModel(feature_map, fit, TrainSettings(**document["training"]))
+    feature_map = FeatureMap(
+        Scaling(arrays["mean"], arrays["scale"]),
+        arrays.get("quantiles"),
+        document["spherical"],
+        arrays.get("landmarks"),
+    )
+    model = TrainedModel(
+        feature_map,
+        fit,
+        TrainSettings(**document["training"]),
+        Tolerance(**document["tolerance"]),
+        Boost(**document["boost"]),
+        Facts(**document["facts"]),
+    )
     model.logits(arrays["mean"][None])  # fails here, not later, if the arrays do not fit together
     return SavedModel(model, describer, str(document["target"]), float(document["cutoff"]))

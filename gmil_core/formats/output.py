@@ -1,13 +1,16 @@
-"""Tables as CSV that pandas, R and spreadsheets read as it is."""
+"""Tables as CSV that pandas, R and spreadsheets read as it is, or as Parquet."""
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import pandas as pd
 
-from gmil_core.disk import replacing
 from gmil_core.formats.cells import guard
+
+PARTS_PER_GROUP = 50
 
 
 def csv_bytes(table: pd.DataFrame, *, header: bool = True, missing: str = "") -> bytes:
@@ -19,10 +22,40 @@ def csv_bytes(table: pd.DataFrame, *, header: bool = True, missing: str = "") ->
     return safe.to_csv(index=False, header=header, na_rep=missing, lineterminator="\n").encode("utf-8")
 
 
-def write_bytes(content: bytes, path: Path) -> None:
-    with replacing(path) as scratch:
-        scratch.write_bytes(content)
+@contextmanager
+def table_writer(path: Path) -> Iterator[Callable[[pd.DataFrame], object]]:
+    """Write a table in parts: as Parquet if the name ends so, else as CSV."""
+    with path.open("wb") as stream:
+        if path.suffix.lower() != ".parquet":
+            yield lambda part: stream.write(csv_bytes(part, header=not stream.tell()))
+            return
+        import pyarrow as pa
+        import pyarrow.parquet as pq
 
+        writer, empty, pending = None, None, list[pd.DataFrame]()
 
-def write_table(table: pd.DataFrame, path: Path, *, missing: str = "") -> None:
-    write_bytes(csv_bytes(table, missing=missing), path)
+        def flush() -> None:
+            nonlocal writer
+            table = pa.Table.from_pandas(pd.concat(pending), preserve_index=False)
+            writer = writer or pq.ParquetWriter(stream, table.schema)
+            writer.write_table(table.cast(writer.schema))
+            pending.clear()
+
+        def write(part: pd.DataFrame) -> None:
+            nonlocal empty
+            if part.empty:  # its columns have no types to go by
+                empty = part
+                return
+            pending.append(part)
+            if len(pending) >= PARTS_PER_GROUP:
+                flush()
+
+        try:
+            yield write
+            if not pending and not writer and empty is not None:
+                pending.append(empty)
+            if pending:
+                flush()
+        finally:
+            if writer:
+                writer.close()

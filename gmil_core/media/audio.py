@@ -134,6 +134,14 @@ def resampled(blocks: Iterable[Array], rate: int, new_rate: int) -> Iterator[Arr
     yield stream.resample_chunk(np.zeros(0, np.float32), last=True)
 
 
+def band_limited(samples: Array, rate: int, band_hz: tuple[float, float]) -> Array:
+    """Keep a band, with soft edges so that it does not ring."""
+    (low, high), size = band_hz, 2 * len(samples)
+    edge = max(50.0, 0.1 * (high - low))
+    gain = np.interp(np.fft.rfftfreq(size, 1 / rate), [low - edge, low, high, high + edge], [0, 1, 1, 0])
+    return np.fft.irfft(np.fft.rfft(samples, size) * gain, size)[: len(samples)].astype(np.float32)
+
+
 @dataclass(frozen=True)
 class Stretch:
     """``length`` samples from sample ``start`` on, with ``margin`` more on each side (mirrored at the file's ends)."""

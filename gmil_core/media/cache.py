@@ -35,12 +35,26 @@ def _store(path: Path, arrays: Mapping[str, Any]) -> None:
         np.savez(scratch, allow_pickle=False, **arrays)
 
 
+def load_description(path: Path) -> Description | None:
+    if not (stored := _load(path)):
+        return None
+    extent, warnings = tuple(stored.pop("extent").tolist()), stored.pop("warnings").tolist()
+    return Description(extent=extent, warnings=warnings, **stored)
+
+
+def store_description(path: Path, description: Description) -> None:
+    arrays = {name: value for name, value in vars(description).items() if value is not None}
+    _store(path, {**arrays, "warnings": np.array(description.warnings, dtype=str)})
+
+
 @dataclass(frozen=True)
 class FeatureCache:
     folder: Path
 
     @one_thread()
-    def describer(self, settings: CutSettings, paths_by_digest: Mapping[str, Path]) -> Describer:
+    def describer(
+        self, settings: CutSettings, paths_by_digest: Mapping[str, Path], network: Path | None = None
+    ) -> Describer:
         """Learn whatever these settings need from these files."""
         chosen = sorted(paths_by_digest)[:FILES_TO_LEARN_FROM]
         paths = [paths_by_digest[digest] for digest in chosen]
@@ -49,14 +63,10 @@ class FeatureCache:
         place = self.folder / "learned" / f"{key}.npz"
         if (learned := _load(place)) is None:
             _store(place, learned := learn_arrays(settings, paths))
-        return Describer(settings, learned)
+        return Describer(settings, learned).with_network(network)
 
     def describe(self, describer: Describer, path: Path, digest: str) -> Description:
         place = self.folder / describer.key / f"{digest[:32]}.npz"
-        if stored := _load(place):
-            extent, warnings = tuple(stored.pop("extent").tolist()), stored.pop("warnings").tolist()
-            return Description(extent=extent, warnings=warnings, **stored)
-        found = describer.describe(path)
-        arrays = {name: value for name, value in vars(found).items() if value is not None}
-        _store(place, {**arrays, "warnings": np.array(found.warnings, dtype=str)})
+        if (found := load_description(place)) is None:
+            store_description(place, found := describer.describe(path))
         return found

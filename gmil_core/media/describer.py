@@ -11,24 +11,33 @@ from functools import cached_property
 from pathlib import Path
 from statistics import median_low
 
+import numpy as np
+
 from gmil_core.bags import Array
-from gmil_core.errors import UnusableFileError
+from gmil_core.errors import InputError, UnusableFileError
+from gmil_core.media import birdnet
 from gmil_core.media.audio import Recording
 from gmil_core.media.settings import DEFAULT_BAND_HZ, CutSettings, Description
-from gmil_core.media.windows import describe_windows, learn_sound_filters
+from gmil_core.media.windows import describe_windows, learn_sound_filters, with_neighbours
 
 # Features are part of the model format: code that changes their values must keep this recipe
 # for the models that name it, and add another.
 RECIPE = 1
+PROBE = "probe"
 
 
 @dataclass(frozen=True)
 class Describer:
-    """Settings, and the arrays learned from unlabelled sound. For a feature table, its columns."""
+    """Settings, and the arrays learned from unlabelled sound. For a feature table, its columns.
+
+    ``network`` is where this computer keeps a pretrained model, if the user named a place. It is not saved:
+    the model is recognised by its answer to a fixed input, ``learned[PROBE]``.
+    """
 
     settings: CutSettings
     learned: dict[str, Array] = field(default_factory=dict)
     columns: tuple[str, ...] = ()
+    network: Path | None = None
 
     @cached_property
     def key(self) -> str:
@@ -38,8 +47,59 @@ class Describer:
             digest.update(self.learned[name].tobytes())
         return digest.hexdigest()[:24]
 
+    def with_network(self, network: Path | None) -> Describer:
+        """Ready to describe files. Refuses a pretrained model other than the one that it was made with."""
+        if self.settings.features == "builtin":
+            return self
+        answer = _probe(self.settings, network)
+        expected = self.learned.get(PROBE, answer)
+        if answer.shape != expected.shape or np.linalg.norm(answer - expected) > 0.02 * np.linalg.norm(expected):
+            raise InputError(
+                f"The model was trained on other features: another version of {self.settings.features}. "
+                "Name the one that it was trained with by --feature-model, or train again."
+            )
+        return replace(self, learned={**self.learned, PROBE: expected}, network=network)
+
     def describe(self, path: Path) -> Description:
-        return describe_windows(path, self.settings, self.learned)
+        # Imported as needed: SciPy's and scikit-image's filters would add a second to every run on windows.
+        if self.settings.medium == "photo":
+            return self._describe_photo(path)
+        if self.settings.segments == "syllables":
+            from gmil_core.media.syllables import describe_syllables
+
+            found = describe_syllables(path, self.settings)
+        else:
+            found = describe_windows(path, self.settings, self.learned)
+        if self.settings.features == "builtin":
+            return found
+        # BirdNET knows the species and the built-in features the moment, so they are used together.
+        embeddings = birdnet.embed_boxes(
+            Recording(path, self.settings.channel), found.boxes, self.settings, self.network
+        )
+        if self.settings.segments == "windows":
+            embeddings = with_neighbours(embeddings)
+        return replace(found, features=np.hstack([embeddings, found.features]))
+
+    def _describe_photo(self, path: Path) -> Description:
+        from gmil_core.media import dinov2, photos, textures
+
+        photo = photos.read_photo(path)
+        regions = photos.cut_photo(photo.pixels, self.settings)
+        if self.settings.features == "dinov2":
+            features = dinov2.token_features(photo.pixels, regions, self.network)
+        else:
+            features = textures.texture_features(photo.pixels, regions)
+        places = photos.region_places(regions, photo.size)
+        return Description(places, features.astype(np.float32), photo.size, regions=photos.pack_regions(regions))
+
+
+def _probe(settings: CutSettings, network: Path | None) -> Array:
+    ramp = np.arange(3 * 112 * 112)
+    if settings.features == "birdnet":
+        return birdnet.embed(np.sin(ramp**2 / 60_000), network)
+    from gmil_core.media.dinov2 import token_features
+
+    return token_features((ramp % 251).astype(np.uint8).reshape(112, 112, 3), np.zeros((112, 112), int), network)[0]
 
 
 def with_band(settings: CutSettings, paths: Sequence[Path]) -> CutSettings:
@@ -55,4 +115,4 @@ def with_band(settings: CutSettings, paths: Sequence[Path]) -> CutSettings:
 
 
 def learn_arrays(settings: CutSettings, paths: Sequence[Path]) -> dict[str, Array]:
-    return learn_sound_filters(paths, settings)
+    return learn_sound_filters(paths, settings) if settings.segments == "windows" else {}

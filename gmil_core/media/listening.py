@@ -8,10 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 import soundfile
 import soxr
-from scipy.ndimage import gaussian_filter
 
 from gmil_core.bags import Array
-from gmil_core.media.audio import Recording
+from gmil_core.media.audio import Recording, band_limited
 from gmil_core.media.spectra import power_frames
 
 PICTURE_COLUMNS = 1400
@@ -32,6 +31,8 @@ class Spectrogram:
 
 
 def spectrogram(recording: Recording, start_s: float, end_s: float, band_hz: tuple[float, float]) -> Spectrogram:
+    from scipy.ndimage import gaussian_filter  # slow to import, and the command line draws nothing
+
     samples = recording.clip(start_s, end_s)
     samples = samples if len(samples) else np.zeros(1, np.float32)
     high = min(band_hz[1], recording.rate / 2)
@@ -54,14 +55,6 @@ def spectrogram(recording: Recording, start_s: float, end_s: float, band_hz: tup
 def natural_speed(band_hz: tuple[float, float]) -> float:
     """Ultrasound is slowed tenfold, as bat detectors do."""
     return 0.1 if band_hz[1] > 1.2 * AUDIBLE_HZ else 1.0
-
-
-def band_limited(samples: Array, rate: int, band_hz: tuple[float, float]) -> Array:
-    """Keep a band, with soft edges so that it does not ring."""
-    (low, high), size = band_hz, 2 * len(samples)
-    edge = max(50.0, 0.1 * (high - low))
-    gain = np.interp(np.fft.rfftfreq(size, 1 / rate), [low - edge, low, high, high + edge], [0, 1, 1, 0])
-    return np.fft.irfft(np.fft.rfft(samples, size) * gain, size)[: len(samples)].astype(np.float32)
 
 
 def wav_bytes(samples: Array, rate: int) -> bytes:

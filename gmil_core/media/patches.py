@@ -13,11 +13,11 @@ from gmil_core.bags import Array
 
 PATCH_FRAMES, PATCH_BANDS = 8, 12
 FRAME_STEP, BAND_STEP = 2, 2
-FILTERS, ZONES = 128, 5
-# Sound must stand this many times over the background to count, so that the background is a flat zero.
-AUDIBLE = 8.0
+FILTERS, ZONES = 128, 8
+# Sound must stand this many times over the background to count, so that the background is nearly flat.
+AUDIBLE = 2.0
 # Patches with less contrast than this are not stretched to full contrast.
-FAINT = 0.3
+FAINT = 1.0
 ROUNDS = 10
 
 
@@ -38,7 +38,8 @@ def _spread(patches: Array) -> Array:
 def sample_patches(contrast: Array, count: int, rng: np.random.Generator) -> Array:
     """Random patches, favouring those with something in them."""
     patches = cut_patches(contrast).reshape(-1, PATCH_FRAMES * PATCH_BANDS)
-    weight = _spread(patches).astype(float) ** 2 + 1e-12
+    evened = _spread(patches).astype(float)
+    weight = (evened / (1 - evened)) ** 6 + 1e-30  # the contrast before it was evened out
     return patches[rng.choice(len(patches), count, p=weight / weight.sum())]
 
 
@@ -47,7 +48,7 @@ def learn_filters(patches: Array, rng: np.random.Generator) -> tuple[Array, Arra
     mean = patches.mean(axis=0)
     centred = patches - mean
     variance, axes = np.linalg.eigh((centred.T @ centred).astype(float) / len(patches))
-    whitening = (axes / np.sqrt(np.maximum(variance, 0) + variance.mean() + 1e-12)).astype(np.float32)
+    whitening = (axes / np.sqrt(np.maximum(variance, 0) + 3 * variance.mean() + 1e-12)).astype(np.float32)
     white = centred @ whitening
     centres = white[rng.choice(len(white), FILTERS, replace=len(white) < FILTERS)]
     for remaining in range(ROUNDS, -1, -1):

@@ -10,12 +10,31 @@ from gmil_core.errors import InputError
 DEFAULT_BAND_HZ = (250.0, 12_000.0)
 WINDOW_RANGE_S = (0.01, 600.0)
 NARROWEST_BAND_HZ, HIGHEST_HZ = 100.0, 500_000.0
-MEDIUM_OF_SEGMENTS = {"windows": "audio", "rows": "table"}
-SETTINGS_OF_SEGMENTS = {"windows": ("features", "window_s", "band_hz", "channel"), "rows": ()}
+PIECES_RANGE = (4, 2000)
+MEDIUM_OF_SEGMENTS = {
+    "windows": "audio",
+    "syllables": "audio",
+    "superpixels": "photo",
+    "grid": "photo",
+    "rows": "table",
+}
+SETTINGS_OF_SEGMENTS = {
+    "windows": ("features", "window_s", "band_hz", "channel"),
+    "syllables": ("features", "sensitivity", "band_hz", "channel"),
+    "superpixels": ("features", "pieces"),
+    "grid": ("features", "pieces"),
+    "rows": (),
+}
+FEATURES_OF_MEDIUM = {"audio": ("builtin", "birdnet"), "photo": ("builtin", "dinov2"), "table": ("builtin",)}
+BIRDNET_HIGHEST_HZ = 15_000
+BIRDNET_LICENCE = (
+    "BirdNET's model is licensed CC BY-NC-SA 4.0: for non-commercial use only, "
+    "which its makers say includes research and education."
+)
 
 
 def default_segments(medium: str) -> str:
-    return {"audio": "windows", "photo": "windows", "table": "rows"}[medium]
+    return {"audio": "windows", "photo": "superpixels", "table": "rows"}[medium]
 
 
 @dataclass(frozen=True)
@@ -27,6 +46,8 @@ class CutSettings:
     window_s: float = 0.5
     band_hz: tuple[float, float] | None = None
     channel: int = 0
+    sensitivity: float = 0.5
+    pieces: int = 120  # segments aimed for in each photo
 
     def __post_init__(self) -> None:
         if self.segments not in MEDIUM_OF_SEGMENTS:
@@ -43,6 +64,18 @@ class CutSettings:
                     f"{NARROWEST_BAND_HZ:g} Hz wide and below {HIGHEST_HZ:,.0f} Hz, such as 1000 10000."
                 )
             object.__setattr__(self, "band_hz", (low, high))
+        if self.features not in (offered := FEATURES_OF_MEDIUM[self.medium]):
+            raise InputError(
+                f"The features '{self.features}' cannot describe {self.segments}. Choose {' or '.join(offered)}."
+            )
+        if self.features == "birdnet" and self.band[0] >= BIRDNET_HIGHEST_HZ:
+            raise InputError("BirdNET hears nothing above 15 kHz. Lower the band, or use the built-in features.")
+        if not 0 <= self.sensitivity <= 1:
+            raise InputError(
+                f"The sensitivity is {self.sensitivity:g}. Choose from 0 (clear calls only) to 1 (faint too)."
+            )
+        if not PIECES_RANGE[0] <= self.pieces <= PIECES_RANGE[1]:
+            raise InputError("Choose from {:,} to {:,} segments for each photo.".format(*PIECES_RANGE))
         if self.channel < 0:
             raise InputError(f"There is no channel {self.channel}. Choose 1, 2 and so on, or mix them.")
 
@@ -60,9 +93,11 @@ class Description:
     """One file's segments.
 
     For sound, a box is (start_s, end_s, low_hz, high_hz) and the extent (duration_s, sample rate).
+    For a photo, a box is (x, y, width, height, area), the extent (width, height), and ``regions`` its packed outlines.
     """
 
     boxes: Array
     features: Array
     extent: tuple[float, float]
     warnings: list[str] = field(default_factory=list)
+    regions: Array | None = None

@@ -16,6 +16,7 @@ from gmil_core.media.settings import CutSettings, Description
 from gmil_core.media.spectra import MARGIN_FRAMES, STRETCH_FRAMES, Analysis
 
 PATCHES_TO_LEARN_FROM = 30_000
+NEIGHBOUR_WEIGHT = 0.22
 
 
 def window_count(duration: float, window: float) -> int:
@@ -35,6 +36,16 @@ def window_boxes(count: int, duration_s: float, settings: CutSettings, rate: int
     edges = np.append(np.arange(count) * settings.window_s, duration_s)
     low, high = settings.band
     return np.column_stack([edges[:-1], edges[1:], np.full(count, low), np.full(count, min(high, rate / 2))])
+
+
+def with_neighbours(features: Array) -> Array:
+    """Blend in a little of the window before and after, since songs run across the cuts."""
+    blended = np.empty_like(features)
+    for start in range(0, len(features), 512):  # in blocks, to keep memory low for long recordings
+        rows = np.clip(np.arange(start - 1, min(start + 512, len(features)) + 1), 0, len(features) - 1)
+        block = features[rows].astype(np.float32)
+        blended[start : start + 512] = block[1:-1] + NEIGHBOUR_WEIGHT * (block[:-2] + block[2:])
+    return blended
 
 
 def learn_sound_filters(paths: Sequence[Path], settings: CutSettings) -> dict[str, Array]:
@@ -75,4 +86,6 @@ def describe_windows(path: Path, settings: CutSettings, learned: Mapping[str, Ar
         inside = centred[: -(-stretch.length // step)]
         features.append(patches.pool_responses(inside, starts, learned["filters"], learned["baseline"]).astype("f2"))
     boxes = window_boxes(total, recording.duration_s, settings, recording.rate)
-    return Description(boxes, np.concatenate(features), (recording.duration_s, recording.rate), recording.warnings)
+    return Description(
+        boxes, with_neighbours(np.concatenate(features)), (recording.duration_s, recording.rate), recording.warnings
+    )

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 from scipy.optimize import OptimizeResult, minimize
 
-from gmil_core.bags import Array, Labels
+from gmil_core.bags import Array, Labels, rows_of
 from gmil_core.model.counts import CountLikelihood, Inference, infer
 from gmil_core.model.labelers import CountWeights, Labeler
-from gmil_core.model.likelihood import count_likelihood, count_weights
+from gmil_core.model.likelihood import Tolerance, count_likelihood, count_weights
 from gmil_core.model.logistic import information, maximise_logistic
 
 # What an impossible label costs, so that one short file vetoes no threshold.
@@ -42,6 +42,13 @@ class Problem:
     design: Array
     labels: Labels
     l2: float
+    tolerance: Tolerance = field(default_factory=Tolerance)
+
+    def take(self, bags: Array) -> Problem:
+        return replace(self, design=self.design[rows_of(self.labels.offsets, bags)], labels=self.labels.take(bags))
+
+    def logits(self, weights: Array) -> Array:
+        return (self.design @ weights.astype(self.design.dtype)).astype(float, copy=False)
 
     @property
     def ridge(self) -> Array:
@@ -49,17 +56,20 @@ class Problem:
         return np.append(np.full(self.design.shape[1] - 1, self.l2), 1e-6)
 
     def e_step(self, weights: Array, labeler: Labeler, *, every_count: bool = False) -> Point:
-        likelihood = count_likelihood(self.labels, labeler, at_least=len(self.design) if every_count else 0)
-        inference = infer(self.design @ weights, self.labels.offsets, likelihood, self.labels.verdicts)
+        likelihood = count_likelihood(
+            self.labels, labeler, self.tolerance, at_least=len(self.design) if every_count else 0
+        )
+        inference = infer(self.logits(weights), self.labels.offsets, likelihood, self.labels.verdicts)
         evidence = np.where(np.isneginf(inference.log_evidence), IMPOSSIBLE_LOG_EVIDENCE, inference.log_evidence)
         objective = evidence.sum() + inference.log_verdicts - self.ridge @ weights**2 / 2 - labeler.penalty()
         return Point(weights, labeler, likelihood, inference, float(objective))
 
     def count_weights(self, point: Point) -> CountWeights:
-        return count_weights(self.labels, point.likelihood, point.inference)
+        return count_weights(self.labels, point.likelihood, point.inference, self.tolerance.slip)
 
     def gradient(self, point: Point) -> Array:
-        return (point.inference.posterior - point.inference.prior) @ self.design - self.ridge * point.weights
+        residual = (point.inference.posterior - point.inference.prior).astype(self.design.dtype, copy=False)
+        return residual @ self.design - self.ridge * point.weights
 
 
 @dataclass(frozen=True)
@@ -129,7 +139,9 @@ def _quasi_newton(
 ) -> Point:
     stride = -(-len(problem.design) // CURVATURE_ROWS)
     p = start.inference.prior[::stride]
-    root = cholesky(information(problem.design[::stride], stride * p * (1 - p), problem.ridge + 1e-2))
+    root = cholesky(
+        information(problem.design[::stride], stride * p * (1 - p), problem.ridge + 1e-2), check_finite=False
+    )
     width = len(start.weights)
     values, bounds = start.labeler.parameters()
     origin = np.concatenate([np.zeros(width), values])

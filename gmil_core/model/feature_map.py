@@ -1,4 +1,4 @@
-"""Standardising features, so that one penalty suits them whatever their units."""
+"""From a segment's features to the row that the weights multiply: scaling, and perhaps a kernel map."""
 
 from __future__ import annotations
 
@@ -9,28 +9,36 @@ import numpy as np
 from gmil_core.bags import Array
 
 ROWS_AT_A_TIME = 1024
+ROWS_TO_LEARN_FROM = 20_000
+# This many features or more are taken for an embedding, whose direction matters more than its length.
+# Fewer are taken for separate measurements, often skewed, and are replaced by their ranks.
+EMBEDDING_WIDTH = 256
+QUANTILES = 65
+LANDMARKS = 800
+GAMMA, LINEAR_PART = 0.8, 0.1
+
+
+def _blocks(features: Array) -> list[Array]:
+    return [features[start : start + ROWS_AT_A_TIME] for start in range(0, len(features), ROWS_AT_A_TIME)]
 
 
 @dataclass(frozen=True)
 class Scaling:
+    """Standardising, so that one penalty suits all features whatever their units."""
+
     mean: Array
     scale: Array
 
     @classmethod
     def learn(cls, features: Array) -> Scaling:
-        mean, spread = features.mean(axis=0, dtype=float), features.std(axis=0, dtype=float)
-        constant = spread <= 1e-12 * np.abs(mean)
+        mean = features.mean(axis=0, dtype=float)
+        deviations = (block - mean for block in _blocks(features))
+        spread = np.sqrt(sum(np.einsum("ij,ij->j", block, block) for block in deviations) / len(features))
+        constant = spread <= 1e-10 * np.abs(mean)
         return cls(mean, np.where(constant, np.maximum(np.abs(mean), 1.0), spread))
 
     def apply(self, features: Array) -> Array:
         return (features - self.mean) / self.scale
-
-    def design(self, features: Array) -> Array:
-        """The standardised features, and a last column of ones."""
-        design = np.ones((len(features), features.shape[1] + 1))
-        np.subtract(features, self.mean, out=design[:, :-1])
-        design[:, :-1] /= self.scale
-        return design
 
     def in_original_units(self, weights: Array) -> tuple[Array, float]:
         """The coefficients and intercept that give the same logits on unscaled features."""
@@ -38,17 +46,70 @@ class Scaling:
         return coefficients, float(weights[-1] - coefficients @ self.mean)
 
 
+def _ranks(features: Array, quantiles: Array) -> Array:
+    """Each value's place among its feature's training values, from 0 to 1."""
+    levels, ranks = np.linspace(0, 1, len(quantiles)), np.empty(features.shape)
+    for column, knots in enumerate(quantiles.T):
+        values, tie = np.unique(knots, return_inverse=True)
+        ranks[:, column] = np.interp(features[:, column], values, np.bincount(tie, levels) / np.bincount(tie))
+    return ranks
+
+
+def _kernel(points: Array, landmarks: Array) -> Array:
+    products = points @ landmarks.T
+    distances = (points**2).sum(axis=1)[:, None] + (landmarks**2).sum(axis=1) - 2 * products
+    return np.exp(-GAMMA * distances) + LINEAR_PART * products
+
+
 @dataclass(frozen=True)
 class FeatureMap:
-    """From a segment's features to the row that the weights multiply."""
+    """Ranks if there are ``quantiles``; scaling; unit length if ``spherical``; a kernel if there are ``landmarks``."""
 
     scaling: Scaling
+    quantiles: Array | None = None
+    spherical: bool = False
+    landmarks: Array | None = None
 
-    def design(self, features: Array) -> Array:
-        return self.scaling.design(features)
+    @classmethod
+    def evened_out(cls, features: Array) -> FeatureMap:
+        """A linear map under which rows have a length of about 1."""
+        sample, quantiles = features[:: -(-len(features) // ROWS_TO_LEARN_FROM)].astype(float), None
+        if features.shape[1] < EMBEDDING_WIDTH:
+            quantiles = np.quantile(sample, np.linspace(0, 1, QUANTILES), axis=0)
+            sample = _ranks(sample, quantiles)
+        scaling = Scaling.learn(sample)
+        return cls(Scaling(scaling.mean, scaling.scale * np.sqrt(features.shape[1])), quantiles, quantiles is None)
+
+    def with_landmarks(self, features: Array, positive: Array, rng: np.random.Generator) -> FeatureMap:
+        """Landmarks come equally from the ``positive`` rows and the rest, however rare either is."""
+        chance = 1 / np.bincount(positive)[positive.astype(int)]
+        chosen = rng.choice(len(features), min(LANDMARKS, len(features)), replace=False, p=chance / chance.sum())
+        return FeatureMap(self.scaling, self.quantiles, self.spherical, self.rows(features[chosen]).astype(np.float32))
+
+    def rows(self, features: Array) -> Array:
+        points = self.scaling.apply(features if self.quantiles is None else _ranks(features, self.quantiles))
+        if self.spherical:
+            points /= np.linalg.norm(points, axis=1, keepdims=True) + 1e-12
+        return points if self.landmarks is None else _kernel(points, self.landmarks.astype(float))
+
+    def basis(self) -> Array:
+        """Nyström's: on ``rows @ basis``, a plain L2 penalty is the kernel's norm. The main directions come last."""
+        if self.landmarks is None:
+            return np.eye(len(self.scaling.mean))
+        values, vectors = np.linalg.eigh(_kernel(self.landmarks.astype(float), self.landmarks.astype(float)))
+        kept = values > 1e-4
+        return vectors[:, kept] / np.sqrt(values[kept])
+
+    def design(self, features: Array, basis: Array | None = None, dtype: type = float) -> Array:
+        """The mapped features, in ``basis`` if given, and a last column of ones."""
+        width = features.shape[1] if basis is None else basis.shape[1]
+        design: Array = np.empty((len(features), width + 1), dtype)
+        for block, target in zip(_blocks(features), _blocks(design), strict=True):
+            target[:, :-1], target[:, -1] = self.rows(block) if basis is None else self.rows(block) @ basis, 1
+        return design
 
     def logits(self, features: Array, weights: Array) -> Array:
-        blocks = [
-            self.design(features[i : i + ROWS_AT_A_TIME]) @ weights for i in range(0, len(features), ROWS_AT_A_TIME)
-        ]
-        return np.concatenate([np.zeros(0), *blocks])
+        return (
+            np.concatenate([np.zeros(0), *(self.rows(block) @ weights[:-1] for block in _blocks(features))])
+            + weights[-1]
+        )

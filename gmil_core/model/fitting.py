@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 from scipy.special import logit
@@ -23,7 +24,9 @@ def check_trainable(labels: Labels, threshold: int | None) -> None:
     """Refuse labels from which nothing can be learned."""
     if not labels.labelled.any():
         raise InputError("No file has a label. Label some files yes and some no; blank means unknown.")
-    yes, no = labels.presence == 1, labels.presence == 0
+    yes = labels.positive
+    # A count or share with an upper end says that some instances are negative, as a no does.
+    no = (labels.labelled & ~yes) | (labels.ranged & (labels.high < labels.sizes))
     if not (yes.any() and no.any()):
         have, need = ("yes", "no") if yes.any() else ("no", "yes")
         raise InputError(
@@ -47,27 +50,26 @@ def starting_weights(problem: Problem, threshold: int) -> Array:
     return weights
 
 
-def search_threshold(fit_at: Callable[[int], Fit], largest: int) -> dict[int, Fit]:
-    """Fit thresholds in widening steps until the likelihood keeps falling, then close in on the best."""
-    fits: dict[int, Fit] = {}
+def search_threshold(score_at: Callable[[int], float], largest: int) -> int:
+    """Try thresholds in widening steps until the score keeps falling, then close in on the best."""
+    scores: dict[int, float] = {}
+
+    def best() -> int:
+        return max(sorted(scores), key=scores.__getitem__)
+
     candidate = 1
     while True:
-        fits[candidate] = fit_at(candidate)
-        if candidate == largest or sum(t > best_threshold(fits) for t in fits) >= PATIENCE:
+        scores[candidate] = score_at(candidate)
+        if candidate >= largest or sum(t > best() for t in scores) >= PATIENCE:
             break
-        candidate = min(largest, candidate + max(1, candidate // 3))
+        candidate = min(largest, candidate + max(1, candidate // 2))
     while True:
-        best = best_threshold(fits)
-        below = max((t for t in fits if t < best), default=best)
-        above = min((t for t in fits if t > best), default=best)
-        untried = sorted({(below + best) // 2, (best + above + 1) // 2} - fits.keys())
+        below = max((t for t in scores if t < best()), default=best())
+        above = min((t for t in scores if t > best()), default=best())
+        untried = sorted({(below + best()) // 2, (best() + above + 1) // 2} - scores.keys())
         if not untried:
-            return fits
-        fits.update({t: fit_at(t) for t in untried})
-
-
-def best_threshold(fits: dict[int, Fit]) -> int:
-    return max(sorted(fits), key=lambda t: fits[t].objective)
+            return best()
+        scores.update({t: score_at(t) for t in untried})
 
 
 def starting_labeler(case: int, threshold: int, table_size: int | None) -> Labeler:
@@ -81,17 +83,12 @@ def fit_case(problem: Problem, settings: TrainSettings, progress: Progress = sil
     """Fit w and φ. An open threshold is found with Case 3, and Cases 1 and 2 start their rise there."""
     solve, stopping = SOLVERS[settings.solver], Stopping(settings.max_iter, settings.tol)
 
-    def run(case: int, threshold: int, stage: str) -> Fit:
+    @cache
+    def run(case: int, threshold: int) -> Fit:
+        stage = "Training" if settings.threshold else f"Trying a count threshold of {threshold}"
         labeler = starting_labeler(case, threshold, settings.table_size)
         start = starting_weights(problem, threshold)
         return solve(problem, start, labeler, stopping, lambda done: progress(stage, done / (done + 20)))
 
-    case, threshold = settings.case or 3, settings.threshold
-    if threshold is None:
-        labels = problem.labels
-        largest = int(labels.sizes[labels.presence == 1].max(initial=1))
-        fits = search_threshold(lambda t: run(3, t, f"Trying a count threshold of {t}"), largest)
-        threshold = best_threshold(fits)
-        if case == 3:
-            return fits[threshold]
-    return run(case, threshold, "Training")
+    largest = int(problem.labels.sizes[problem.labels.presence == 1].max(initial=1))
+    return run(settings.case or 3, settings.threshold or search_threshold(lambda t: run(3, t).objective, largest))

@@ -2,29 +2,82 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass, replace
+
 import numpy as np
 
 from gmil_core.bags import UNKNOWN, Array, Labels, offsets_of, positions_within, sum_within
 from gmil_core.model.counts import CountLikelihood, Inference
 from gmil_core.model.labelers import CountWeights, Labeler
 
+# Outside a stated range, log ℓ falls by this for each segment, or for each ROUGH_SHARE of a large bound.
+FALL_OFF, ROUGH_SHARE = 3.0, 0.1
 
-def count_likelihood(labels: Labels, labeler: Labeler, *, at_least: int = 0) -> CountLikelihood:
+
+@dataclass(frozen=True)
+class Tolerance:
+    """``slip`` is the chance that a yes or no is simply wrong. ``rough`` ranges may be a little off."""
+
+    slip: float = 0.0
+    rough: bool = False
+
+
+def _fall_off(bound: Array, tolerance: Tolerance) -> Array:
+    return FALL_OFF / np.maximum(1.0, ROUGH_SHARE * bound) if tolerance.rough else np.full(len(bound), np.inf)
+
+
+def count_likelihood(labels: Labels, labeler: Labeler, tolerance: Tolerance, *, at_least: int = 0) -> CountLikelihood:
     """ℓ of every bag, with as few states as is exact, or with the counts up to ``at_least`` kept apart."""
-    last = np.where(labels.presence == UNKNOWN, 0, labeler.saturation)
+    capped = labels.ranged & (labels.high < labels.sizes)
+    last = np.where(labels.presence == UNKNOWN, np.where(capped, labels.high + 1, labels.low), labeler.saturation)
     last = np.minimum(np.maximum(last, at_least), labels.sizes)
     offsets = offsets_of(last + 1)
-    presence = np.repeat(labels.presence, last + 1)
-    log_heads = np.where(presence == UNKNOWN, 0.0, labeler.log_likelihood(positions_within(offsets), presence == 1))
-    return CountLikelihood(log_heads, offsets, np.where(labels.presence == 0, labeler.no_log_ratio, 0.0))
+    counts, bag = positions_within(offsets), np.repeat(np.arange(len(last)), last + 1)
+    log_heads, log_ratios = np.zeros(len(counts)), np.zeros(len(last))
+
+    said = np.flatnonzero(labels.presence[bag] != UNKNOWN)
+    log_heads[said] = labeler.log_likelihood(counts[said], labels.presence[bag[said]] == 1)
+    if tolerance.slip:
+        log_heads[said] = np.log(tolerance.slip + (1 - 2 * tolerance.slip) * np.exp(log_heads[said]))
+    else:
+        log_ratios[labels.presence == 0] = labeler.no_log_ratio
+
+    if labels.ranged.any():
+        below, above = _fall_off(labels.low, tolerance), _fall_off(labels.high, tolerance)
+        for distance, rate in ((labels.low[bag] - counts, below), (counts - labels.high[bag], above)):
+            outside = np.flatnonzero(labels.ranged[bag] & (distance > 0))
+            log_heads[outside] = -rate[bag[outside]] * distance[outside]
+        log_ratios[capped] = -above[capped]
+    return CountLikelihood(log_heads, offsets, log_ratios)
 
 
-def count_weights(labels: Labels, likelihood: CountLikelihood, inference: Inference) -> CountWeights:
+def count_weights(labels: Labels, likelihood: CountLikelihood, inference: Inference, slip: float) -> CountWeights:
+    """With a slip, δ and τ weigh what the labeler meant, which now and then is the opposite of what was written."""
     counts = positions_within(likelihood.offsets)
     presence = np.repeat(labels.presence, np.diff(likelihood.offsets))
+    meant = 1.0
+    if slip:
+        written = np.exp(np.where(presence == UNKNOWN, 0.0, likelihood.log_heads))
+        meant = (1 - slip) * (written - slip) / (1 - 2 * slip) / written
 
     def summed(answer: int) -> Array:
-        return np.bincount(counts, inference.states * (presence == answer))
+        return np.bincount(
+            counts, inference.states * ((presence == answer) * meant + (presence == 1 - answer) * (1 - meant))
+        )
 
     excess = sum_within(inference.posterior, labels.offsets) - sum_within(inference.states * counts, likelihood.offsets)
-    return CountWeights(summed(1), summed(0), float(excess[labels.presence == 0].sum()))
+    return CountWeights(summed(1), summed(0), 0.0 if slip else float(excess[labels.presence == 0].sum()))
+
+
+def contradicted(labels: Labels, threshold: int) -> Array:
+    """Bags whose verdicts rule their label out."""
+    sure, ruled_out = (sum_within(labels.verdicts == verdict, labels.offsets) for verdict in (1, 0))
+    low = np.where(labels.presence == 1, threshold, labels.low)
+    high = np.where(labels.presence == 0, threshold - 1, np.where(labels.ranged, labels.high, labels.sizes))
+    return (sure > high) | ((labels.sizes - ruled_out < np.minimum(low, labels.sizes)) & (ruled_out > 0))
+
+
+def without_labels(labels: Labels, dropped: Array) -> Labels:
+    """The same, with the ``dropped`` bags unlabelled. Their verdicts stay."""
+    presence, low, high = (np.where(dropped, UNKNOWN, values) for values in (labels.presence, labels.low, labels.high))
+    return replace(labels, presence=presence, low=low, high=high)

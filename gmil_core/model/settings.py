@@ -23,6 +23,7 @@ class TrainSettings:
     max_iter: int = 500
     tol: float = 1e-8
     seed: int = 0
+    preset: str = "default"  # or "paper": the published model, with no additions
 
     def __post_init__(self) -> None:
         if self.case not in (None, 1, 2, 3):

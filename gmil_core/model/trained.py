@@ -2,16 +2,57 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
+from scipy.special import expit
 
 from gmil_core.bags import Array, Labels, positions_within
-from gmil_core.model.counts import BagPosterior, Inference, fix_verdicts, infer, infer_bag
+from gmil_core.model.counts import BagPosterior, CountLikelihood, Inference, fix_verdicts, infer, infer_bag
 from gmil_core.model.em import Fit
 from gmil_core.model.feature_map import FeatureMap
-from gmil_core.model.likelihood import count_likelihood
+from gmil_core.model.labelers import Labeler
+from gmil_core.model.likelihood import Tolerance, contradicted, count_likelihood, without_labels
 from gmil_core.model.settings import TrainSettings
+
+SURE = 12.0  # log-odds beyond this count as this
+
+
+@dataclass(frozen=True)
+class Boost:
+    """Added to logits: in bags with a yes, in bags with a count or share above 0, and in every labelled bag."""
+
+    yes: float = 0.0
+    ranged: float = 0.0
+    labelled: float = 0.0
+
+    def of(self, labels: Labels) -> Array:
+        each = self.yes * (labels.presence == 1) + self.ranged * (labels.low > 0) + self.labelled * labels.labelled
+        return np.repeat(each, labels.sizes)
+
+
+@dataclass(frozen=True)
+class Facts:
+    """What a model was trained on, and how it did on held-out bags if there were enough to tell."""
+
+    positive_files: int = 0
+    negative_files: int = 0
+    verdicts: int = 0
+    held_out_auc: float | None = None
+    # The slope and intercept that turn the labeler's log-odds of a yes into calibrated ones.
+    calibration: tuple[float, ...] | None = None
+
+
+def presence_evidence(logits: Array, offsets: Array, labeler: Labeler, answer: int) -> Array:
+    """log P(the labeler gives this answer) for each bag, from its instances alone."""
+    labels = Labels.from_presence(offsets, np.full(len(offsets) - 1, answer))
+    likelihood = count_likelihood(labels, labeler, Tolerance())
+    return np.minimum(infer(logits, offsets, likelihood, labels.verdicts).log_evidence, 0)
+
+
+def presence_log_odds(logits: Array, offsets: Array, labeler: Labeler) -> Array:
+    yes, no = (np.maximum(presence_evidence(logits, offsets, labeler, answer), -SURE) for answer in (1, 0))
+    return yes - no
 
 
 @dataclass(frozen=True)
@@ -21,6 +62,9 @@ class TrainedModel:
     feature_map: FeatureMap
     fit: Fit
     settings: TrainSettings
+    tolerance: Tolerance = field(default_factory=Tolerance)
+    boost: Boost = field(default_factory=Boost)
+    facts: Facts = field(default_factory=Facts)
 
     @property
     def threshold(self) -> int:
@@ -29,26 +73,44 @@ class TrainedModel:
     def logits(self, features: Array) -> Array:
         return self.feature_map.logits(features, self.fit.weights)
 
+    def unusable_labels(self, labels: Labels) -> Array:
+        """Bags whose label cannot be true, given their size and verdicts. Such labels are ignored."""
+        needed = np.where(labels.presence == 1, self.threshold if self.settings.case == 3 else 1, labels.low)
+        too_small = labels.sizes < (
+            np.where(labels.ranged, np.minimum(needed, 1), needed) if self.tolerance.rough else needed
+        )
+        return too_small | contradicted(labels, self.threshold)
+
+    def _given(self, logits: Array, labels: Labels, at_least: int = 0) -> tuple[Array, CountLikelihood]:
+        labels = without_labels(labels, self.unusable_labels(labels))
+        return logits + self.boost.of(labels), count_likelihood(
+            labels, self.fit.labeler, self.tolerance, at_least=at_least
+        )
+
     def infer(self, logits: Array, labels: Labels) -> Inference:
-        return infer(logits, labels.offsets, count_likelihood(labels, self.fit.labeler), labels.verdicts)
+        logits, likelihood = self._given(logits, labels)
+        return infer(logits, labels.offsets, likelihood, labels.verdicts)
 
     def infer_counts(self, logits: Array, labels: Labels) -> BagPosterior:
         """For one bag, with the whole distribution of its count."""
-        likelihood = count_likelihood(labels, self.fit.labeler, at_least=len(logits))
+        logits, likelihood = self._given(logits, labels, len(logits))
         return infer_bag(fix_verdicts(logits, labels.verdicts), likelihood.log_heads)
 
     def count_support(self, logits: Array, labels: Labels, last: int) -> tuple[Array, Array]:
         """How many yes-bags and no-bags have each count from 0 to "``last`` or more", given their labels."""
-        likelihood = count_likelihood(labels, self.fit.labeler, at_least=last)
-        inference = infer(logits, labels.offsets, likelihood, labels.verdicts)
+        logits, likelihood = self._given(logits, labels, last)
+        states = infer(logits, labels.offsets, likelihood, labels.verdicts).states
         counts = np.minimum(positions_within(likelihood.offsets), last)
         yes, no = (
-            np.bincount(counts, inference.states * np.repeat(which, np.diff(likelihood.offsets)), last + 1)
+            np.bincount(counts, states * np.repeat(which, np.diff(likelihood.offsets)), last + 1)
             for which in (labels.positive, labels.labelled & ~labels.positive)
         )
         return yes, no
 
     def presence_probability(self, logits: Array, offsets: Array) -> Array:
-        """P(the labeler would say yes) for each bag, from its instances alone."""
-        all_yes = Labels.from_presence(offsets, np.ones(len(offsets) - 1))
-        return np.exp(np.minimum(self.infer(logits, all_yes).log_evidence, 0.0))
+        """P(the bag would be labelled as holding the thing), from its instances alone."""
+        logits = logits + self.boost.labelled
+        if self.facts.calibration is None:
+            return np.exp(presence_evidence(logits, offsets, self.fit.labeler, 1))
+        slope, intercept = self.facts.calibration
+        return expit(slope * presence_log_odds(logits, offsets, self.fit.labeler) + intercept)

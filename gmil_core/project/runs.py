@@ -65,6 +65,11 @@ class Run:
         layout = self.layout
         document = {"medium": layout.medium, "names": layout.names, "report": asdict(self.report)}
         arrays = {name: value for name, value in vars(layout).items() if isinstance(value, np.ndarray)}
+        if layout.regions:
+            arrays |= {
+                "regions": np.concatenate(layout.regions),
+                "region_ends": np.cumsum([len(r) for r in layout.regions]),
+            }
         model = np.frombuffer(model_bytes(self.saved), np.uint8)
         document |= {"inputs": self.inputs, "finished": self.finished}
         return pack(document, {**arrays, "logits": self.logits, "model": model})
@@ -74,7 +79,8 @@ class Run:
         try:
             document, arrays = unpack(content)
             saved, logits = read_model(arrays.pop("model").tobytes(), "The model"), arrays.pop("logits")
-            layout = Layout(document["medium"], document["names"], **arrays)
+            regions = np.split(arrays.pop("regions"), arrays.pop("region_ends")[:-1]) if "regions" in arrays else ()
+            layout = Layout(document["medium"], document["names"], **arrays, regions=regions)
             return cls(saved, layout, logits, Report(**document["report"]), document["inputs"], document["finished"])
         except DAMAGE as error:
             raise InputError("The saved results are damaged. Train again; the labels are safe.") from error

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,20 +11,22 @@ import pandas as pd
 from scipy.special import expit
 
 from gmil_core.bags import UNKNOWN, Array, Labels, offsets_of, positions_within, rows_of, sum_within
-from gmil_core.errors import InputError
+from gmil_core.errors import InputError, count_of
 from gmil_core.formats.label_text import FileLabel
 from gmil_core.formats.model_file import SavedModel
+from gmil_core.media.settings import CutSettings
 from gmil_core.model.counts import Inference
 from gmil_core.model.fitting import check_trainable
+from gmil_core.model.likelihood import contradicted
 from gmil_core.model.settings import TrainSettings
-from gmil_core.model.training import train_model
+from gmil_core.model.training import DOUBTED, train_model
 from gmil_core.progress import Progress, silent
 from gmil_core.workflows.report import Report
 from gmil_core.workflows.survey import Layout, Survey
 
 PLACE_COLUMNS = {
     "audio": ["start_s", "end_s", "low_hz", "high_hz"],
-    "photo": ["x", "y", "width", "height"],
+    "photo": ["x", "y", "width", "height", "area"],
     "table": [],
 }
 DECIMALS = 9
@@ -36,8 +38,13 @@ def check_cutoff(cutoff: float) -> float:
     return cutoff
 
 
-def check_file_labels(file_labels: Mapping[str, FileLabel]) -> None:
+def check_file_labels(file_labels: Mapping[str, FileLabel], cut: CutSettings) -> None:
     """Refuse hopeless labels before any file is read."""
+    if cut.segments == "syllables" and any(label.kind == "share" for label in file_labels.values()):
+        raise InputError(
+            "A share of the time cannot be turned into a number of syllables, which differ in length and leave gaps. "
+            "Cut into windows, or label with counts or yes and no."
+        )
     roomy = offsets_of(np.full(len(file_labels), 1000))
     layout = Layout("table", list(file_labels), roomy, np.zeros((0, 0)), np.zeros((0, 2)))
     check_trainable(as_labels(layout, file_labels, np.zeros(0)), None)
@@ -65,6 +72,18 @@ class Annotation:
     logits: Array
     file_labels: Mapping[str, FileLabel]
     verdicts: Array
+    # For each file trained on: whether it was said to hold the thing, and the chance that this was wrong.
+    judged: Mapping[str, tuple[bool, float]] = field(default_factory=dict)
+
+    @cached_property
+    def doubts(self) -> Array:
+        """Each label's chance of being wrong; 0 for one that has been changed since it was judged."""
+        said = [(self.file_labels.get(name), self.judged.get(name)) for name in self.layout.names]
+        return np.array([then[1] if now and then and now.present == then[0] else 0.0 for now, then in said])
+
+    @cached_property
+    def marks_per_file(self) -> Array:
+        return sum_within(self.marked, self.layout.offsets).astype(int)
 
     @cached_property
     def labels(self) -> Labels:
@@ -138,19 +157,28 @@ class Annotation:
                 "file": layout.names,
                 "file_label": self.label_texts,
                 "segments": layout.sizes,
-                "marked": sum_within(self.marked, layout.offsets).astype(int),
+                "marked": self.marks_per_file,
                 "p_present": self.saved.model.presence_probability(self.logits, layout.offsets).round(DECIMALS),
             }
         )
 
     def label_problems(self) -> dict[str, str]:
-        """Files whose label cannot be true, and why."""
-        model, problems = self.saved.model, {}
-        for file in np.flatnonzero(np.isneginf(self.inference.log_evidence)):
-            problems[self.layout.names[file]] = (
-                f"Its label '{self.label_texts[file]}' needs {model.threshold} positive segments, but it has only "
-                f"{self.layout.sizes[file]} segments, so the label was ignored."
-            )
+        """Files whose label is ignored or doubted, and why."""
+        model, labels, problems = self.saved.model, self.labels, {}
+        conflicts, unusable = contradicted(labels, model.threshold), model.unusable_labels(labels)
+        for file, (name, text) in enumerate(zip(self.layout.names, self.label_texts, strict=True)):
+            if conflicts[file]:
+                problems[name] = (
+                    f"Its verdicts contradict its label '{text}'. The verdicts win, and the label is ignored."
+                )
+            elif unusable[file]:
+                size = count_of(int(labels.sizes[file]), "segment")
+                problems[name] = f"It has only {size}, too few for its label '{text}', so the label is ignored."
+            elif (doubt := self.doubts[file]) > DOUBTED:
+                looks = "lacks" if labels.positive[file] else "holds"
+                problems[name] = (
+                    f"Its label '{text}' is doubted ({doubt:.0%}): judged by the other files, it {looks} the target."
+                )
         return problems
 
     def report_problems(self, report: Report) -> None:
@@ -170,12 +198,14 @@ def train_survey(
     """Train on the labelled files, and score every file."""
     lost = [name for name in survey.report.skipped if name in file_labels]
     try:
-        model = train_model(survey.bags, as_labels(survey.layout, file_labels, verdicts), settings, progress)
+        training = train_model(survey.bags, as_labels(survey.layout, file_labels, verdicts), settings, progress)
     except InputError as error:
         if not lost:
             raise
         raise InputError(
             f"{error} ({len(lost):,} labelled files were skipped; '{lost[0]}': {survey.report.reasons[lost[0]][0]})"
         ) from error
+    model, doubts = training.model, zip(survey.layout.names, training.doubts.round(4).tolist(), strict=True)
+    judged = {name: (file_labels[name].present, doubt) for name, doubt in doubts if doubt}
     saved = SavedModel(model, survey.describer, target, cutoff)
-    return Annotation(saved, survey.layout, model.logits(survey.bags.features), file_labels, verdicts)
+    return Annotation(saved, survey.layout, model.logits(survey.bags.features), file_labels, verdicts, judged)

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import hashlib
+from collections.abc import Iterator, Mapping
+from contextlib import closing, suppress
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from gmil_core.bags import Array
 from gmil_core.errors import InputError, name_some
 from gmil_core.formats.feature_table import FeatureTable
-from gmil_core.formats.model_file import SavedModel
-from gmil_core.media.cache import FeatureCache
+from gmil_core.formats.model_file import SavedModel, model_bytes
+from gmil_core.media.cache import FeatureCache, load_description, store_description
 from gmil_core.media.settings import Description
 from gmil_core.progress import Progress, silent
 from gmil_core.workflows.annotation import Annotation, no_verdicts
@@ -32,14 +36,22 @@ def _table_features(table: FeatureTable, saved: SavedModel, title: str) -> Array
     return table.bags.features[:, [table.columns.index(name) for name in saved.describer.columns]]
 
 
-def _score_file(saved: SavedModel, cache: FeatureCache, name: str, path: Path) -> tuple[Layout, Array, list[str]] | str:
-    """The file's segments, their logits and any warnings; or why it was skipped."""
+def _score_file(saved: SavedModel, cache: FeatureCache, path: Path) -> Description | str:
+    """The file's segments, with their logits in place of features; or why it was skipped."""
     digest = digest_or_reason(path)
     found = describe_or_reason(cache, saved.describer, path, digest) if isinstance(digest, str) else digest
-    if not isinstance(found, Description):
-        return str(found)
-    layout = Layout.of_files(saved.describer.settings.medium, {name: found})
-    return layout, saved.model.logits(found.features), found.warnings
+    return replace(found, features=saved.model.logits(found.features)) if isinstance(found, Description) else str(found)
+
+
+def _checkpoints(saved: SavedModel, paths: Mapping[str, Path], folder: Path) -> dict[str, Path]:
+    """Where each file's scores are kept until the run ends. Another model or a changed file has another place."""
+    model, places = hashlib.sha256(model_bytes(replace(saved, cutoff=0))).hexdigest(), {}
+    for name, path in paths.items():
+        with suppress(OSError):
+            status = path.stat()
+            stamp = repr((model, path, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+            places[name] = folder / f"{hashlib.sha256(stamp.encode()).hexdigest()[:32]}.npz"
+    return places
 
 
 def predict(
@@ -49,8 +61,13 @@ def predict(
     workers: Workers,
     report: Report,
     progress: Progress = silent,
+    network: Path | None = None,
+    checkpoints: Path | None = None,
 ) -> Iterator[Annotation]:
-    """Yield the results a file at a time (a table all at once), filling in ``report``."""
+    """Yield the results a file at a time (a table all at once), filling in ``report``.
+
+    Files that an interrupted run finished are taken from the folder ``checkpoints``.
+    """
     medium = saved.describer.settings.medium
     if (medium == "table") != bool(source.table) or not (source.table or source.of_medium(medium)):
         raise InputError(
@@ -64,15 +81,24 @@ def predict(
             saved, Layout.of_table(table), saved.model.logits(_table_features(table, saved, source.title))
         )
         return
-    paths = paths_to_read(source, medium, report)
-    results = workers.map(_score_file, [(saved, cache, name, path) for name, path in paths.items()])
-    for done, (name, result) in enumerate(zip(paths, results, strict=True), 1):
-        if isinstance(result, str):
-            report.skip(name, result)
-        else:
-            layout, logits, warnings = result
-            report.use(name, warnings)
-            yield _unlabelled(saved, layout, logits)
-        progress("Labelling the files", done / len(paths))
+
+    saved, paths = (
+        replace(saved, describer=saved.describer.with_network(network)),
+        paths_to_read(source, medium, report),
+    )
+    places = _checkpoints(saved, paths, checkpoints) if checkpoints else {}
+    finished = {name for name, place in places.items() if place.exists()}
+    score = partial(_score_file, saved, cache)
+    with closing(workers.map(score, [(path,) for name, path in paths.items() if name not in finished])) as fresh:
+        for done, (name, path) in enumerate(paths.items(), 1):
+            scored = (load_description(places[name]) or score(path)) if name in finished else next(fresh)
+            if isinstance(scored, str):
+                report.skip(name, scored)
+            else:
+                if name in places and name not in finished:
+                    store_description(places[name], scored)
+                report.use(name, scored.warnings)
+                yield _unlabelled(saved, Layout.of_files(medium, {name: scored}), scored.features)
+            progress("Labelling the files", done / len(paths))
     if len(report.skipped) == len(report.statuses):
         raise nothing_usable(source, report)

@@ -15,6 +15,8 @@ class Sample:
     name: str
     title: str
     target: str
+    truth: str
+    threshold: int | None  # of the rule that made its labels, where its project should be told
 
     @property
     def folder(self) -> Path:
@@ -29,4 +31,7 @@ class Sample:
         shutil.copytree(self.folder, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
 
 
-SAMPLES = {"birds": Sample("birds", "Simulated bird survey", "trilling warbler")}
+SAMPLES = {
+    "birds": Sample("birds", "Simulated bird survey", "trilling warbler", "truth.csv", None),
+    "forest": Sample("forest", "Simulated forest photos", "tree", "truth", 11),
+}

@@ -42,11 +42,11 @@ class Source:
 def read_source(data: Path, not_features: Sequence[str] = ()) -> Source:
     """Anything but a ZIP."""
     if data.is_dir():
-        return Source(data.resolve().name, find_media(data))
+        return Source(data.resolve().name, find_media(data.absolute()))
     if not data.exists():
         raise InputError(f"There is no file or folder {data}. Check the path.")
     if medium_of(data.name):
-        return Source(data.name, {data.name: data})
+        return Source(data.name, {data.name: data.absolute()})
     if data.suffix.lower() in TABLE_SUFFIXES:
         return Source(data.name, table=read_feature_table(data, not_features))
     raise InputError(f"{data.name} cannot be used. Name a folder or ZIP of recordings or photos, or a CSV of features.")

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -31,12 +32,14 @@ class Layout:
     offsets: Array
     boxes: Array
     extents: Array
+    regions: Sequence[Array] = ()
 
     @classmethod
     def of_files(cls, medium: str, described: Mapping[str, Description]) -> Layout:
         files = described.values()
         offsets, extents = offsets_of([len(file.boxes) for file in files]), np.array([file.extent for file in files])
-        return cls(medium, list(described), offsets, np.concatenate([file.boxes for file in files]), extents)
+        regions = [file.regions for file in files if file.regions is not None]
+        return cls(medium, list(described), offsets, np.concatenate([file.boxes for file in files]), extents, regions)
 
     @classmethod
     def of_table(cls, table: FeatureTable) -> Layout:
@@ -52,7 +55,10 @@ class Layout:
 
     def take(self, chosen: Array) -> Layout:
         names, rows = [self.names[file] for file in chosen], rows_of(self.offsets, chosen)
-        return Layout(self.medium, names, offsets_of(self.sizes[chosen]), self.boxes[rows], self.extents[chosen])
+        regions = [self.regions[file] for file in chosen] if self.regions else ()
+        return Layout(
+            self.medium, names, offsets_of(self.sizes[chosen]), self.boxes[rows], self.extents[chosen], regions
+        )
 
 
 @dataclass(frozen=True)
@@ -97,7 +103,12 @@ def nothing_usable(source: Source, report: Report) -> InputError:
 
 
 def load_survey(
-    source: Source, settings: CutSettings, cache: FeatureCache, workers: Workers, progress: Progress = silent
+    source: Source,
+    settings: CutSettings,
+    cache: FeatureCache,
+    workers: Workers,
+    progress: Progress = silent,
+    network: Path | None = None,
 ) -> Survey:
     report = Report()
     if table := source.table:
@@ -118,8 +129,13 @@ def load_survey(
         raise nothing_usable(source, report)
 
     progress("Learning what the files are like", 0.0)
-    describer, described = cache.describer(settings, {digest: paths[name] for name, digest in digests.items()}), {}
-    found = workers.map(describe_or_reason, [(cache, describer, paths[name], digests[name]) for name in digests])
+    describer, described = (
+        cache.describer(settings, {digest: paths[name] for name, digest in digests.items()}, network),
+        {},
+    )
+    found = workers.map(
+        partial(describe_or_reason, cache, describer), [(paths[name], digests[name]) for name in digests]
+    )
     for done, (name, description) in enumerate(zip(digests, found, strict=True), 1):
         if isinstance(description, Description):
             described[name] = description

@@ -1,0 +1,50 @@
+"""The methods that are this project's own model: the default, SORLR and ORLR."""
+
+from __future__ import annotations
+
+from functools import cache
+
+import numpy as np
+from scipy.special import expit
+
+from gmil_core.bags import Labels
+from gmil_core.baselines.task import Scores, Task
+from gmil_core.model.em import Fit, Problem
+from gmil_core.model.fitting import fit_case
+from gmil_core.model.settings import TrainSettings
+from gmil_core.model.training import PAPER_L2, train_model
+
+# Scores settle long before the last digits of the likelihood do.
+TOLERANCE = 1e-6
+
+
+def _published(task: Task, case: int, threshold: int | None) -> Fit:
+    split = task.split
+    if "published" not in split.shared:
+        problem = Problem(
+            split.design.astype(np.float32), Labels.from_presence(split.train.offsets, split.yes), PAPER_L2
+        )
+        split.shared["published"] = cache(
+            lambda c, t: fit_case(problem, TrainSettings(c, t, tol=TOLERANCE), task.progress)
+        )
+    return split.shared["published"](case, threshold)
+
+
+def sorlr(case: int, task: Task) -> Scores:
+    fit = _published(task, 3, None)
+    if case != 3:
+        fit = _published(task, case, fit.labeler.saturation)
+    return task.split.scores(fit.weights, fit.labeler)
+
+
+def orlr(task: Task) -> Scores:
+    fit = _published(task, 3, 1)
+    scores = task.split.scores(fit.weights, fit.labeler)
+    return Scores(scores.instances, scores.bags)
+
+
+def default(task: Task) -> Scores:
+    split = task.split
+    model = train_model(split.train, split.labels, task.settings, task.progress).model
+    logits = model.logits(split.test.features)
+    return Scores(expit(logits), model.presence_probability(logits, split.test.offsets), model.fit.labeler)

@@ -1,0 +1,67 @@
+"""What a method is given, and what it gives back."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy.special import expit
+
+from gmil_core.bags import Array, Bags, Labels
+from gmil_core.model.feature_map import FeatureMap, Scaling
+from gmil_core.model.labelers import Labeler
+from gmil_core.model.settings import TrainSettings
+from gmil_core.model.trained import presence_evidence
+from gmil_core.progress import Progress, silent
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Probabilities for the held-out instances (None if the method has none) and bags, and any learned φ."""
+
+    instances: Array | None
+    bags: Array
+    labeler: Labeler | None = None
+
+
+@dataclass(frozen=True)
+class Split:
+    """Training bags with their labels, and held-out bags with none. All linear methods share its scaling."""
+
+    train: Bags
+    labels: Labels
+    test: Bags
+    shared: dict[str, Any] = field(default_factory=dict)  # work that several methods would each do alike
+
+    @cached_property
+    def _map(self) -> FeatureMap:
+        return FeatureMap(Scaling.learn(self.train.features))
+
+    @cached_property
+    def design(self) -> Array:
+        return self._map.design(self.train.features)
+
+    @cached_property
+    def test_design(self) -> Array:
+        return self._map.design(self.test.features)
+
+    @property
+    def yes(self) -> Array:
+        return self.labels.positive
+
+    def scores(self, weights: Array, labeler: Labeler) -> Scores:
+        logits = self.test_design @ weights
+        return Scores(expit(logits), np.exp(presence_evidence(logits, self.test.offsets, labeler, 1)), labeler)
+
+
+@dataclass(frozen=True)
+class Task:
+    """``threshold`` and the training instances' ``truth`` are None for methods that may not know them."""
+
+    split: Split
+    settings: TrainSettings
+    threshold: int | None = None
+    truth: Array | None = None
+    progress: Progress = silent

@@ -1,0 +1,89 @@
+"""`gmil compare`."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+
+from gmil_core.baselines import METHODS
+from gmil_core.cli import inputs
+from gmil_core.cli.console import progress_bar, say, say_report
+from gmil_core.cli.outputs import check_outputs
+from gmil_core.disk import replacing
+from gmil_core.errors import InputError, name_some
+from gmil_core.evaluation.comparison import Comparison, Plan, compare
+from gmil_core.evaluation.trust import judge
+from gmil_core.formats.label_sheet import SheetLabels
+from gmil_core.formats.output import csv_bytes
+from gmil_core.model.settings import TrainSettings
+from gmil_core.workflows.annotation import check_file_labels
+from gmil_core.workflows.comparing import read_truth, study_of, table_sites
+from gmil_core.workflows.places import Places
+from gmil_core.workflows.source import open_source
+from gmil_core.workflows.survey import load_survey
+from gmil_core.workflows.workers import Workers
+
+SHOWN = ["segment_accuracy", "segment_f1", "segment_auc", "file_accuracy", "file_auc"]
+
+
+def _plan(arguments: Namespace) -> Plan:
+    if strange := [name for name in arguments.only if name not in METHODS]:
+        raise InputError(f"There is no method {name_some(strange)}. Choose among {', '.join(METHODS)}.")
+    if arguments.folds < 2:
+        raise InputError("Cross-validation needs at least 2 folds. Raise --folds.")
+    made_from_truth = (arguments.truth or arguments.truth_column) and not arguments.labels
+    thresholds = tuple(sorted(set(arguments.thresholds))) or ((1,) if made_from_truth else ())
+    methods = tuple(name for name in METHODS if name in (arguments.only or METHODS))
+    return Plan(thresholds, methods, arguments.folds, TrainSettings(threshold=arguments.threshold, seed=arguments.seed))
+
+
+def _summarise(comparison: Comparison, plan: Plan) -> None:
+    means = (
+        comparison.rows.groupby(["t", "method"], sort=False)[SHOWN].mean().sort_index(level="t", sort_remaining=False)
+    )
+    if not means.isna().all(axis=None):
+        say(means.dropna(axis=1, how="all").round(3).to_string(na_rep="-"))
+    say("Each fold held out whole sites." if comparison.by_site else "Files were dealt into folds at random.")
+    for note, count in comparison.rows.note[comparison.rows.note != ""].value_counts().items():
+        say(f"Gaps in {count} rows: {note}")
+    if "SISL" in plan.methods and "SISL" not in set(comparison.rows.method):
+        say("SISL is absent: it trains on true segment labels. Give them with --truth or --truth-column.")
+    if not comparison.experiment and "Default" in plan.methods:
+        trust = judge(comparison)
+        say("\n".join([trust.summary, *(f"Warning: {warning}" for warning in trust.warnings.values())]))
+
+
+def run(arguments: Namespace) -> None:
+    check_outputs(arguments)
+    plan = _plan(arguments)
+    with open_source(arguments.data, [name for name in (arguments.truth_column, arguments.group) if name]) as source:
+        cut, truth = inputs.cut_settings(arguments, source), read_truth(source, arguments.truth, arguments.truth_column)
+        if truth:
+            truth.checked(arguments.positive)
+        elif plan.thresholds:
+            raise InputError("--thresholds makes file labels from true segment labels. Give --truth or --truth-column.")
+        if sites := table_sites(source, arguments.group):
+            arguments.group = None  # it is the table's column, not the sheet's
+        elif arguments.group and not arguments.labels:
+            raise InputError(
+                f"There is no column '{arguments.group}' to group by. Give a sheet that has it with --labels."
+            )
+        sheet = (
+            SheetLabels("", "", {})
+            if plan.thresholds and not arguments.labels
+            else inputs.file_labels(arguments, source)
+        )
+        if not plan.thresholds:
+            check_file_labels(sheet.labels, cut)
+        with progress_bar() as progress:
+            survey = load_survey(
+                source, cut, inputs.feature_cache(), inputs.workers(arguments), progress, arguments.feature_model
+            )
+            known = truth.of(survey, arguments.positive) if truth else None
+            study = study_of(survey, Places(source, sites or sheet.sites), sheet.labels, known)
+            comparison = compare(study, plan, Workers(arguments.jobs).map, progress)
+    for path, table in ((arguments.out, comparison.rows), (arguments.report, survey.report.table())):
+        if path:
+            with replacing(path) as scratch:
+                scratch.write_bytes(csv_bytes(table))
+    say_report(survey.report)
+    _summarise(comparison, plan)

@@ -1,0 +1,1 @@
+"""Measuring methods on held-out files, and precision on a checked sample."""

@@ -1,0 +1,100 @@
+"""A cut-off with a stated precision, from a random sample of segments stratified by score."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import betaincinv
+
+from gmil_core.bags import Array
+
+# The cut-offs on offer. Stratum h holds the scores from CUTOFFS[h] up to the next.
+CUTOFFS = (0.1, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99)
+# Each interval is at 98%, which pays for choosing among cut-offs and looking more than once. It is reported as 95%.
+TAIL = 0.01
+FIRST_SAMPLE, FEWEST_MORE, MOST_MORE = 60, 20, 200
+
+
+@dataclass(frozen=True)
+class Estimate:
+    cutoff: float
+    segments: int
+    checked: int
+    precision: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Advice:
+    """``status`` is "reached", "more" (check ``more`` further segments for this cut-off) or "unreachable"."""
+
+    status: str
+    estimate: Estimate
+    more: int = 0
+
+
+def stratify(scores: Array, eligible: Array, rng: np.random.Generator) -> list[Array]:
+    """Each stratum's segments in random order, so that any first few are a random sample."""
+    stratum = np.searchsorted(CUTOFFS, scores, side="right") - 1
+    return [rng.permutation(np.flatnonzero(eligible & (stratum == h))) for h in range(len(CUTOFFS))]
+
+
+def allocate(sizes: Array, drawn: Array, more: int, cutoff: float | None = None) -> Array:
+    """How many to have drawn from each stratum: in proportion above ``cutoff``, or to serve every cut-off."""
+    above = np.maximum(np.cumsum(sizes[::-1])[::-1], 1)
+    weight = sizes * (np.cumsum(1 / above) if cutoff is None else np.array(CUTOFFS) >= cutoff)
+    drawn = drawn.copy()
+    for _ in range(min(more, int((sizes - drawn)[weight > 0].sum()))):
+        need = np.where(drawn == 0, np.inf, weight / (drawn + 0.5))  # every stratum gets one first
+        drawn[np.argmax(np.where((drawn < sizes) & (weight > 0), need, -1))] += 1
+    return drawn
+
+
+def _interval(precision: float, effective: float) -> tuple[float, float]:
+    """Clopper and Pearson's, at an effective sample size (as Korn and Graubard do for surveys)."""
+    hits, misses = precision * effective, (1 - precision) * effective
+    low = betaincinv(hits, misses + 1, TAIL) if hits > 1e-9 else 0.0
+    return float(low), float(betaincinv(hits + 1, misses, 1 - TAIL)) if misses > 1e-9 else 1.0
+
+
+def _estimate(cutoff: float, sizes: Array, drawn: Array, hits: Array) -> Estimate:
+    share, rate = sizes / sizes.sum(), hits / drawn
+    precision, open_ = float(np.clip(share @ rate, 0, 1)), drawn < sizes
+    low = high = settled = float(share[~open_] @ rate[~open_])
+    if open_.any():  # a stratum checked in full has no sampling error
+        part = share[open_].sum()
+        weights = share[open_] / part
+        ends = _interval(float(np.clip(weights @ rate[open_], 0, 1)), 1 / (weights**2 / drawn[open_]).sum())
+        unseen = (sizes - drawn).sum() / sizes.sum()
+        certain = hits.sum() / sizes.sum()
+        low, high = max(settled + part * ends[0], certain), min(settled + part * ends[1], certain + unseen)
+    return Estimate(cutoff, int(sizes.sum()), int(drawn.sum()), precision, float(low), float(min(high, 1)))
+
+
+def estimates(sizes: Array, drawn: Array, hits: Array) -> list[Estimate]:
+    """For each cut-off that marks something of its own, lowest first."""
+    return [
+        _estimate(cutoff, *(values[h:][sizes[h:] > 0] for values in (sizes, drawn, hits)))
+        for h, cutoff in enumerate(CUTOFFS)
+        if sizes[h]
+    ]
+
+
+def _still_needed(estimate: Estimate, wanted: float) -> int:
+    """If precision stays as it seems, how many more checks would lift the interval's lower end to ``wanted``."""
+    for more in range(FEWEST_MORE, MOST_MORE, 10):
+        if _interval(estimate.precision, estimate.checked + more)[0] >= wanted:
+            break
+    return min(more if estimate.precision > wanted else 2 * FEWEST_MORE, estimate.segments - estimate.checked)
+
+
+def advise(found: Sequence[Estimate], wanted: float) -> Advice:
+    if reached := [each for each in found if each.low >= wanted]:
+        return Advice("reached", reached[0])
+    if not (possible := [each for each in found if each.high >= wanted]):
+        return Advice("unreachable", max(found, key=lambda each: each.high))
+    best = min(possible, key=lambda each: (each.precision <= wanted, _still_needed(each, wanted), -each.precision))
+    return Advice("more", best, _still_needed(best, wanted))

@@ -1,0 +1,84 @@
+"""Describing sound with BirdNET 2.4's embeddings (the `birdnet` extra)."""
+
+from __future__ import annotations
+
+import threading
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import soxr
+
+from gmil_core.bags import Array
+from gmil_core.errors import InputError, import_extra
+from gmil_core.media.audio import Recording, band_limited
+from gmil_core.media.settings import DEFAULT_BAND_HZ, CutSettings
+
+RATE, SAMPLES, WIDTH = 48_000, 144_000, 1024
+SHORTEST_S = 0.3  # a syllable is heard with at least this much around it
+POOLING_LAYER = "GLOBAL_AVG_POOL"
+
+_per_thread = threading.local()
+
+
+@cache
+def _downloaded() -> Path:
+    birdnet = import_extra("birdnet", "birdnet")
+    try:
+        return Path(birdnet.load("acoustic", "2.4", "tf", library="litert").model_path)
+    except Exception as error:  # the makers' package passes on whatever its download raises
+        raise InputError(
+            f"The BirdNET model could not be fetched ({type(error).__name__}). Connect to the internet once, "
+            "or name a BirdNET 2.4 .tflite file with --feature-model."
+        ) from error
+
+
+def _open(path: Path) -> Any:
+    """An interpreter whose output is the embedding, where the file's own is the species scores."""
+    litert = import_extra("ai_edge_litert.interpreter", "birdnet")
+    schema = import_extra("ai_edge_litert.schema_py_generated", "birdnet")
+    if not path.is_file():
+        raise InputError(f"There is no file {path}. Name a BirdNET 2.4 .tflite file.")
+    content = bytearray(path.read_bytes())
+    try:
+        original = litert.Interpreter(model_content=bytes(content))
+        pooled = [
+            t for t in original.get_tensor_details() if POOLING_LAYER in t["name"] and t["shape"].tolist() == [1, WIDTH]
+        ]
+        if original.get_input_details()[0]["shape"].tolist() != [1, SAMPLES]:
+            raise ValueError("another input")
+        schema.Model.GetRootAs(content, 0).Subgraphs(0).OutputsAsNumpy()[0] = pooled[-1]["index"]
+        interpreter = litert.Interpreter(model_content=bytes(content), num_threads=1)
+        interpreter.allocate_tensors()
+    except (ValueError, IndexError, RuntimeError) as error:
+        raise InputError(f"{path.name} is not BirdNET 2.4's sound model. Name its FP32 .tflite file.") from error
+    return interpreter
+
+
+def embed(clip: Array, named: Path | None) -> Array:
+    """The clip is repeated to fill BirdNET's 3 s, so that nothing outside it counts. Longer clips are averaged."""
+    path = named or _downloaded()
+    if getattr(_per_thread, "path", None) != path:  # an interpreter serves one thread
+        _per_thread.interpreter, _per_thread.path = _open(path), path
+    interpreter, embeddings = _per_thread.interpreter, []
+    for part in np.array_split(clip, max(1, -(-len(clip) // SAMPLES))):
+        interpreter.set_tensor(
+            interpreter.get_input_details()[0]["index"], np.resize(part, (1, SAMPLES)).astype(np.float32)
+        )
+        interpreter.invoke()
+        embeddings.append(interpreter.get_tensor(interpreter.get_output_details()[0]["index"])[0])
+    return np.nan_to_num(np.mean(embeddings, axis=0))
+
+
+def embed_boxes(recording: Recording, boxes: Array, settings: CutSettings, named: Path | None) -> Array:
+    """One embedding per box, of its own time and band."""
+    embeddings = np.zeros((len(boxes), WIDTH), np.float16)
+    for row, (start_s, end_s, low_hz, high_hz) in enumerate(boxes):
+        spare_s = max(0.0, SHORTEST_S - (end_s - start_s)) / 2
+        clip = soxr.resample(recording.clip(start_s - spare_s, end_s + spare_s), recording.rate, RATE)
+        clip = np.pad(clip, (0, max(0, 16 - len(clip))))
+        if (low_hz, high_hz) != DEFAULT_BAND_HZ:
+            clip = band_limited(clip, RATE, (low_hz, high_hz))
+        embeddings[row] = embed(clip, named)
+    return embeddings

@@ -1,0 +1,134 @@
+"""Choosing the threshold, case, penalty and kernel by how well they predict the labels of held-out bags."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from gmil_core.bags import Array, Labels, rows_of
+from gmil_core.model.em import IMPOSSIBLE_LOG_EVIDENCE, Problem, Stopping, run_fast
+from gmil_core.model.fitting import search_threshold, starting_labeler, starting_weights
+from gmil_core.model.settings import TrainSettings
+from gmil_core.model.trained import presence_log_odds
+from gmil_core.progress import Progress
+
+FOLDS = 3
+# The first of each is kept unless another is clearly better.
+PENALTIES, CASES = (0.05, 0.2, 0.0125), (3, 2, 1)
+CLEARLY = 2.0  # standard errors
+# Tuning needs only rough fits: on so many of the kernel's main directions, and so many instances.
+DIRECTIONS, INSTANCES = 300, 20_000
+ROUGHLY = Stopping(max_iter=60, tol=1e-4)
+# One surprising label, which may be wrong, costs a candidate no more than this.
+WORST_LOG_EVIDENCE = IMPOSSIBLE_LOG_EVIDENCE / 2
+
+
+@dataclass(frozen=True)
+class Choice:
+    kernel: bool
+    l2: float
+    case: int
+    threshold: int
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Each bag's log-evidence and log-odds of a yes, and its instances' logits, from a fit that did not see it."""
+
+    evidence: Array
+    log_odds: Array
+    logits: Array
+
+    def clearly_beats(self, other: Trial) -> bool:
+        gains = self.evidence - other.evidence
+        return bool(gains.sum() > CLEARLY * max(np.sqrt(len(gains)) * gains.std(), 1.0))
+
+
+def can_tune(labels: Labels) -> bool:
+    """Every fold must have bags of both kinds, unless they all carry counts."""
+    negative = labels.labelled & ~labels.positive
+    return bool(labels.positive.sum() >= 2 * FOLDS and (negative.sum() >= 2 * FOLDS or labels.ranged.any()))
+
+
+def deal_folds(labels: Labels, rng: np.random.Generator) -> Array:
+    """A fold for each bag, with the positive bags spread evenly."""
+    shuffled, folds = rng.permutation(len(labels.sizes)), np.empty(len(labels.sizes), int)
+    folds[shuffled[np.argsort(labels.positive[shuffled], kind="stable")]] = np.arange(len(folds)) % FOLDS
+    return folds
+
+
+def _within_budget(labels: Labels, bags: Array) -> Array:
+    """An even sample of ``bags``, if they hold too many instances; the rarer kind is thinned less."""
+    kinds = [bags[labels.positive[bags] == kind] for kind in (True, False)]
+    steps = [min(-(-2 * labels.sizes[kind].sum() // INSTANCES), len(kind) // FOLDS) for kind in kinds]
+    return (
+        bags
+        if labels.sizes[bags].sum() <= INSTANCES
+        else np.sort(np.concatenate([k[:: max(1, s)] for k, s in zip(kinds, steps, strict=True)]))
+    )
+
+
+@dataclass
+class Tuner:
+    """``problems`` holds the training data under the kernel map (True) and the linear one (False)."""
+
+    problems: dict[bool, Problem]
+    settings: TrainSettings
+    folds: Array
+    progress: Progress
+    trials: dict[Choice, Trial] = field(default_factory=dict)
+
+    def _parts(self, kernel: bool, l2: float) -> list[tuple[Problem, Array]]:
+        """For each fold, the problem to fit and the bags to hold out."""
+        whole = self._narrowed(kernel)
+        return [
+            (
+                replace(whole.take(_within_budget(whole.labels, np.flatnonzero(self.folds != fold))), l2=l2),
+                np.flatnonzero(self.folds == fold),
+            )
+            for fold in range(FOLDS)
+        ]
+
+    def _narrowed(self, kernel: bool) -> Problem:
+        problem = self.problems[kernel]
+        return replace(problem, design=problem.design[:, -DIRECTIONS - 1 :]) if kernel else problem
+
+    def trial(self, choice: Choice) -> Trial:
+        if choice in self.trials:
+            return self.trials[choice]
+        whole, fraction = self._narrowed(choice.kernel), len(self.trials) / (len(self.trials) + 5)
+        (evidence, log_odds), logits = np.zeros((2, len(self.folds))), np.zeros(len(whole.design))
+        for problem, held in self._parts(choice.kernel, choice.l2):
+            labeler = starting_labeler(choice.case, choice.threshold, self.settings.table_size)
+            start = starting_weights(problem, choice.threshold)
+            fit = run_fast(
+                problem, start, labeler, ROUGHLY, lambda _: self.progress("Trying settings on held-out files", fraction)
+            )
+            test = whole.take(held)
+            evidence[held] = test.e_step(fit.weights, fit.labeler).inference.log_evidence
+            logits[rows_of(whole.labels.offsets, held)] = unseen = test.logits(fit.weights)
+            log_odds[held] = presence_log_odds(unseen, test.labels.offsets, fit.labeler)
+        floor = np.where(whole.labels.ranged, 10 * WORST_LOG_EVIDENCE, WORST_LOG_EVIDENCE)
+        return self.trials.setdefault(choice, Trial(np.maximum(evidence, floor), log_odds, logits))
+
+    def _best_of(self, candidates: list[Choice]) -> Choice:
+        if len(candidates) == 1:
+            return candidates[0]
+        better = [other for other in candidates[1:] if self.trial(other).clearly_beats(self.trial(candidates[0]))]
+        return max(better, key=lambda choice: self.trial(choice).evidence.sum(), default=candidates[0])
+
+    def choose(self, start: Choice) -> Choice:
+        """Settle each open setting in turn."""
+        choice, labels = start, self.problems[True].labels
+        if (labels.presence == 1).any():
+            if self.settings.threshold is None:
+                step = replace(choice, case=3)
+                largest = int(labels.sizes[labels.presence == 1].max())
+                best = search_threshold(lambda t: self.trial(replace(step, threshold=t)).evidence.sum(), largest)
+                choice = replace(self._best_of([step, replace(step, threshold=best)]), case=choice.case)
+            if self.settings.case is None:
+                choice = self._best_of([replace(choice, case=case) for case in CASES])
+        if self.settings.l2 is None:
+            choice = self._best_of([replace(choice, l2=l2) for l2 in PENALTIES])
+        return self._best_of([choice, replace(choice, kernel=False)])
