@@ -1,13 +1,12 @@
 """Settings, training, and what was learned."""
 
-from copy import deepcopy
-
 import streamlit as st
 
 from gmil_core.project.runs import load_run
+from gmil_core.ui.checking import show_changes
 from gmil_core.ui.frame import ANNOTATE, DATA, page
 from gmil_core.ui.results import show_report, train_button, warn_if_stale
-from gmil_core.ui.train_view import settings_form, show_model
+from gmil_core.ui.train_view import settings_form, show_label_problems, show_model
 from gmil_core.ui.widgets import explained, next_step
 
 with page("Train", "Learn from the file labels what a single segment is like. The defaults suit most data.") as species:
@@ -23,7 +22,8 @@ with page("Train", "Learn from the file labels what a single segment is like. Th
             st.divider()
             st.session_state["stale"] = warn_if_stale(species, run.inputs)
             next_step(ANNOTATE, "Next: see what was found")
-            annotation, report = run.annotation(species), deepcopy(run.report)
-            annotation.report_problems(report)
+            annotation = run.annotation(species)
+            show_changes(species)
             show_model(species, run, annotation)
-            show_report(report)
+            show_label_problems(annotation)
+            show_report(run.report)

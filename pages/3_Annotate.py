@@ -5,8 +5,9 @@ from functools import partial
 import streamlit as st
 
 from gmil_core.plots.curves import count_figure
+from gmil_core.ui.checking import verdict_buttons
 from gmil_core.ui.file_picker import file_list, listed_files, pick_file
-from gmil_core.ui.frame import EXPORT, page
+from gmil_core.ui.frame import EXPORT, REVIEW, page
 from gmil_core.ui.results import require_run
 from gmil_core.ui.viewer import clicked_segment, show_file, show_segment
 from gmil_core.ui.widgets import chart, md, next_step, stored
@@ -30,9 +31,12 @@ with page("Annotate", "Darker segments are likelier to be it, and outlined ones 
     left, right = st.columns(2, gap="large")
     with left, st.container(border=True):
         if (segment := clicked_segment(segments)) is None:
-            st.markdown("**Click a segment** to hear it and see its numbers.")
+            st.markdown(
+                f"**Click a segment** to {'hear it, ' * (one.layout.medium == 'audio')}see its numbers and correct it."
+            )
         else:
             show_segment(species.project, one, segment)
+            verdict_buttons(species, one.layout, int(segment.segment), int(one.verdicts[segment.segment]))
     with left:
         hint = "Higher marks fewer segments and makes fewer false marks. It applies to all files and to the export."
         limits = {"min_value": 0.0, "max_value": 1.0, "step": 0.01, "help": hint}
@@ -46,4 +50,6 @@ with page("Annotate", "Darker segments are likelier to be it, and outlined ones 
     with right:
         chart(count_figure(*one.count_distributions()))
     file_list(files)
-    next_step(EXPORT, "Next: export")
+    with st.container(horizontal=True):
+        next_step(EXPORT, "Next: export")
+        st.page_link(REVIEW, label="Or check the doubtful segments first")

@@ -16,8 +16,8 @@ from gmil_core.formats.label_sheet import SheetLabels
 from gmil_core.formats.output import csv_bytes
 from gmil_core.model.settings import TrainSettings
 from gmil_core.workflows.annotation import check_file_labels
-from gmil_core.workflows.comparing import read_truth, study_of, table_sites
-from gmil_core.workflows.places import Places
+from gmil_core.workflows.comparing import read_truth, study_of
+from gmil_core.workflows.places import Places, table_sites
 from gmil_core.workflows.source import open_source
 from gmil_core.workflows.survey import load_survey
 from gmil_core.workflows.workers import Workers

@@ -159,7 +159,9 @@ def compare(study: Study, plan: Plan, run_all: Map, progress: Progress = silent)
     if folds.max() < 1:
         raise InputError("A comparison needs at least two different files. Add more.")
 
-    jobs = [(t, fold, folds == fold, plan) for t in studies for fold in range(folds.max() + 1)]
+    jobs: list[tuple[int, int | None, Array, Plan]] = [
+        (t, fold, folds == fold, plan) for t in studies for fold in range(folds.max() + 1)
+    ]
     if by_site and not plan.thresholds and "Default" in plan.methods:
         mixed = deal_groups(by_content, strength, plan.folds, plan.settings.seed)
         jobs += [

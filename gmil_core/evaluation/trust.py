@@ -17,8 +17,13 @@ ONE_SIDED_SHARE = 0.8
 
 @dataclass(frozen=True)
 class Trust:
-    summary: str
+    opening: str
+    evidence: str
     warnings: dict[str, str]  # by a short name for the kind of trouble
+
+    @property
+    def summary(self) -> str:
+        return f"{self.opening} {self.evidence}".strip()
 
 
 def held_out(comparison: Comparison, method: str) -> pd.DataFrame:
@@ -62,7 +67,9 @@ def judge(comparison: Comparison) -> Trust:
     warnings |= _site_warnings(comparison, interval[0] if interval else None)
     if interval is None:
         return Trust(
-            "The model could not be tested: the folds did not leave files of both kinds to train and test on.", warnings
+            "The model could not be tested: the folds did not leave files of both kinds to train and test on.",
+            "",
+            warnings,
         )
 
     auc, low, high = interval
@@ -88,7 +95,8 @@ def judge(comparison: Comparison) -> Trust:
     )
     where = "from sites that it had not seen" if comparison.by_site else "that it had not seen"
     return Trust(
-        f"{opening} On {len(files):,} files {where}, the model ranked a file with the target above one without it "
+        opening,
+        f"On {len(files):,} files {where}, the model ranked a file with the target above one without it "
         f"{auc:.0%} of the time (AUC {auc:.2f}, 95% interval {low:.2f} to {high:.2f}; guessing gives 0.50).",
         warnings,
     )

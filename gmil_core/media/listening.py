@@ -30,7 +30,9 @@ class Spectrogram:
     high_hz: float
 
 
-def spectrogram(recording: Recording, start_s: float, end_s: float, band_hz: tuple[float, float]) -> Spectrogram:
+def spectrogram(
+    recording: Recording, start_s: float, end_s: float, band_hz: tuple[float, float], columns: int = PICTURE_COLUMNS
+) -> Spectrogram:
     from scipy.ndimage import gaussian_filter  # slow to import, and the command line draws nothing
 
     samples = recording.clip(start_s, end_s)
@@ -38,10 +40,10 @@ def spectrogram(recording: Recording, start_s: float, end_s: float, band_hz: tup
     high = min(band_hz[1], recording.rate / 2)
     low = band_hz[0] if band_hz[0] < high else 0.0
     size = 2 ** int(np.clip(round(np.log2(220 * recording.rate / (high - low))), 7, 13))
-    hop = max(1, min(size // 2, len(samples) // PICTURE_COLUMNS))
+    hop = max(1, min(size // 2, len(samples) // columns))
     first, last = round(low * size / recording.rate), round(high * size / recording.rate)
     power = power_frames(np.pad(samples, size // 2, "reflect"), size, hop)[:, first : last + 1]
-    power = np.maximum.reduceat(power, np.arange(0, len(power), max(1, len(power) // PICTURE_COLUMNS)))
+    power = np.maximum.reduceat(power, np.arange(0, len(power), max(1, len(power) // columns)))
     power = gaussian_filter(power, (0.8, 0.6))  # calms the speckle of noise
     decibels = 10 * np.log10(np.maximum(power, 1e-9 * power.max() + 1e-30))
     # Part of each band's usual level is taken out, so that wind does not hide the calls.

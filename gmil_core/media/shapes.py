@@ -37,7 +37,7 @@ def shape_features(level: Array, mask: Array, first_bin: int) -> Array:
     gradients = np.bincount(direction.ravel(), np.hypot(across, up).ravel(), DIRECTIONS)
 
     pitches = first_bin + np.array([0, bins, centre, over_pitch.argmax()])
-    shape = [*pitches, *np.log([frames, bins, area, perimeter]), area / mask.size, perimeter**2 / area, peak]
+    shape = [*pitches, *np.log(np.array([frames, bins, area, perimeter])), area / mask.size, perimeter**2 / area, peak]
     return np.concatenate(
         [shape, _profile(over_time), _profile(over_pitch), contour, gradients / (gradients.sum() + 1e-12)]
     )

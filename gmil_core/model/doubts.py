@@ -24,6 +24,7 @@ class Doubts:
     slip: float
     chances: Array
     line: tuple[float, ...] | None = None
+    loss: float = 0.0  # how badly the line and the slip explain the labels
 
 
 def weigh_doubts(log_odds: Array, positive: Array) -> Doubts:
@@ -46,11 +47,16 @@ def weigh_doubts(log_odds: Array, positive: Array) -> Doubts:
     right = agreement(fits[slip].x)
     own_kind = np.where(positive, positive.mean(), 1 - positive.mean())
     rate = np.maximum(slip, USUAL_SLIP * np.minimum(1, own_kind / (1 - own_kind)))
-    return Doubts(slip, rate * (1 - right) / (rate * (1 - right) + (1 - rate) * right), tuple(fits[slip].x.tolist()))
+    return Doubts(
+        slip,
+        rate * (1 - right) / (rate * (1 - right) + (1 - rate) * right),
+        tuple(fits[slip].x.tolist()),
+        fits[slip].fun,
+    )
 
 
 def area_under_curve(scores: Array, positive: Array) -> float:
     """The chance that a positive bag outscores a negative one."""
     others = np.sort(scores[~positive])
-    beaten = sum(np.searchsorted(others, scores[positive], side) for side in ("left", "right"))  # type: ignore[call-overload]
+    beaten = sum(np.searchsorted(others, scores[positive], side) for side in ("left", "right"))
     return float(np.mean(beaten) / (2 * len(others)))

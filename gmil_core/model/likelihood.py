@@ -55,7 +55,7 @@ def count_weights(labels: Labels, likelihood: CountLikelihood, inference: Infere
     """With a slip, δ and τ weigh what the labeler meant, which now and then is the opposite of what was written."""
     counts = positions_within(likelihood.offsets)
     presence = np.repeat(labels.presence, np.diff(likelihood.offsets))
-    meant = 1.0
+    meant = np.ones(len(counts))
     if slip:
         written = np.exp(np.where(presence == UNKNOWN, 0.0, likelihood.log_heads))
         meant = (1 - slip) * (written - slip) / (1 - 2 * slip) / written

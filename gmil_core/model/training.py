@@ -12,17 +12,18 @@ from gmil_core.model.doubts import Doubts, area_under_curve, weigh_doubts
 from gmil_core.model.em import SOLVERS, Problem, Stopping
 from gmil_core.model.feature_map import FeatureMap, Scaling
 from gmil_core.model.fitting import check_trainable, fit_case
+from gmil_core.model.labelers import ThresholdLabeler
 from gmil_core.model.likelihood import Tolerance, contradicted, without_labels
 from gmil_core.model.marking import boost_from_labels, boost_from_verdicts, shift_to_total
 from gmil_core.model.settings import TrainSettings
 from gmil_core.model.trained import Facts, TrainedModel, presence_log_odds
-from gmil_core.model.labelers import ThresholdLabeler
 from gmil_core.model.tuning import CASES, FOLDS, PENALTIES, Choice, Trial, Tuner, can_tune, deal_folds
 from gmil_core.progress import Progress, silent
 from gmil_core.threads import one_thread
 
 PAPER_L2 = 1.0
 DOUBTED = 0.5
+TRIAL_SLIP = 0.1
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,9 @@ def _train_default(
 ) -> tuple[TrainedModel, Array]:
     progress("Comparing the segments", 0.0)
     rng, linear = np.random.default_rng(settings.seed), FeatureMap.evened_out(bags.features)
-    maps = {False: linear, True: linear.with_landmarks(bags.features, np.repeat(labels.positive, labels.sizes), rng)}
+    maps = {True: linear.with_landmarks(bags.features, np.repeat(labels.positive, labels.sizes), rng)}
+    if not linear.spherical:  # on embeddings, a linear map can win on bag labels while ranking instances worse
+        maps[False] = linear
     basis, l2 = maps[True].basis(), PENALTIES[0] if settings.l2 is None else settings.l2
     designs = {
         kernel: each.design(bags.features, basis if kernel else None, np.float32) for kernel, each in maps.items()
@@ -69,15 +72,7 @@ def _train_default(
     choice, trial = Choice(True, l2, settings.case or CASES[0], settings.threshold or 1), None
     doubts, facts = Doubts(0.0, np.zeros(len(bags))), _facts(labels)
     if can_tune(labels):
-        folds, start, believed = deal_folds(labels, rng), choice, labels
-        # If labels look wrong, tuning is done again without them, and sees more clearly which they are.
-        for _ in range(2):
-            tuner = Tuner({key: replace(each, labels=believed) for key, each in problems.items()}, settings, folds, progress)
-            trial = tuner.trial(choice := tuner.choose(start))
-            doubts = _doubts(labels, presence_log_odds(trial.logits, labels.offsets, ThresholdLabeler(choice.threshold)))
-            if not doubts.slip:
-                break
-            believed = without_labels(labels, _doubted(labels, doubts))
+        choice, trial, doubts = _tune(problems, settings, choice, deal_folds(labels, rng), progress)
         facts = _with_held_out(facts, labels, trial)
 
     consistent = without_labels(labels, contradicted(labels, choice.threshold))
@@ -96,6 +91,28 @@ def _train_default(
     weights = np.append(basis @ weights[:-1] if choice.kernel else weights[:-1], weights[-1] + rise)
     boost = replace(model.boost, labelled=-rise)
     return replace(model, fit=replace(model.fit, weights=weights), boost=boost, facts=facts), doubts.chances
+
+
+def _tune(
+    problems: dict[bool, Problem], settings: TrainSettings, start: Choice, folds: Array, progress: Progress
+) -> tuple[Choice, Trial, Doubts]:
+    """If labels look wrong, tuning is done again without them, and sees more clearly which they are."""
+    labels = believed = problems[True].labels
+    for _ in range(2):
+        tuner = Tuner(
+            {key: replace(each, labels=believed) for key, each in problems.items()}, settings, folds, progress
+        )
+        choice = tuner.choose(start)
+        # A strict fit memorises wrong labels and so hides them; a forgiving one gives a second opinion.
+        judges = [choice, replace(choice, case=3, l2=start.l2, slip=TRIAL_SLIP)][: 1 + (labels.presence == 1).any()]
+        step = ThresholdLabeler(choice.threshold)
+        opinions = [
+            _doubts(labels, presence_log_odds(tuner.trial(judge).logits, labels.offsets, step)) for judge in judges
+        ]
+        if not (doubts := min(opinions, key=lambda opinion: opinion.loss)).slip:
+            break
+        believed = without_labels(labels, _doubted(labels, doubts))
+    return choice, tuner.trial(choice), doubts
 
 
 def _facts(labels: Labels) -> Facts:
@@ -137,7 +154,10 @@ def _fit_and_boost(
     """The model, with its weights still in the problem's basis."""
     if settings.solver == "em":  # its small steps need more precision
         problem = replace(problem, design=problem.design.astype(float))
-    trusted, tolerance = without_labels(problem.labels, _doubted(problem.labels, doubts)), Tolerance(doubts.slip, rough=True)
+    trusted, tolerance = (
+        without_labels(problem.labels, _doubted(problem.labels, doubts)),
+        Tolerance(doubts.slip, rough=True),
+    )
     fit = fit_case(replace(problem, labels=trusted), settings, progress)
     if doubts.slip:  # only after a strict fit: from a cold start, long bags would all escape as mislabelled
         solve, stopping = SOLVERS[settings.solver], Stopping(settings.max_iter, settings.tol)

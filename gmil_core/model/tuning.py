@@ -20,6 +20,8 @@ CLEARLY = 2.0  # standard errors
 # Tuning needs only rough fits: on so many of the kernel's main directions, and so many instances.
 DIRECTIONS, INSTANCES = 300, 20_000
 ROUGHLY = Stopping(max_iter=60, tol=1e-4)
+# Before a slip is allowed: long enough to find the target, too short to memorise wrong labels.
+BRIEFLY = Stopping(max_iter=3)
 # One surprising label, which may be wrong, costs a candidate no more than this.
 WORST_LOG_EVIDENCE = IMPOSSIBLE_LOG_EVIDENCE / 2
 
@@ -30,6 +32,7 @@ class Choice:
     l2: float
     case: int
     threshold: int
+    slip: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -71,7 +74,7 @@ def _within_budget(labels: Labels, bags: Array) -> Array:
 
 @dataclass
 class Tuner:
-    """``problems`` holds the training data under the kernel map (True) and the linear one (False)."""
+    """``problems`` holds the training data under the kernel map (True) and perhaps the linear one (False)."""
 
     problems: dict[bool, Problem]
     settings: TrainSettings
@@ -103,8 +106,15 @@ class Tuner:
             labeler = starting_labeler(choice.case, choice.threshold, self.settings.table_size)
             start = starting_weights(problem, choice.threshold)
             fit = run_fast(
-                problem, start, labeler, ROUGHLY, lambda _: self.progress("Trying settings on held-out files", fraction)
+                problem,
+                start,
+                labeler,
+                BRIEFLY if choice.slip else ROUGHLY,
+                lambda _: self.progress("Trying settings on held-out files", fraction),
             )
+            if choice.slip:
+                forgiving = replace(problem, tolerance=replace(problem.tolerance, slip=choice.slip))
+                fit = run_fast(forgiving, fit.weights, fit.labeler, ROUGHLY, lambda _: None)
             test = whole.take(held)
             evidence[held] = test.e_step(fit.weights, fit.labeler).inference.log_evidence
             logits[rows_of(whole.labels.offsets, held)] = unseen = test.logits(fit.weights)
@@ -131,4 +141,4 @@ class Tuner:
                 choice = self._best_of([replace(choice, case=case) for case in CASES])
         if self.settings.l2 is None:
             choice = self._best_of([replace(choice, l2=l2) for l2 in PENALTIES])
-        return self._best_of([choice, replace(choice, kernel=False)])
+        return self._best_of([replace(choice, kernel=kernel) for kernel in self.problems])

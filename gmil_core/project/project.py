@@ -15,8 +15,6 @@ from typing import IO, Any
 
 from gmil_core.disk import content_digest, home, inside, replacing
 from gmil_core.errors import InputError, name_some
-from gmil_core.formats.cells import Sheet
-from gmil_core.formats.label_sheet import read_label_sheet
 from gmil_core.media.cache import FeatureCache
 from gmil_core.media.folders import is_clutter, unpack_zip
 from gmil_core.media.settings import CutSettings, default_segments
@@ -31,6 +29,10 @@ def checked_name(name: str, what: str) -> str:
     if not (name := " ".join(name.split())):
         raise InputError(f"The {what} needs a name. Type one.")
     return name
+
+
+class FilesMovedError(InputError):
+    """The project's data is not where it was."""
 
 
 @lru_cache(maxsize=2)
@@ -104,7 +106,7 @@ class Project:
         if (path := self.data_path) is None:
             raise InputError("This project has no files yet. Add some on the Data page.")
         if not path.exists():
-            raise InputError(f"The files are no longer at {path}. Name their new folder on the Data page.")
+            raise FilesMovedError(f"The files are no longer at {path}. Name the folder where they are now.")
         if path.is_dir():
             return read_source(path)
         return _table_source(path, path.stat().st_size, path.stat().st_mtime_ns)
@@ -117,18 +119,21 @@ class Project:
         require_files(read_source(path))
         self.put("data", {"path": str(path.resolve()), "in_place": True})
 
+    def relocate(self, path: Path) -> None:
+        """Point to the same files in a new place."""
+        source, known = require_files(read_source(path)), [name for (name,) in self.query("SELECT name FROM digests")]
+        if known and not source.table and set(known).isdisjoint(source.names):
+            raise InputError(
+                f"{path} holds none of this project's files. Name the folder that has {name_some(known, 2)}."
+            )
+        self.read_in_place(path)
+
     def add_uploads(self, uploads: list[tuple[str, IO[bytes]]]) -> None:
         """Add files and the contents of ZIPs: all of them, or none if any would replace a different file."""
         arriving, kept = self.folder / f".arriving-{secrets.token_hex(4)}", self.folder / UPLOADS
         try:
             for number, (name, stream) in enumerate(uploads):
-                batch = arriving / str(number)
-                place = inside(batch, name)
-                if name.lower().endswith(".zip"):
-                    unpack_zip(stream, name, batch)
-                elif not is_clutter(name):
-                    with replacing(place) as scratch, scratch.open("wb") as out:
-                        shutil.copyfileobj(stream, out)
+                _receive(name, stream, arriving / str(number))
             moves, clashes = _plan_moves(arriving, kept)
             if clashes:
                 raise InputError(
@@ -165,15 +170,20 @@ class Project:
     def set_cut_settings(self, settings: CutSettings) -> None:
         self.put(f"cut/{settings.medium}", asdict(settings))
 
-    def sheet(self) -> Sheet | None:
-        found = self.query("SELECT content, title FROM sheets")
-        return read_label_sheet(*found[0]) if found else None
+    @property
+    def network(self) -> Path | None:
+        """Where the pretrained feature model is, if the user named a place."""
+        return Path(named) if (named := self.get("network")) else None
 
-    def set_sheet(self, title: str, content: bytes) -> None:
-        read_label_sheet(content, title)
-        with database.transaction(self.path) as db:
-            db.execute("DELETE FROM sheets")
-            db.execute("INSERT INTO sheets VALUES (?, ?)", (title, content))
+    def rename(self, name: str) -> None:
+        self.put("name", checked_name(name, "project"))
+
+    def add_truth(self, uploads: list[tuple[str, IO[bytes]]]) -> None:
+        """Annotation tables or masks, loose or zipped. They replace earlier ones."""
+        folder = self.folder / f"truth-{secrets.token_hex(4)}"
+        for name, stream in uploads:
+            _receive(name, stream, folder)
+        self.put("truth", {"path": folder.name, "in_place": False})
 
     def digests(self, paths: Mapping[str, Path]) -> dict[str, str]:
         """Content digests, read afresh only for files whose size or time has changed."""
@@ -192,6 +202,15 @@ class Project:
             with database.transaction(self.path) as db:
                 db.executemany("REPLACE INTO digests VALUES (?, ?, ?, ?)", fresh)
         return digests
+
+
+def _receive(name: str, stream: IO[bytes], folder: Path) -> None:
+    place = inside(folder, name)
+    if name.lower().endswith(".zip"):
+        unpack_zip(stream, name, folder)
+    elif not is_clutter(name):
+        with replacing(place) as scratch, scratch.open("wb") as out:
+            shutil.copyfileobj(stream, out)
 
 
 def _plan_moves(arriving: Path, kept: Path) -> tuple[dict[Path, Path], list[str]]:

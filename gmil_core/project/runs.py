@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import hashlib
 import json
+from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from functools import lru_cache
@@ -14,14 +16,16 @@ from gmil_core.bags import Array
 from gmil_core.errors import InputError
 from gmil_core.formats.container import DAMAGE, pack, unpack
 from gmil_core.formats.model_file import SavedModel, model_bytes, read_model
+from gmil_core.project import verdicts
 from gmil_core.project.project import Project
 from gmil_core.project.species import Species
-from gmil_core.workflows.annotation import Annotation, no_verdicts
+from gmil_core.workflows.annotation import Annotation
 from gmil_core.workflows.report import Report
 from gmil_core.workflows.source import Source
 from gmil_core.workflows.survey import Layout
 
 RUN = "run"
+VERDICTS = "the verdicts"
 
 
 def fingerprint(value: object) -> str:
@@ -40,11 +44,13 @@ def current_inputs(species: Species, source: Source) -> dict[str, str]:
         "the way files are cut": fingerprint(asdict(species.project.cut_settings(source.medium))),
         "the labels": fingerprint({name: (x.kind, x.low, x.high) for name, x in labels.items() if name in present}),
         "the training settings": fingerprint(asdict(species.train_settings)),
+        VERDICTS: fingerprint(verdicts.state(species)),
     }
 
 
 def changed_since(inputs: dict[str, str], species: Species, source: Source) -> list[str]:
-    return [what for what, now in current_inputs(species, source).items() if inputs.get(what) != now]
+    now = current_inputs(species, source)
+    return [what for what, then in inputs.items() if now.get(what) != then]
 
 
 @dataclass(frozen=True)
@@ -55,11 +61,12 @@ class Run:
     report: Report
     inputs: dict[str, str]
     finished: str
+    judged: Mapping[str, tuple[bool, float]]
 
     @classmethod
     def of(cls, annotation: Annotation, report: Report, inputs: dict[str, str]) -> Run:
         now = datetime.now(UTC).isoformat(timespec="seconds")
-        return cls(annotation.saved, annotation.layout, annotation.logits, report, inputs, now)
+        return cls(annotation.saved, annotation.layout, annotation.logits, report, inputs, now, annotation.judged)
 
     def to_bytes(self) -> bytes:
         layout = self.layout
@@ -71,7 +78,7 @@ class Run:
                 "region_ends": np.cumsum([len(r) for r in layout.regions]),
             }
         model = np.frombuffer(model_bytes(self.saved), np.uint8)
-        document |= {"inputs": self.inputs, "finished": self.finished}
+        document |= {"inputs": self.inputs, "finished": self.finished, "judged": self.judged}
         return pack(document, {**arrays, "logits": self.logits, "model": model})
 
     @classmethod
@@ -81,14 +88,34 @@ class Run:
             saved, logits = read_model(arrays.pop("model").tobytes(), "The model"), arrays.pop("logits")
             regions = np.split(arrays.pop("regions"), arrays.pop("region_ends")[:-1]) if "regions" in arrays else ()
             layout = Layout(document["medium"], document["names"], **arrays, regions=regions)
-            return cls(saved, layout, logits, Report(**document["report"]), document["inputs"], document["finished"])
+            return cls(
+                saved,
+                layout,
+                logits,
+                Report(**document["report"]),
+                document["inputs"],
+                document["finished"],
+                document["judged"],
+            )
         except DAMAGE as error:
             raise InputError("The saved results are damaged. Train again; the labels are safe.") from error
 
+    def report_with(self, annotation: Annotation) -> Report:
+        """With the problems of the labels as they are now."""
+        annotation.report_problems(report := deepcopy(self.report))
+        return report
+
     def annotation(self, species: Species) -> Annotation:
-        """With the labels and the cut-off as they are now."""
+        """With the labels, verdicts and cut-off as they are now."""
         saved = replace(self.saved, cutoff=species.cutoff, target=species.name)
-        return Annotation(saved, self.layout, self.logits, species.labels(), no_verdicts(self.layout))
+        return Annotation(
+            saved,
+            self.layout,
+            self.logits,
+            species.labels(),
+            verdicts.placed(species, self.layout).verdicts,
+            self.judged,
+        )
 
 
 @lru_cache(maxsize=4)

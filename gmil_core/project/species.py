@@ -8,7 +8,8 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from gmil_core.errors import InputError
-from gmil_core.formats.label_sheet import SheetLabels, match_sheet
+from gmil_core.formats.cells import Sheet
+from gmil_core.formats.label_sheet import SheetLabels, match_sheet, read_label_sheet, targets_in
 from gmil_core.formats.label_text import FileLabel, infer_kind, parse_label
 from gmil_core.model.settings import DEFAULT_CUTOFF, TrainSettings
 from gmil_core.project import database
@@ -23,6 +24,27 @@ class Species:
     @classmethod
     def all_of(cls, project: Project) -> list[Species]:
         return [cls(project, number) for (number,) in project.query("SELECT id FROM species ORDER BY id")]
+
+    def add_another(self, name: str) -> Species:
+        """Another species on the same files. It starts from this one's sheet if that has labels for several."""
+        name = checked_name(name, "species")
+        if not (added := self.project.query("INSERT OR IGNORE INTO species (name) VALUES (?) RETURNING id", name)):
+            raise InputError(f"This project already has '{name}'. Choose another name.")
+        other = Species(self.project, added[0][0])
+        if (sheet := self.sheet()) and len(targets := targets_in(sheet)) > 1:
+            self.project.query(
+                "INSERT INTO sheets SELECT ?, title, content FROM sheets WHERE species = ?", other.id, self.id
+            )
+            other.put("target", next((target for target in targets if target.casefold() == name.casefold()), None))
+        return other
+
+    def sheet(self) -> Sheet | None:
+        found = self.project.query("SELECT content, title FROM sheets WHERE species = ?", self.id)
+        return read_label_sheet(*found[0]) if found else None
+
+    def set_sheet(self, title: str, content: bytes) -> None:
+        read_label_sheet(content, title)
+        self.project.query("REPLACE INTO sheets VALUES (?, ?, ?)", self.id, title, content)
 
     @property
     def name(self) -> str:
@@ -67,9 +89,9 @@ class Species:
             db.executemany("REPLACE INTO labels VALUES (?, ?, ?, ?, 1)", rows)
 
     def match_sheet(self, files: Sequence[str]) -> SheetLabels | None:
-        if (sheet := self.project.sheet()) is None:
+        if (sheet := self.sheet()) is None:
             return None
-        choices = {"target": self.get("target"), "kind": self.get("label_kind"), "group": self.project.get("group")}
+        choices = {"target": self.get("target"), "kind": self.get("label_kind"), "group": self.get("group")}
         return match_sheet(sheet, files, **choices)
 
     def adopt(self, found: SheetLabels, *, over_typed: bool) -> None:

@@ -9,9 +9,9 @@ import streamlit as st
 
 from gmil_core.errors import count_of, name_some
 from gmil_core.formats.feature_table import TABLE_SUFFIXES
-from gmil_core.project.project import Project
+from gmil_core.project.project import FilesMovedError, Project
 from gmil_core.ui.access import typed_path
-from gmil_core.ui.frame import source_of
+from gmil_core.ui.frame import ask_for_folder, source_of
 from gmil_core.ui.widgets import action, explained, md, show_complaint
 from gmil_core.workflows.source import NOUNS, Source
 
@@ -76,8 +76,10 @@ def files_step(project: Project) -> Source | None:
     source = None
     with st.container(), explained():
         if project.data_path:
-            source = source_of(project)
-            _describe(project, source)
+            try:
+                _describe(project, source := source_of(project))
+            except FilesMovedError as error:
+                ask_for_folder(project, error)
     with st.expander("Add or change files" if source else "Add files", expanded=source is None):
         if source and (source.table or project.reads_in_place):
             st.caption("What you add here is used instead of the above. Labels stay with files of the same name.")

@@ -23,10 +23,17 @@ from gmil_core.workflows.source import Source
 
 AREA = "labels"
 SHEETS_OFFERED = 3
+KINDS = {
+    "": "Tell from the labels",
+    "presence": "Yes or no",
+    "count": "Counts: 0, 3-5, 10+",
+    "share": "Shares: 0%, 25-50%",
+}
 
 
 def _use_sheet(species: Species, title: str, content: bytes) -> None:
-    species.project.set_sheet(title, content)
+    species.set_sheet(title, content)
+    species.put("group", None)
     species.put("sheet_is_new", True)
 
 
@@ -44,7 +51,7 @@ def _sheet_choices(species: Species, source: Source) -> None:
         _use_sheet(species, upload.name, upload.getvalue())
 
     uploader("A sheet with a 'file' column and a 'label' column", receive, AREA, type=TABLE_SUFFIXES)
-    if (sheet := species.project.sheet()) is None:
+    if (sheet := species.sheet()) is None:
         for path in _sheets_beside(species, source):
             use = action(lambda path=path: _use_sheet(species, path.name, read_bytes(path)), area=AREA)
             st.button(f"Use {md(path.name)}, found with the files", key=str(path), on_click=use)
@@ -65,9 +72,19 @@ def _sheet_choices(species: Species, source: Source) -> None:
         )
 
 
+def _site_choice(species: Species, header: list[str]) -> None:
+    if len(header) > 2:
+        choices = {
+            "options": ["", *filter(None, header)],
+            "format_func": lambda name: name or "A column named site, or the folder",
+        }
+        current = species.get("group") if species.get("group") in header else ""
+        stored(st.selectbox, "Site", current, lambda name: species.put("group", name or None), AREA, **choices)
+
+
 def _apply_sheet(species: Species, source: Source) -> list[str]:
     """Bring the saved labels in line with the sheet. Returns its names that fit no file."""
-    sheet = species.project.sheet()
+    sheet = species.sheet()
     if sheet and species.get("target") is None and targets_in(sheet):
         st.info(f"{md(sheet.title)} has labels for several things. Choose one above.")
         return []
@@ -75,6 +92,8 @@ def _apply_sheet(species: Species, source: Source) -> list[str]:
     state = fingerprint([{name: vars(label) for name, label in found.labels.items()}, found.sites, found.times])
     if is_new := species.get("sheet_is_new"):
         species.put("sheet_is_new", False)
+    if sheet:
+        _site_choice(species, sheet.header)
     if is_new or (state != species.get("sheet_state") and (sheet or found.labels)):
         species.adopt(found, over_typed=bool(is_new))
         species.put("sheet_state", state)
@@ -84,6 +103,37 @@ def _apply_sheet(species: Species, source: Source) -> list[str]:
     if sheet:
         st.caption(f"Labels were read from {md(sheet.title)}, under '{md(found.target)}'.")
     return found.unmatched
+
+
+def _kind_choice(species: Species) -> None:
+    def save(kind: str) -> None:
+        species.put("label_kind", kind or None)
+
+    stored(
+        st.selectbox,
+        "Kind of label",
+        species.get("label_kind") or "",
+        save,
+        AREA,
+        options=list(KINDS),
+        format_func=KINDS.get,
+    )
+
+
+def _advice_on_kinds(species: Species, source: Source) -> None:
+    kinds = {label.kind for label in species.labels().values()}
+    unit = (
+        "A count is of **segments** that hold the target, not of birds or plants: one bird singing for 2 s "
+        "fills four half-second windows."
+    )
+    if kinds == {"presence"}:
+        example = "percent cover (0-5%, 25-50%)" if source.medium == "photo" else "rough counts (1-2, 3-5, 10+)"
+        st.info(
+            f"**Can you say how much?** Even for only some files, {example} in place of yes give clearly "
+            f"better marks. {unit}"
+        )
+    elif "count" in kinds:
+        st.caption(f"{unit} Revise counts if you change how the files are cut. They need only be roughly right.")
 
 
 def _summary(species: Species, source: Source, unmatched: list[str]) -> None:
@@ -132,6 +182,7 @@ def labels_step(species: Species, source: Source) -> None:
     left, right = st.columns(2, gap="large")
     with left:
         stored(st.text_input, "What are you looking for?", species.name, species.rename, AREA)
+        _kind_choice(species)
         unmatched: list[str] = []
         with st.container(), explained():
             _sheet_choices(species, source)
@@ -139,5 +190,6 @@ def labels_step(species: Species, source: Source) -> None:
         show_complaint(AREA)
         _summary(species, source, unmatched)
     with right:
-        st.caption("Or type yes or no beside each file. Leave it blank where you do not know.")
+        st.caption("Or type beside each file: yes, no, a count (3-5) or a share (25-50%). Blank means unknown.")
         _label_table(species, source)
+        _advice_on_kinds(species, source)

@@ -40,6 +40,7 @@ def listed_files(annotation: Annotation) -> pd.DataFrame:
         "Labelled without it": labels.labelled & ~labels.positive,
         "No label": ~labels.labelled,
         "With marked segments": table.marked > 0,
+        "Doubted or conflicting labels": table.file.isin(annotation.label_problems()),
     }
     which, order, search = st.columns(3)
     shown = filters[in_address(which.selectbox, "Show", "show", list(filters))]

@@ -5,19 +5,20 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 
 import streamlit as st
 
 from gmil_core.progress import Progress
 from gmil_core.project.jobs import Job, forget_job, latest_job, start_job
-from gmil_core.project.project import Project, project_keys
+from gmil_core.project.project import FilesMovedError, Project, project_keys
 from gmil_core.project.species import Species
-from gmil_core.ui.access import check_readable
-from gmil_core.ui.widgets import action, explained, md, show_complaint
+from gmil_core.ui.access import check_readable, typed_path
+from gmil_core.ui.widgets import action, explained, md, show_complaint, stored
 from gmil_core.workflows.source import Source
 
 HOME, DATA, TRAIN, ANNOTATE = "app.py", "pages/1_Data.py", "pages/2_Train.py", "pages/3_Annotate.py"
-EXPORT = "pages/6_Export.py"
+REVIEW, EXPORT = "pages/4_Review.py", "pages/6_Export.py"
 STYLE = """<style>
 [data-testid="stMainBlockContainer"] {padding: 3rem 3rem 4rem}
 [data-testid="stSidebarNavItems"] li:first-child [data-testid="stMarkdownContainer"] p {font-size: 0}
@@ -59,6 +60,12 @@ def source_of(project: Project) -> Source:
 
 def start(species: Species, title: str, work: Callable[[Species, Progress], None]) -> None:
     source_of(species.project)
+    for place in (
+        species.project.network,
+        (truth := species.project.get("truth", {})).get("in_place") and Path(truth["path"]),
+    ):
+        if place:
+            check_readable(place)
     start_job(species.project.key, title, partial(work, species))
 
 
@@ -88,12 +95,36 @@ def _show_job(project: Project) -> None:
             st.button("Dismiss", on_click=action(forget_job, project.key), type="tertiary")
 
 
+def ask_for_folder(project: Project, error: FilesMovedError) -> None:
+    st.warning(md(error), icon=":material/folder_off:")
+    with st.form("moved", border=False):
+        st.text_input("Where the files are now", key="moved to")
+        st.form_submit_button(
+            "Use this folder", on_click=action(lambda: project.relocate(typed_path(st.session_state["moved to"])))
+        )
+
+
 def _sidebar(species: Species) -> None:
     project = species.project
     with st.sidebar:
         st.caption("Project")
         st.markdown(f"**{md(project.name)}**")
-        st.caption(f"Looking for: {md(species.name)}")
+        every = {each.id: each.name for each in Species.all_of(project)}
+        if len(every) > 1:
+            switch = {"options": list(every), "format_func": every.get}
+            stored(st.selectbox, "Looking for", species.id, lambda number: choose(Species(project, number)), **switch)
+        else:
+            st.caption(f"Looking for: {md(species.name)}")
+        with (
+            st.popover("Add a species", type="tertiary"),
+            st.form("another species", clear_on_submit=True, border=False),
+        ):
+            st.text_input("Another species in the same files", key="another")
+            st.form_submit_button(
+                "Add", on_click=action(lambda: choose(species.add_another(st.session_state["another"])))
+            )
+        with st.popover("Rename the project", type="tertiary"):
+            stored(st.text_input, "Project name", project.name, project.rename)
         if project.get("sample"):
             st.badge("Simulated data", icon=":material/science:", color="orange")
 
@@ -110,8 +141,13 @@ def page(title: str, purpose: str) -> Iterator[Species]:
     if species is None:
         st.page_link(HOME, label="Open a sample or start a project on Home", icon=":material/home:")
         st.stop()
+    if st.session_state.get("page") != title:  # another page may have added verdicts
+        st.session_state["page"], st.session_state["bench/identity"] = title, None
     with explained():
         _sidebar(species)
         _show_job(species.project)
         show_complaint()
-        yield species
+        try:
+            yield species
+        except FilesMovedError as error:
+            ask_for_folder(species.project, error)

@@ -52,6 +52,20 @@ def new_project_form() -> None:
                 _go(Species.all_of(Project.create(name.strip() or "My survey"))[0])
 
 
+def other_ways_in() -> None:
+    # These import the model, which Home must not wait for.
+    if st.toggle("Open a project archive"):
+        from gmil_core.project.archives import open_archive
+
+        if upload := st.file_uploader("A project ZIP from the Export page", type="zip"):
+            with explained():
+                _go(Species.all_of(open_archive(upload, upload.name))[0])
+    if st.toggle("Apply a saved model to a folder"):
+        from gmil_core.ui.apply_view import apply_form
+
+        apply_form()
+
+
 def project_list() -> None:
     if not (keys := project_keys()):
         return

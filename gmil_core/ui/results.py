@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import streamlit as st
 
-from gmil_core.errors import InputError
-from gmil_core.project.runs import Run, changed_since, load_run
+from gmil_core.project.project import FilesMovedError
+from gmil_core.project.runs import VERDICTS, Run, changed_since, load_run
 from gmil_core.project.species import Species
 from gmil_core.project.training import train
-from gmil_core.ui.frame import DATA, TRAIN, busy, source_of, start
-from gmil_core.ui.widgets import action, md, next_step
+from gmil_core.ui.frame import DATA, TRAIN, ask_for_folder, busy, source_of, start
+from gmil_core.ui.widgets import action, next_step
 from gmil_core.workflows.report import Report
 
 
@@ -18,14 +18,21 @@ def train_button(species: Species, label: str, **options: object) -> None:
     st.button(label, on_click=begin, disabled=busy(species), icon=":material/play_arrow:", **options)  # type: ignore[arg-type]
 
 
-def warn_if_stale(species: Species, inputs: dict[str, str], mend: str = "Train again") -> bool:
+def warn_if_stale(
+    species: Species, inputs: dict[str, str], mend: str = "Train again", *, mention_verdicts: bool = True
+) -> bool:
     """Always draws one container, so that the widgets below keep their places."""
     with st.container():
         try:
             changed = changed_since(inputs, species, source_of(species.project))
-        except InputError as error:
-            st.warning(md(error), icon=":material/folder_off:")
-            st.page_link(DATA, label="Go to Data", icon=":material/arrow_forward:")
+        except FilesMovedError as error:
+            ask_for_folder(species.project, error)
+            return False
+        if changed == [VERDICTS]:
+            if mention_verdicts:
+                st.caption(
+                    f"Your newest verdicts are applied, but the model has not learned from them. {mend} for that."
+                )
             return False
         if changed:
             message = f"**These results are stale:** {' and '.join(changed)} changed after they were made."
@@ -33,17 +40,17 @@ def warn_if_stale(species: Species, inputs: dict[str, str], mend: str = "Train a
         return bool(changed)
 
 
-def require_run(species: Species) -> Run:
+def require_run(species: Species, *, mention_verdicts: bool = True) -> Run:
     """The latest run; without one, the page ends by pointing the way."""
     if (run := load_run(species)) is None:
         if busy(species):
-            st.info("The results will appear here when training ends. You can use other pages meanwhile.")
+            st.info("The results will appear here when they are ready. You can use other pages meanwhile.")
         else:
             st.info("There is nothing to show until a model is trained.")
             next_step(*((TRAIN, "Go to Train") if species.labels() else (DATA, "Add files and labels")))
         st.stop()
     with st.container():
-        if warn_if_stale(species, run.inputs):
+        if warn_if_stale(species, run.inputs, mention_verdicts=mention_verdicts):
             train_button(species, "Train again")
     return run
 

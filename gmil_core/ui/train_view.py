@@ -7,13 +7,15 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import streamlit as st
 
+from gmil_core.errors import count_of
 from gmil_core.plots.curves import history_figure, phi_figure
 from gmil_core.project.runs import Run
 from gmil_core.project.species import Species
 from gmil_core.project.training import fit_all_cases, fitted_cases
-from gmil_core.ui.frame import busy, start
+from gmil_core.ui.frame import ANNOTATE, busy, start
 from gmil_core.ui.widgets import action, chart, stored
 from gmil_core.workflows.annotation import Annotation
 
@@ -46,6 +48,9 @@ def settings_form(species: Species) -> None:
         whole = {"min_value": 1, "step": 1, "value": None}
         stored(st.number_input, label, settings.threshold, setter("threshold"), placeholder="Learn it", **whole)
         st.caption(hint)
+        hint = "The linear model exactly as published. It marks too few segments, and trusts every label."
+        published, label = settings.preset == "paper", "Use the published model alone"
+        stored(st.toggle, label, published, lambda on: setter("preset")("paper" if on else "default"), help=hint)
         with st.expander("Advanced"):
             automatic = {"placeholder": "Choose for me"}
             label, number = "Smoothing (L2 penalty)", {"min_value": 0.0, "step": 0.01, "value": None, "format": "%g"}
@@ -67,6 +72,9 @@ def settings_form(species: Species) -> None:
 def _phi_panel(species: Species, run: Run, annotation: Annotation) -> None:
     model = run.saved.model
     st.markdown("**How the count of segments turns into a yes**")
+    if not (annotation.labels.presence == 1).any():
+        st.caption("No file is labelled with a plain yes, so there is no such rule to learn.")
+        return
     yes, no = annotation.label_support()
     counts = np.arange(len(yes))
     curves = {f"This model (Case {model.settings.case})": model.fit.labeler.phi(counts)}
@@ -78,6 +86,19 @@ def _phi_panel(species: Species, run: Run, annotation: Annotation) -> None:
     if not cases:
         begin = action(start, species, "Fitting the three cases", fit_all_cases)
         st.button("Overlay the three cases", on_click=begin, disabled=busy(species) or st.session_state["stale"])
+
+
+def show_label_problems(annotation: Annotation) -> None:
+    if slip := annotation.saved.model.tolerance.slip:
+        st.warning(
+            f"About {slip:.0%} of the file labels look wrong. The model allows for that, but mending them helps."
+        )
+    if problems := annotation.label_problems():
+        with st.expander(
+            f"{count_of(len(problems), 'file label')} to look at again", icon=":material/help:", expanded=True
+        ):
+            st.dataframe(pd.DataFrame(problems.items(), columns=["File", "Why"]), hide_index=True)
+            st.page_link(ANNOTATE, label="See these files", query_params={"show": "Doubted or conflicting labels"})
 
 
 def show_model(species: Species, run: Run, annotation: Annotation) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import lru_cache
 from pathlib import Path
 
 import pandas as pd
@@ -12,12 +13,15 @@ import streamlit as st
 from gmil_core.errors import InputError
 from gmil_core.media.audio import Recording
 from gmil_core.media.listening import Spectrogram, natural_speed, playable, spectrogram
+from gmil_core.media.photos import Photo, read_photo, unpack_regions
 from gmil_core.media.settings import CutSettings
+from gmil_core.plots.photos import DISPLAY_SIDE, annotated_photo
 from gmil_core.plots.segments import annotated_rows, annotated_spectrogram
 from gmil_core.project.project import Project
 from gmil_core.ui.frame import source_of
 from gmil_core.ui.widgets import chart, explained, in_address
 from gmil_core.workflows.annotation import Annotation
+from gmil_core.workflows.source import Source
 
 WINDOWS_IN_VIEW = 60
 
@@ -28,10 +32,19 @@ def stretch_length_s(settings: CutSettings) -> float:
     return settings.window_s * max(1, min(WINDOWS_IN_VIEW, int(longest_s / settings.window_s)))
 
 
-def path_of(project: Project, name: str) -> Path:
-    if (path := source_of(project).paths.get(name)) is None:
+def path_in(source: Source, name: str) -> Path:
+    if (path := source.paths.get(name)) is None:
         raise InputError(f"'{name}' is no longer among the project's files. Put it back, or train again.")
     return path
+
+
+@lru_cache(maxsize=16)
+def _photo(path: Path, modified_ns: int) -> Photo:
+    return read_photo(path, DISPLAY_SIDE)
+
+
+def photo_at(path: Path) -> Photo:
+    return _photo(path, path.stat().st_mtime_ns)
 
 
 def clock(seconds: float) -> str:
@@ -87,7 +100,13 @@ def show_file(project: Project, one: Annotation, segments: pd.DataFrame) -> None
         clickable_chart(annotated_rows(segments, one.saved.cutoff), key)
         return
     with explained():
-        path = path_of(project, name)
+        path = path_in(source_of(project), name)
+        if one.layout.medium == "photo":
+            tint = 0.0 if st.toggle("Hide the tint") else 0.55
+            chosen = None if (segment := clicked_segment(segments)) is None else segment.segment
+            figure = annotated_photo(photo_at(path), unpack_regions(one.layout.regions[0]), segments, chosen, tint)
+            clickable_chart(figure, key)
+            return
         start_s, end_s = _stretch_in_view(segments, float(one.layout.extents[0, 0]), settings)
         picture = _picture(str(path), path.stat().st_mtime_ns, settings.channel, (start_s, end_s), settings.band)
         in_view = segments[(segments.end_s > start_s + 1e-6) & (segments.start_s < end_s - 1e-6)]
@@ -100,14 +119,21 @@ def show_segment(project: Project, one: Annotation, segment: pd.Series) -> None:
     settings, place = one.saved.describer.settings, ""
     if one.layout.medium == "audio":
         place = f": {segment.start_s:.2f} to {segment.end_s:.2f} s"
-    st.markdown(f"**Segment {segment.segment}{place}**, {'marked' if segment.label else 'not marked'}")
+        place += f", {segment.low_hz / 1000:.1f} to {segment.high_hz / 1000:.1f} kHz" * (
+            settings.segments == "syllables"
+        )
+    checked = "" if pd.isna(segment.verdict) else ", by your verdict"
+    st.markdown(f"**Segment {segment.segment}{place}**, {'marked' if segment.label else 'not marked'}{checked}")
     alone, together = st.columns(2)
     alone.metric("Segment alone (probability)", f"{segment.probability:.2f}")
     hint = "The chance once the file's label and its other segments are taken into account."
     together.metric("With the file's label (posterior)", f"{segment.posterior:.2f}", help=hint)
     if one.layout.medium == "audio":
         with explained():
-            recording, speed = Recording(path_of(project, segment.file), settings.channel), natural_speed(settings.band)
+            recording, speed = (
+                Recording(path_in(source_of(project), segment.file), settings.channel),
+                natural_speed(settings.band),
+            )
             clip = playable(recording, segment.start_s, segment.end_s, (segment.low_hz, segment.high_hz), speed)
             st.audio(clip, autoplay=st.session_state.pop("play", False))
             if speed < 1:

@@ -10,7 +10,6 @@ import numpy as np
 from gmil_core.bags import Array
 from gmil_core.errors import InputError
 from gmil_core.evaluation.comparison import Study
-from gmil_core.formats.cells import find_column
 from gmil_core.formats.label_text import FileLabel
 from gmil_core.workflows.annotation import as_labels, no_verdicts
 from gmil_core.workflows.places import Places
@@ -29,14 +28,6 @@ def read_truth(source: Source, path: Path | None, column: str | None) -> Truth |
             raise InputError("Recordings and photos have no columns. Give timed annotations or masks with --truth.")
         return None
     return mask_truth(path, source.names) if source.medium == "photo" else timed_truth(path, source.names, column)
-
-
-def table_sites(source: Source, group: str | None) -> dict[str, str]:
-    """Each bag's site, if the feature table has a column for it."""
-    table = source.table
-    if not table or (column := find_column(list(table.others), [group] if group else ["site", "group"])) is None:
-        return {}
-    return dict(zip(table.names, list(table.others.values())[column][table.bags.offsets[:-1]], strict=True))
 
 
 def study_of(survey: Survey, places: Places, file_labels: Mapping[str, FileLabel], truth: Array | None) -> Study:

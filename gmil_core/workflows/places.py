@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from gmil_core.errors import InputError
+from gmil_core.formats.cells import find_column
 from gmil_core.formats.label_sheet import FOLDER_LABELS
 from gmil_core.formats.label_text import is_unknown
 from gmil_core.media.stamps import stamp_in_file, stamp_in_name
@@ -20,6 +21,14 @@ def sites_from_folders(names: Sequence[str]) -> dict[str, str]:
     folders = {name: [part for part in name.split("/")[:-1] if part.casefold() not in FOLDER_LABELS] for name in names}
     shared = len(os.path.commonprefix([*folders.values()]))  # noqa: RUF071 (of lists of parts, not of text)
     return {name: parts[shared] for name, parts in folders.items() if len(parts) > shared}
+
+
+def table_sites(source: Source, group: str | None) -> dict[str, str]:
+    """Each bag's site, if the feature table has a column for it."""
+    table = source.table
+    if not table or (column := find_column(list(table.others), [group] if group else ["site", "group"])) is None:
+        return {}
+    return dict(zip(table.names, list(table.others.values())[column][table.bags.offsets[:-1]], strict=True))
 
 
 def _typed_time(text: str, name: str) -> datetime:

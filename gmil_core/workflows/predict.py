@@ -54,6 +54,15 @@ def _checkpoints(saved: SavedModel, paths: Mapping[str, Path], folder: Path) -> 
     return places
 
 
+def check_applicable(saved: SavedModel, source: Source) -> None:
+    medium = saved.describer.settings.medium
+    if (medium == "table") != bool(source.table) or not (source.table or source.of_medium(medium)):
+        raise InputError(
+            f"The model was trained on other features: those of {NOUNS[medium]}s, and {source.title} is not that. "
+            f"Apply it to {NOUNS[medium]}s, or train a model on {source.title}."
+        )
+
+
 def predict(
     saved: SavedModel,
     source: Source,
@@ -68,12 +77,8 @@ def predict(
 
     Files that an interrupted run finished are taken from the folder ``checkpoints``.
     """
+    check_applicable(saved, source)
     medium = saved.describer.settings.medium
-    if (medium == "table") != bool(source.table) or not (source.table or source.of_medium(medium)):
-        raise InputError(
-            f"The model was trained on other features: those of {NOUNS[medium]}s, and {source.title} is not that. "
-            f"Apply it to {NOUNS[medium]}s, or train a model on {source.title}."
-        )
     if table := source.table:
         for name in table.names:
             report.use(name)

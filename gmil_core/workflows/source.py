@@ -22,10 +22,11 @@ class Source:
     title: str
     paths: dict[str, Path] = field(default_factory=dict)
     table: FeatureTable | None = None
+    absent: tuple[str, ...] = ()  # files known only by name
 
     @property
     def names(self) -> list[str]:
-        return self.table.names if self.table else list(self.paths)
+        return self.table.names if self.table else [*self.paths, *self.absent]
 
     @property
     def medium(self) -> str:

@@ -42,6 +42,17 @@ class Layout:
         return cls(medium, list(described), offsets, np.concatenate([file.boxes for file in files]), extents, regions)
 
     @classmethod
+    def joined(cls, parts: Sequence[Layout]) -> Layout:
+        sizes, boxes, extents = (
+            np.concatenate([getattr(p, name) for p in parts]) for name in ("sizes", "boxes", "extents")
+        )
+        names, regions = (
+            [name for part in parts for name in part.names],
+            [each for part in parts for each in part.regions],
+        )
+        return cls(parts[0].medium, names, offsets_of(sizes), boxes, extents, regions)
+
+    @classmethod
     def of_table(cls, table: FeatureTable) -> Layout:
         offsets = table.bags.offsets
         return cls("table", table.names, offsets, np.zeros((offsets[-1], 0)), np.zeros((len(table.names), 2)))

@@ -87,7 +87,7 @@ def test_files_can_be_filtered_and_sorted(survey):
 
 def test_a_sheet_with_several_species_asks_which_and_lists_what_did_not_match(survey):
     species = make_project(survey, trained=False)
-    species.project.set_sheet("two.csv", b"file,Wren,Robin\nrec00,1,0\nrec01,0,0\nlost,1,1\n")
+    species.set_sheet("two.csv", b"file,Wren,Robin\nrec00,1,0\nrec01,0,0\nlost,1,1\n")
     app = show("pages/1_Data.py")
     labelled(app.selectbox, "Which species").select("Wren").run()
     assert [metric.value for metric in app.metric] == ["1", "1", "14"]

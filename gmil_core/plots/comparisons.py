@@ -1,0 +1,124 @@
+"""Figures that compare the methods."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+from sklearn.metrics import precision_recall_curve
+
+from gmil_core.evaluation.metrics import METRICS, calibration, over_folds
+from gmil_core.plots.curves import phi_figure
+from gmil_core.plots.style import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, SKY, VERMILION, new_figure
+
+# Colour, line and marker. Methods that share a colour are kin, and differ in marker.
+STYLES = {
+    "Default": (VERMILION, "solid", "star"),
+    "SORLR1": (BLUE, "solid", "triangle-up"),
+    "SORLR2": (BLUE, "solid", "square"),
+    "SORLR3": (BLUE, "solid", "circle"),
+    "ORLR": (SKY, "solid", "diamond"),
+    "MIMLNC": (SKY, "solid", "x"),
+    "CCE1": (GREEN, "solid", "triangle-down"),
+    "CCE2": (GREEN, "solid", "cross"),
+    "CopyLabel": (ORANGE, "solid", "hexagon"),
+    "SISL": (INK, "dash", "line-ew"),
+    "Dummy": (GREY, "dot", "line-ew"),
+}
+BESIDE = {"orientation": "v", "x": 1.02, "y": 1, "yanchor": "top"}
+
+
+def _title(column: str) -> str:
+    level, metric = column.split("_")
+    return f"{METRICS[metric]} on held-out {level}s"
+
+
+def _errors(table: pd.DataFrame, colour: str) -> dict[str, object]:
+    up, down = table.high.clip(upper=1) - table["mean"], table["mean"] - table.low
+    return {"array": up.tolist(), "arrayminus": down.tolist(), "thickness": 1, "width": 0, "color": colour}
+
+
+def against_threshold(rows: pd.DataFrame, column: str) -> go.Figure:
+    """Means over folds with 95% intervals. SISL and Dummy are the dashed reference lines."""
+    figure, summary = new_figure("Count threshold t", _title(column), 440, legend=BESIDE), over_folds(rows, column)
+    thresholds = sorted(summary.t.unique().tolist())
+    spacing = 0.035 * min(np.diff(thresholds), default=1)
+    for place, (method, table) in enumerate(summary.groupby("method", sort=False)):
+        (colour, dash, symbol), means = STYLES[method], table["mean"].tolist()
+        line = {"color": colour, "dash": dash, "width": 3 if method == "Default" else 1.5}
+        if dash != "solid" and len(thresholds) == 1:
+            figure.add_scatter(
+                x=[thresholds[0] - 0.3, thresholds[0] + 0.3], y=means * 2, name=method, mode="lines", line=line
+            )
+            continue
+        x = (table.t + (spacing * (place - 4) if dash == "solid" else 0)).tolist()
+        marker = {"symbol": symbol, "size": 8}
+        figure.add_scatter(
+            x=x, y=means, name=method, mode="lines+markers", line=line, marker=marker, error_y=_errors(table, colour)
+        )
+    return figure.update_xaxes(tickvals=thresholds)
+
+
+def by_method(rows: pd.DataFrame, column: str) -> go.Figure:
+    table = over_folds(rows, column).dropna(subset="mean")
+    figure, colours = (
+        new_figure(_title(column), "", 380, yaxis={"autorange": "reversed"}),
+        [STYLES[m][0] for m in table.method],
+    )
+    bars = {"orientation": "h", "marker_color": colours, "error_x": _errors(table, INK)}
+    return figure.add_bar(x=table["mean"].tolist(), y=table.method.tolist(), **bars).update_xaxes(range=[0, 1.02])
+
+
+def learned_phi(curves: pd.DataFrame, t: int) -> go.Figure:
+    means = curves[curves.t == t].groupby(["method", "n"]).phi.mean()
+    cases = {f"Case {m[-1]}": means[m].to_numpy() for m in ("SORLR1", "SORLR2", "SORLR3") if m in means.index}
+    return phi_figure({"True step": 1.0 * (np.arange(2 * t + 7) >= t), **cases})
+
+
+def thresholds_found(rows: pd.DataFrame) -> go.Figure:
+    figure, ends = (
+        new_figure("True threshold t", "Threshold found (mean of folds)", 400),
+        [rows.t.min() - 0.5, rows.t.max() + 0.5],
+    )
+    figure.add_scatter(x=ends, y=ends, mode="lines", name="Exactly right", line={"color": GREY, "dash": "dot"})
+    for method, table in rows.dropna(subset="threshold_found").groupby("method", sort=False):
+        means, (colour, _, symbol) = table.groupby("t").threshold_found.mean(), STYLES[method]
+        figure.add_scatter(
+            x=means.index.tolist(),
+            y=means.tolist(),
+            name=method,
+            mode="markers",
+            marker={"color": colour, "symbol": symbol, "size": 10},
+        )
+    return figure.update_xaxes(tickvals=sorted(rows.t.unique().tolist()))
+
+
+def precision_recall(files: pd.DataFrame, methods: Sequence[str]) -> go.Figure:
+    figure = new_figure("Share of the yes-files found (recall)", "Share of finds that are right (precision)", 380)
+    for method, colour in zip(methods, (VERMILION, BLUE, ORANGE, PURPLE), strict=False):
+        if (own := files[files.method == method]).label.any():
+            precision, recall, _ = precision_recall_curve(own.label, own.score)
+            figure.add_scatter(
+                x=recall.tolist(),
+                y=precision.tolist(),
+                name=method,
+                mode="lines",
+                line={"color": colour, "shape": "hv"},
+            )
+    share = files.drop_duplicates("file").label.mean()
+    figure.add_scatter(x=[0, 1], y=[share, share], name="Guessing", mode="lines", line={"color": GREY, "dash": "dot"})
+    return figure.update_yaxes(range=[0, 1.03])
+
+
+def calibration_figure(files: pd.DataFrame) -> go.Figure:
+    bands = calibration(files.label.to_numpy(), files.score.to_numpy())
+    figure = new_figure("Chance that the model gave", "Share that really were yes", 380, yaxis={"range": [-0.05, 1.12]})
+    figure.add_scatter(
+        x=[0, 1], y=[0, 1], name="Perfectly calibrated", mode="lines", line={"color": GREY, "dash": "dot"}
+    )
+    counts = {"text": [f"n = {n}" for n in bands.files], "textposition": "top center", "mode": "lines+markers+text"}
+    return figure.add_scatter(
+        x=bands.score.tolist(), y=bands.share.tolist(), name="Default", line={"color": VERMILION}, **counts
+    )

@@ -1,0 +1,84 @@
+"""The random sample behind a defended cut-off. It is drawn from one run's scores, frozen at the draw."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gmil_core.bags import UNKNOWN, Array
+from gmil_core.errors import InputError
+from gmil_core.evaluation import precision
+from gmil_core.formats.container import pack, unpack
+from gmil_core.project import verdicts
+from gmil_core.project.runs import RUN, Run, fingerprint
+from gmil_core.project.species import Species
+from gmil_core.workflows.placing import YES
+
+AUDIT = "audit"
+
+
+def _basis(species: Species) -> str:
+    """What the posteriors rest on, verdicts apart."""
+    return fingerprint([species.result_id(RUN), {name: label.text for name, label in species.labels().items()}])
+
+
+@dataclass(frozen=True)
+class Audit:
+    """``strata`` hold rows in random order, of which the first ``drawn`` are the sample."""
+
+    basis: str
+    strata: list[Array]
+    drawn: Array
+
+    @classmethod
+    def draw(cls, species: Species, run: Run) -> Audit:
+        # Segments that already have a verdict may have trained the model, so they are not eligible.
+        eligible = verdicts.placed(species, run.layout).verdicts == UNKNOWN
+        rng = np.random.default_rng([run.saved.model.settings.seed, species.result_id(RUN) or 0])
+        audit = cls(
+            _basis(species),
+            precision.stratify(run.annotation(species).posterior, eligible, rng),
+            np.zeros(len(precision.CUTOFFS), int),
+        )
+        if not audit.sizes.any():
+            raise InputError(
+                f"No unchecked segment scores {precision.CUTOFFS[0]:g} or more, so there is nothing to sample."
+            )
+        return audit.extended(precision.FIRST_SAMPLE)
+
+    @classmethod
+    def load(cls, species: Species) -> Audit | None:
+        if (content := species.result(AUDIT)) is None:
+            return None
+        document, arrays = unpack(content)
+        return cls(document["basis"], np.split(arrays["rows"], arrays["sizes"].cumsum()[:-1]), arrays["drawn"])
+
+    def save(self, species: Species) -> None:
+        arrays = {"rows": np.concatenate(self.strata), "sizes": self.sizes, "drawn": self.drawn}
+        species.save_result(AUDIT, pack({"basis": self.basis}, arrays))
+
+    def is_stale(self, species: Species) -> bool:
+        return self.basis != _basis(species)
+
+    @property
+    def sizes(self) -> Array:
+        return np.array([len(rows) for rows in self.strata])
+
+    @property
+    def samples(self) -> list[Array]:
+        return [rows[:count] for rows, count in zip(self.strata, self.drawn, strict=True)]
+
+    def extended(self, more: int, cutoff: float | None = None) -> Audit:
+        return replace(self, drawn=precision.allocate(self.sizes, self.drawn, more, cutoff))
+
+    def unanswered(self, answers: Array) -> Array:
+        """Shuffled, so that the order gives no hint of the score."""
+        rows = np.random.default_rng(0).permutation(np.concatenate(self.samples))
+        return rows[answers[rows] == UNKNOWN]
+
+    def estimates(self, answers: Array) -> list[precision.Estimate]:
+        """An unsure counts against the model."""
+        return precision.estimates(
+            self.sizes, self.drawn, np.array([(answers[rows] == YES).sum() for rows in self.samples])
+        )
