@@ -49,10 +49,11 @@ def check_writable(path: Path) -> None:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
+def replacing(path: Path, scratch_folder: Path | None = None) -> Iterator[Path]:
     """Yield a scratch path that takes the place of ``path`` only if the block ends well."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{secrets.token_hex(6)}.tmp{path.suffix}")
+    scratch = (scratch_folder or path.parent) / f".{secrets.token_hex(6)}.tmp{path.suffix}"
+    scratch.parent.mkdir(parents=True, exist_ok=True)
     try:
         yield scratch
         scratch.replace(path)

@@ -12,7 +12,9 @@ from gmil_core.ui.results import require_run
 from gmil_core.ui.viewer import clicked_segment, show_file, show_segment
 from gmil_core.ui.widgets import chart, md, next_step, stored
 
-with page("Annotate", "Darker segments are likelier to be it, and outlined ones are marked. Click one.") as species:
+with page(
+    "Annotate", "The stronger the tint, the likelier a segment is, and outlined ones are marked. Click one."
+) as species:
     annotation = require_run(species).annotation(species)
     files = listed_files(annotation)
     if files.empty:

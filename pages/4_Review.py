@@ -18,7 +18,7 @@ with page(
     placed = verdicts.placed(species, run.layout)
     note_set_aside(placed.set_aside)
     show_changes(species)
-    work, controls = st.columns([4, 1], gap="large")
+    work, controls = st.columns([7, 2], gap="medium")
     with work:
         mode = in_address(
             st.segmented_control, "View", "view", list(MODES), format_func=MODES.get, label_visibility="collapsed"

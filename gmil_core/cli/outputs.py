@@ -46,6 +46,11 @@ def check_outputs(arguments: Namespace) -> None:
                 )
 
 
+def resume_folder(out: Path) -> Path:
+    """Holds what `predict` has done so far, and is removed when it ends well."""
+    return out.with_name(f".{out.name}.resume")
+
+
 def _wanted(arguments: Namespace, option: str, needs: str, medium: str) -> bool:
     if getattr(arguments, option) and needs != medium:
         say(f"--{option} is ignored: it applies to {NOUNS[needs]}s only.")
@@ -69,7 +74,12 @@ def write_outputs(
         folders = {kind: replacements.enter_context(staging(getattr(arguments, kind))) for kind in kinds}
 
         def scratch(path: Path) -> Path:
-            return replacements.enter_context(replacing(path))
+            beside = (
+                resume_folder(path)
+                if path == arguments.out and arguments.command == "predict" and medium != "table"
+                else None
+            )
+            return replacements.enter_context(replacing(path, beside))
 
         with ExitStack() as streams:
             writers = [(streams.enter_context(table_writer(scratch(path))), make) for path, make in tables.items()]

@@ -14,6 +14,7 @@ from gmil_core.bags import Array
 CUTOFFS = (0.1, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99)
 # Each interval is at 98%, which pays for choosing among cut-offs and looking more than once. It is reported as 95%.
 TAIL = 0.01
+FEWEST_MARKED = 20
 FIRST_SAMPLE, FEWEST_MORE, MOST_MORE = 60, 20, 200
 
 
@@ -92,6 +93,8 @@ def _still_needed(estimate: Estimate, wanted: float) -> int:
 
 
 def advise(found: Sequence[Estimate], wanted: float) -> Advice:
+    # A cut-off that marks next to nothing would be precise and useless.
+    found = [each for each in found if each.segments >= min(FEWEST_MARKED, found[0].segments / 4)]
     if reached := [each for each in found if each.low >= wanted]:
         return Advice("reached", reached[0])
     if not (possible := [each for each in found if each.high >= wanted]):

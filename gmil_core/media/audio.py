@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +13,7 @@ import soxr
 
 from gmil_core.bags import Array
 from gmil_core.errors import UnusableFileError
+from gmil_core.media.m4a import M4aFile, container_of
 from gmil_core.media.wav import MendedWav, find_data_chunk
 
 BLOCK_FRAMES = 2**16
@@ -61,6 +62,9 @@ class Recording:
     @contextmanager
     def _open(self) -> Iterator[soundfile.SoundFile]:
         with ExitStack() as stack:
+            if not self._chunk and (container := container_of(self.path)):
+                yield stack.enter_context(closing(M4aFile(self.path, container)))
+                return
             source: Path | MendedWav = self.path
             if self._chunk and self._chunk.unfinished:
                 source = stack.enter_context(MendedWav(self.path, self._chunk))

@@ -18,12 +18,13 @@ from gmil_core.errors import InputError, UnusableFileError
 from gmil_core.media import birdnet
 from gmil_core.media.audio import Recording
 from gmil_core.media.settings import DEFAULT_BAND_HZ, CutSettings, Description
-from gmil_core.media.windows import describe_windows, learn_sound_filters, with_neighbours
+from gmil_core.media.windows import activity, describe_windows, learn_sound_filters, with_neighbours
 
 # Features are part of the model format: code that changes their values must keep this recipe
 # for the models that name it, and add another.
 RECIPE = 1
 PROBE = "probe"
+BIRDNET_NEIGHBOURS = 0.1
 
 
 @dataclass(frozen=True)
@@ -76,8 +77,8 @@ class Describer:
         embeddings = birdnet.embed_boxes(
             Recording(path, self.settings.channel), found.boxes, self.settings, self.network
         )
-        if self.settings.segments == "windows":
-            embeddings = with_neighbours(embeddings)
+        if self.settings.segments == "windows":  # BirdNET turns every clip up to full volume, even an empty one
+            embeddings = with_neighbours(embeddings * activity(found.features)[:, None], BIRDNET_NEIGHBOURS)
         return replace(found, features=np.hstack([embeddings, found.features]))
 
     def _describe_photo(self, path: Path) -> Description:

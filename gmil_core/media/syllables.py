@@ -21,7 +21,7 @@ from gmil_core.media.windows import check_segment_count
 HOP = 120
 SMOOTHING = (1.5, 1.0)  # frames, frequency bins
 # A syllable's peak stands this far over the background at sensitivity 0 and 1; its edge, EDGE_DB less.
-PEAK_DB, EDGE_DB = (21.0, 8.5), 3.0
+PEAK_DB, EDGE_DB = (17.0, 7.5), 3.0
 FEWEST_PIXELS, LONGEST_FRAMES = 24, 400
 # What is this much weaker than the loudest sound just before it is taken for an echo.
 ECHO_DB, ECHO_FRAMES = 22.0, 21

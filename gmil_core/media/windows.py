@@ -17,6 +17,7 @@ from gmil_core.media.spectra import MARGIN_FRAMES, STRETCH_FRAMES, Analysis
 
 PATCHES_TO_LEARN_FROM = 30_000
 NEIGHBOUR_WEIGHT = 0.22
+HALF_ACTIVE = 1.05  # root mean square of the features; background alone gives about 0.7
 
 
 def window_count(duration: float, window: float) -> int:
@@ -38,13 +39,19 @@ def window_boxes(count: int, duration_s: float, settings: CutSettings, rate: int
     return np.column_stack([edges[:-1], edges[1:], np.full(count, low), np.full(count, min(high, rate / 2))])
 
 
-def with_neighbours(features: Array) -> Array:
+def activity(features: Array) -> Array:
+    """From 0 for a window with only background in it to 1 for one with clear sound, by its built-in features."""
+    strength = np.mean(np.square(features, dtype=np.float32), axis=1) ** 2
+    return (strength / (strength + HALF_ACTIVE**4)).astype(np.float16)
+
+
+def with_neighbours(features: Array, weight: float = NEIGHBOUR_WEIGHT) -> Array:
     """Blend in a little of the window before and after, since songs run across the cuts."""
     blended = np.empty_like(features)
     for start in range(0, len(features), 512):  # in blocks, to keep memory low for long recordings
         rows = np.clip(np.arange(start - 1, min(start + 512, len(features)) + 1), 0, len(features) - 1)
         block = features[rows].astype(np.float32)
-        blended[start : start + 512] = block[1:-1] + NEIGHBOUR_WEIGHT * (block[:-2] + block[2:])
+        blended[start : start + 512] = block[1:-1] + weight * (block[:-2] + block[2:])
     return blended
 
 

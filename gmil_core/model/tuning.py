@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
-from gmil_core.bags import Array, Labels, rows_of
+from gmil_core.bags import Array, Labels, rows_of, sum_within
 from gmil_core.model.em import IMPOSSIBLE_LOG_EVIDENCE, Problem, Stopping, run_fast
 from gmil_core.model.fitting import search_threshold, starting_labeler, starting_weights
 from gmil_core.model.settings import TrainSettings
@@ -17,6 +18,9 @@ FOLDS = 3
 # The first of each is kept unless another is clearly better.
 PENALTIES, CASES = (0.05, 0.2, 0.0125), (3, 2, 1)
 CLEARLY = 2.0  # standard errors
+# A high threshold can predict bag labels well by calling most of every bag positive and averaging.
+# So no choice may put more than this many positives in no-bags for each one in a yes-bag.
+MOST_HIDDEN = 0.5
 # Tuning needs only rough fits: on so many of the kernel's main directions, and so many instances.
 DIRECTIONS, INSTANCES = 300, 20_000
 ROUGHLY = Stopping(max_iter=60, tol=1e-4)
@@ -42,10 +46,14 @@ class Trial:
     evidence: Array
     log_odds: Array
     logits: Array
+    hidden: float  # positives that it puts in no-bags, for each one in a yes-bag
+
+    def credible_beside(self, other: Trial) -> bool:
+        return self.hidden <= max(MOST_HIDDEN, 1.2 * other.hidden)
 
     def clearly_beats(self, other: Trial) -> bool:
         gains = self.evidence - other.evidence
-        return bool(gains.sum() > CLEARLY * max(np.sqrt(len(gains)) * gains.std(), 1.0))
+        return self.credible_beside(other) and bool(gains.sum() > CLEARLY * max(np.sqrt(len(gains)) * gains.std(), 1.0))
 
 
 def can_tune(labels: Labels) -> bool:
@@ -101,7 +109,7 @@ class Tuner:
         if choice in self.trials:
             return self.trials[choice]
         whole, fraction = self._narrowed(choice.kernel), len(self.trials) / (len(self.trials) + 5)
-        (evidence, log_odds), logits = np.zeros((2, len(self.folds))), np.zeros(len(whole.design))
+        (evidence, log_odds, counts), logits = np.zeros((3, len(self.folds))), np.zeros(len(whole.design))
         for problem, held in self._parts(choice.kernel, choice.l2):
             labeler = starting_labeler(choice.case, choice.threshold, self.settings.table_size)
             start = starting_weights(problem, choice.threshold)
@@ -116,17 +124,23 @@ class Tuner:
                 forgiving = replace(problem, tolerance=replace(problem.tolerance, slip=choice.slip))
                 fit = run_fast(forgiving, fit.weights, fit.labeler, ROUGHLY, lambda _: None)
             test = whole.take(held)
-            evidence[held] = test.e_step(fit.weights, fit.labeler).inference.log_evidence
+            inference = test.e_step(fit.weights, fit.labeler).inference
+            evidence[held], counts[held] = inference.log_evidence, sum_within(inference.posterior, test.labels.offsets)
             logits[rows_of(whole.labels.offsets, held)] = unseen = test.logits(fit.weights)
             log_odds[held] = presence_log_odds(unseen, test.labels.offsets, fit.labeler)
+        hidden = counts[whole.labels.presence == 0].sum() / max(counts[whole.labels.positive].sum(), 1)
         floor = np.where(whole.labels.ranged, 10 * WORST_LOG_EVIDENCE, WORST_LOG_EVIDENCE)
-        return self.trials.setdefault(choice, Trial(np.maximum(evidence, floor), log_odds, logits))
+        return self.trials.setdefault(choice, Trial(np.maximum(evidence, floor), log_odds, logits, hidden))
 
     def _best_of(self, candidates: list[Choice]) -> Choice:
         if len(candidates) == 1:
             return candidates[0]
         better = [other for other in candidates[1:] if self.trial(other).clearly_beats(self.trial(candidates[0]))]
         return max(better, key=lambda choice: self.trial(choice).evidence.sum(), default=candidates[0])
+
+    def _threshold_score(self, start: Choice, threshold: int) -> float:
+        trial = self.trial(replace(start, threshold=threshold))
+        return float(trial.evidence.sum()) if trial.credible_beside(self.trial(start)) else -np.inf
 
     def choose(self, start: Choice) -> Choice:
         """Settle each open setting in turn."""
@@ -135,7 +149,7 @@ class Tuner:
             if self.settings.threshold is None:
                 step = replace(choice, case=3)
                 largest = int(labels.sizes[labels.presence == 1].max())
-                best = search_threshold(lambda t: self.trial(replace(step, threshold=t)).evidence.sum(), largest)
+                best = search_threshold(partial(self._threshold_score, step), largest)
                 choice = replace(self._best_of([step, replace(step, threshold=best)]), case=choice.case)
             if self.settings.case is None:
                 choice = self._best_of([replace(choice, case=case) for case in CASES])

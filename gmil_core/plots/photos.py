@@ -12,7 +12,7 @@ from skimage.segmentation import find_boundaries
 from gmil_core.bags import Array
 from gmil_core.media.photos import Photo
 from gmil_core.plots.segments import clickable
-from gmil_core.plots.style import SKY, VERMILION, add_picture, colour_bar, new_figure, scale_rgb
+from gmil_core.plots.style import PHOTO_RGB, YELLOW, add_picture, colour_bar, new_figure, scale_rgb
 
 DISPLAY_SIDE = 960
 CLICK_TARGETS = 2500
@@ -49,9 +49,9 @@ def photo_preview(photo: Photo, regions: Array) -> go.Figure:
 
 def annotated_photo(photo: Photo, regions: Array, segments: pd.DataFrame, chosen: int | None, tint: float) -> go.Figure:
     (pixels, large), posterior = enlarged(photo, regions), segments.posterior.to_numpy()
-    pixels += (tint * posterior)[large][..., None] * (scale_rgb(posterior)[large] - pixels)
-    outline(pixels, (segments.label.to_numpy() == 1)[large], VERMILION, 3)
-    outline(pixels, large == chosen, SKY, 5)
+    pixels += (tint * posterior)[large][..., None] * (scale_rgb(posterior, PHOTO_RGB)[large] - pixels)
+    outline(pixels, (segments.label.to_numpy() == 1)[large], "white", 3)
+    outline(pixels, large == chosen, YELLOW, 5)
     figure = _figure(photo, pixels, large, 520)
 
     # Plotly reports clicks on points only, so unseen ones cover the photo, with at least one in every segment.
@@ -64,4 +64,4 @@ def annotated_photo(photo: Photo, regions: Array, segments: pd.DataFrame, chosen
     unseen = {"opacity": 0, "size": 10, "color": under.posterior.tolist(), "coloraxis": "coloraxis"}
     trace = clickable(under) | {"unselected": {"marker": {"opacity": 0}}, "selected": {"marker": {"opacity": 0}}}
     figure.add_scatter(x=x.round(1).tolist(), y=y.round(1).tolist(), mode="markers", marker=unseen, **trace)
-    return figure.update_layout(coloraxis=colour_bar("Chance that it is the target"))
+    return figure.update_layout(coloraxis=colour_bar("Chance that it is the target", PHOTO_RGB))

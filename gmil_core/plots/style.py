@@ -15,14 +15,16 @@ from gmil_core.bags import Array
 
 # From the Okabe-Ito palette, which people with any common colour blindness can tell apart.
 BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9"
-GREY, INK = "#8A9099", "#1F2933"
+YELLOW, GREY, INK = "#F0E442", "#8A9099", "#1F2933"
 # One hue that darkens steadily, so it reads in grey too.
 SCALE_STOPS, SCALE_RGB = (0.0, 0.5, 1.0), ((250, 247, 240), (247, 176, 70), (196, 72, 0))
-SCALE = [[stop, "rgb({},{},{})".format(*rgb)] for stop, rgb in zip(SCALE_STOPS, SCALE_RGB, strict=True)]
+# For photos: orange on vegetation is the very pair that red-green colour blindness confuses.
+PHOTO_RGB = ((245, 245, 255), (140, 130, 250), (60, 30, 220))
+Colours = tuple[tuple[int, int, int], ...]
 
 
-def scale_rgb(values: Array) -> Array:
-    return np.stack([np.interp(values, SCALE_STOPS, channel) for channel in np.transpose(SCALE_RGB)], axis=-1)
+def scale_rgb(values: Array, colours: Colours = SCALE_RGB) -> Array:
+    return np.stack([np.interp(values, SCALE_STOPS, channel) for channel in np.transpose(colours)], axis=-1)
 
 
 def tints(values: Array, strongest: float) -> list[str]:
@@ -59,6 +61,7 @@ def add_picture(figure: go.Figure, pixels: Array, left: float, top: float, width
     figure.add_layout_image(source=source, sizing="stretch", layer="below", **place)
 
 
-def colour_bar(title: str) -> dict[str, Any]:
+def colour_bar(title: str, colours: Colours = SCALE_RGB) -> dict[str, Any]:
+    scale = [[stop, "rgb({},{},{})".format(*rgb)] for stop, rgb in zip(SCALE_STOPS, colours, strict=True)]
     bar = {"title": {"text": title, "side": "right"}, "thickness": 12, "tickvals": [0, 0.5, 1], "outlinewidth": 0}
-    return {"colorscale": SCALE, "cmin": 0, "cmax": 1, "colorbar": bar}
+    return {"colorscale": scale, "cmin": 0, "cmax": 1, "colorbar": bar}

@@ -37,7 +37,14 @@ def viewing_controls(species: Species, run: Run) -> Viewing:
 
 
 def order_control() -> str:
-    return in_address(st.selectbox, "Order", "order", list(ORDERS), format_func=ORDERS.get)
+    return in_address(
+        st.selectbox,
+        "Order",
+        "order",
+        list(ORDERS),
+        format_func=ORDERS.get,
+        help="Most useful: the segments that the model is least sure of, spread over files.",
+    )
 
 
 def _question(species: Species) -> str:

@@ -9,7 +9,7 @@ from gmil_core.model.training import DOUBTED
 from gmil_core.workflows.annotation import Annotation
 
 ORDERS = {
-    "useful": "Most useful to the model",
+    "useful": "Most useful",
     "highest": "Highest score",
     "doubted": "Doubted file labels",
     "random": "Random",

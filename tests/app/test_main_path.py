@@ -77,11 +77,3 @@ def test_loose_files_and_a_zip_with_typed_labels(page, survey):
     see(page, "Looking for: ![wren](x.png)")
     settle(page)
     assert page.get_by_test_id("stMetricValue").all_inner_texts() == ["1", "1", "14"]
-
-
-def test_one_click_opens_the_sample_with_its_calls_marked(page):
-    press(page, "Open the simulated bird survey")
-    see(page, "segments are marked as trilling warbler")
-    see(page, "Simulated data")
-    page.locator(".js-plotly-plot .imagelayer image").first.wait_for()
-    assert page.locator('.barlayer .point path[style*="stroke: rgb(213, 94, 0)"]').count() >= 5

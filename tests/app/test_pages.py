@@ -5,12 +5,16 @@ import shutil
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from gmil_core.project import verdicts
+from gmil_core.project.comparisons import TruthChoice, load_comparison
 from gmil_core.project.jobs import latest_job
 from gmil_core.project.project import Project
+from gmil_core.project.runs import load_run
 from gmil_core.ui.widgets import md
 from tests.needs import ROOT
 from tests.projects import make_project
 from tests.simulate import write_table
+from tests.sounds import write_sound
 
 PAGES = sorted(f"pages/{path.name}" for path in (ROOT / "pages").glob("*.py"))
 
@@ -53,7 +57,7 @@ def test_every_page_works_on_a_feature_table(tmp_path):
 def test_results_outlive_their_files(survey):
     make_project(survey)
     shutil.rmtree(survey / "files")
-    assert "no longer at" in texts(show("pages/1_Data.py").error)
+    assert "no longer at" in texts(show("pages/1_Data.py").warning)
     for page in PAGES[1:]:
         app = show(page)
         assert "no longer at" in texts([*app.warning, *app.error])
@@ -77,6 +81,65 @@ def test_the_three_cases_can_be_overlaid(survey):
     app = show("pages/2_Train.py")
     finish(app, species, "Overlay")
     assert all(f'"Case {case}"' in app.get("plotly_chart")[0].proto.spec for case in (1, 2, 3))
+
+
+def test_a_shared_server_reads_only_the_folders_that_its_operator_allows(survey, monkeypatch):
+    project = Project.create("Shared")
+    monkeypatch.setattr("gmil_core.ui.access.on_loopback", lambda: False)
+
+    def complaint(folder):
+        app = show("pages/1_Data.py")
+        labelled(app.text_input, "Folder on this").set_value(str(folder))
+        return texts(labelled(app.button, "Use this folder").click().run().error)
+
+    assert "GMIL_ALLOWED_FOLDERS" in complaint(survey / "files")
+    monkeypatch.setenv("GMIL_ALLOWED_FOLDERS", str(survey / "files/site0"))
+    assert "outside them" in complaint(survey / "files/site0/../site1") and project.data_path is None
+    assert complaint(survey / "files/site0") == "" and len(project.source().names) == 8
+    project.read_in_place(survey / "files")  # as an archive from elsewhere might say
+    assert "outside them" in texts(show("pages/1_Data.py").error)
+
+
+def test_counts_are_suggested_and_read_and_the_published_model_is_one_switch_away(survey):
+    species = make_project(survey)
+    assert "Can you say how much?" in texts(show("pages/1_Data.py").info)
+    species.type_labels({"site0/rec01.wav": "1-2"})
+    assert "not of birds" in texts(show("pages/1_Data.py").caption)
+    app = show("pages/2_Train.py")
+    labelled(app.toggle, "Use the published").set_value(True).run()
+    finish(app, species, "Train again")
+    assert load_run(species).saved.model.feature_map.landmarks is None and not app.error
+
+
+def test_the_experiment_runs_on_a_class_column_and_on_verdicts(tmp_path):
+    table = write_table(tmp_path, bags=40)
+    species = make_project(tmp_path, "features.csv")
+    verdicts.record(
+        species, load_run(species).layout, dict(enumerate((table["class"] == "call").astype(int))), "tester"
+    )
+    species.put("t", 2)
+    results = []
+    for choice in (TruthChoice("column", "class", ("call",)), TruthChoice("verdicts")):
+        choice.save(species)
+        finish(app := show("pages/5_Compare.py", view="experiment"), species, "Run the experiment at t = 1, 2")
+        assert len(app.get("plotly_chart")) == 4 and not app.error and not app.warning
+        results.append(load_comparison(species, "experiment")[0].rows)
+    assert results[0].equals(results[1])
+
+
+def test_bad_files_are_accounted_for_in_the_app(survey):
+    (survey / "files/empty.wav").touch()
+    make_project(survey)
+    assert "The file is empty" in texts(show("pages/1_Data.py", preview="empty.wav").error)
+    report = show("pages/2_Train.py").dataframe[-1].value
+    assert report[["file", "status"]].to_numpy().tolist() == [["empty.wav", "skipped"]]
+
+
+def test_a_long_recording_is_shown_a_stretch_at_a_time_starting_at_its_marks(survey):
+    write_sound(survey / "files/long.wav", seconds=100, calls=[130], seed=70)
+    make_project(survey)
+    stretch = labelled(show("pages/3_Annotate.py", file="long.wav").selectbox, "Stretch")
+    assert len(stretch.options) == 4 and stretch.options[stretch.index] == "1:00 to 1:30 (1 marked)"
 
 
 def test_files_can_be_filtered_and_sorted(survey):

@@ -1,7 +1,9 @@
 import numpy as np
 import pandas as pd
 import soundfile
+from PIL import Image
 
+from sample_data import make_forest
 from sample_data.make_birds import SEED, TARGET, record
 from tests.needs import ROOT
 
@@ -25,3 +27,18 @@ def test_a_sample_never_replaces_a_users_file(gmil, tmp_path):
     (tmp_path / "labels.csv").write_text("mine")
     assert "would be overwritten" in gmil("sample", "birds", tmp_path, status=2)
     assert (tmp_path / "labels.csv").read_text() == "mine"
+
+
+def test_the_forest_sample_comes_from_its_generator_and_follows_the_published_rule(gmil, tmp_path):
+    assert "simulated" in gmil("sample", "forest", tmp_path)
+    labels = pd.read_csv(tmp_path / "labels.csv")
+    masks = [np.asarray(Image.open(tmp_path / "truth" / f"{name}.png")) for name in labels.file]
+    assert np.array_equal(make_forest.photograph(labels.site[0], np.random.default_rng(make_forest.SEED))[1], masks[0])
+    counts = np.array(
+        [
+            make_forest.tree_segments(tmp_path / "files" / name, mask)
+            for name, mask in zip(labels.file, masks, strict=True)
+        ]
+    )
+    clear = np.abs(counts - 10.5) > 1  # another JPEG decoder may move a border
+    assert ((counts > 10) == (labels.label == "yes"))[clear].all()

@@ -1,0 +1,131 @@
+"""The optional extras: BirdNET, DINOv2 and M4A."""
+
+import os
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from gmil_core import InputError
+from gmil_core.errors import UnusableFileError
+from gmil_core.media import birdnet
+from gmil_core.media.audio import Recording
+from gmil_core.media.describer import Describer
+from gmil_core.media.settings import CutSettings
+from tests.needs import missing, package
+from tests.pictures import write_quadrats
+from tests.sounds import RATE, marked, sound, true_calls
+
+
+@pytest.fixture
+def birdnet_file():
+    package("ai_edge_litert")
+    if not (named := os.environ.get("GMIL_TEST_BIRDNET")):
+        missing("needs a BirdNET 2.4 .tflite file: set GMIL_TEST_BIRDNET")
+    return Path(named)
+
+
+@pytest.mark.filterwarnings("ignore:.*preserve_all_tensors")
+def test_the_embedding_is_the_tensor_that_the_makers_package_reads(birdnet_file):
+    from ai_edge_litert.interpreter import Interpreter
+    from birdnet.acoustic.models.v2_4.tf import AcousticTFBackendFP32V2_4
+
+    clip = sound(1.0, calls=[0], rate=48_000)
+    whole = Interpreter(str(birdnet_file), experimental_preserve_all_tensors=True)
+    whole.allocate_tensors()
+    whole.set_tensor(0, np.tile(clip, 3)[None])
+    whole.invoke()
+    expected = whole.get_tensor(AcousticTFBackendFP32V2_4.encoding_out_idx())[0]
+    np.testing.assert_allclose(birdnet.embed(clip, birdnet_file), expected, atol=1e-4)
+
+
+@pytest.mark.parametrize("segments", ["windows", "syllables"])
+def test_birdnet_end_to_end(gmil, survey, birdnet_file, segments):
+    model = ("--feature-model", birdnet_file)
+    options = ("--labels", survey / "labels.csv", "--out", survey / "out.csv", "--model-out", survey / "m.gmil")
+    assert "non-commercial" in gmil(
+        "annotate", survey / "files", *options, "--features", "birdnet", "--segments", segments, *model
+    )
+    table = pd.read_csv(survey / "out.csv")
+    assert marked(table.assign(segment=table.start_s // 0.5)) == true_calls(survey)
+    predict = ("predict", survey / "m.gmil", survey / "files", "--out", survey / "new.csv")
+    gmil(*predict, *model)
+    assert pd.read_csv(survey / "new.csv").probability.equals(table.probability)
+    assert "not BirdNET" in gmil(*predict, "--feature-model", survey / "labels.csv", status=2)
+
+
+def test_with_no_file_named_the_makers_package_supplies_it(birdnet_file, monkeypatch):
+    """Their download is replaced here; the call to it is real."""
+    from birdnet.acoustic.models.v2_4.tf import AcousticTFDownloaderV2_4 as Downloader
+    from ordered_set import OrderedSet
+
+    def offline(*_):
+        raise ConnectionError
+
+    birdnet._downloaded.cache_clear()
+    monkeypatch.setattr(Downloader, "get_model_path_and_labels", offline)
+    with pytest.raises(InputError, match="could not be fetched"):
+        birdnet.embed(sound(0.5), None)
+    monkeypatch.setattr(Downloader, "get_model_path_and_labels", lambda *_: (birdnet_file, OrderedSet(["a_b"])))
+    np.testing.assert_array_equal(birdnet.embed(sound(0.5), None), birdnet.embed(sound(0.5), birdnet_file))
+
+
+def test_dinov2_by_name_and_from_a_folder_and_no_other_weights(gmil, tmp_path):
+    package("transformers")
+    from transformers import AutoModel
+
+    truth, out = write_quadrats(tmp_path, 8), tmp_path / "out.csv"
+    gmil(
+        "annotate",
+        tmp_path / "files",
+        "--labels",
+        tmp_path / "labels.csv",
+        "--out",
+        out,
+        "--features",
+        "dinov2",
+        "--model-out",
+        tmp_path / "m",
+    )
+    table = pd.read_csv(out)
+    centres = [truth[row.file][row.y + row.height // 2, row.x + row.width // 2] for row in table.itertuples()]
+    assert np.mean(table.label == centres) > 0.93
+
+    network = AutoModel.from_pretrained("facebook/dinov2-small")
+    network.save_pretrained(tmp_path / "same")
+    network.layernorm.weight.data *= 2
+    network.save_pretrained(tmp_path / "other")
+    predict = ("predict", tmp_path / "m", tmp_path / "files", "--out", out, "--feature-model")
+    gmil(*predict, tmp_path / "same")
+    assert pd.read_csv(out).probability.equals(table.probability)
+    assert "another version of dinov2" in gmil(*predict, tmp_path / "other", status=2)
+    assert "could not be loaded" in gmil(*predict, tmp_path / "files", status=2)
+
+
+def test_a_missing_extra_is_named(monkeypatch, tmp_path):
+    monkeypatch.setitem(sys.modules, "ai_edge_litert.interpreter", None)
+    with pytest.raises(InputError, match=r"run\.py add birdnet"):
+        Describer(CutSettings(features="birdnet")).with_network(tmp_path)
+    monkeypatch.setitem(sys.modules, "av", None)
+    (tmp_path / "a.m4a").write_bytes(b"\0\0\0\x1cftypM4A " + bytes(99))
+    with pytest.raises(UnusableFileError, match=r"run\.py add m4a"):
+        Recording(tmp_path / "a.m4a")
+
+
+def test_m4a_is_read_with_its_extra(tmp_path):
+    package("av")
+    import av
+
+    original = sound(8, calls=[9])
+    with av.open(tmp_path / "a.m4a", "w") as container:
+        stream = container.add_stream("aac", rate=RATE, layout="mono")
+        frame = av.AudioFrame.from_ndarray(original[None], format="fltp", layout="mono")
+        frame.sample_rate, frame.pts = RATE, 0
+        container.mux([*stream.encode(frame), *stream.encode()])
+    recording = Recording(tmp_path / "a.m4a")
+    samples = np.concatenate(list(recording.blocks()))
+    assert recording.duration_s == pytest.approx(8, abs=0.1) and not recording.warnings
+    assert np.corrcoef(samples[: len(original)], original)[0, 1] > 0.9
+    np.testing.assert_allclose(recording.clip(4.5, 5.0), samples[int(4.5 * RATE) : 5 * RATE], atol=0.02)

@@ -1,0 +1,161 @@
+"""The default model: its posterior is exact, and its additions do what they are for."""
+
+import itertools
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.special import expit, log_expit, softmax
+from sklearn.metrics import f1_score
+
+from gmil_core import SORLR
+from gmil_core.bags import Bags, Labels, sum_within
+from gmil_core.formats.feature_table import read_feature_table
+from gmil_core.model.em import Problem, Stopping, run_em
+from gmil_core.model.feature_map import FeatureMap
+from gmil_core.model.fitting import starting_labeler
+from gmil_core.model.likelihood import Tolerance
+from gmil_core.model.settings import TrainSettings
+from gmil_core.model.trained import Boost
+from gmil_core.model.training import train_model
+from tests.simulate import simulate_bags
+
+
+def clusters(bags=200, seed=0, size=12, present=0.5):
+    """Positives lie on a ring round the negatives, which no line separates, and fill about half of a yes-bag."""
+    rng = np.random.default_rng(seed)
+    truth = (rng.random((bags, size)) < 0.5) & (rng.random((bags, 1)) < present)
+    angle, radius = rng.uniform(0, 2 * np.pi, truth.shape), np.abs(rng.normal(3.0 * truth, 0.8))
+    points = np.stack([radius * np.cos(angle), radius * np.sin(angle), rng.normal(size=truth.shape)], axis=-1)
+    data = Bags.from_arrays(list(points))
+    return data, Labels.from_presence(data.offsets, truth.any(axis=1)), truth.ravel()
+
+
+def with_counts(labels, low, high):
+    return replace(labels, presence=np.full(len(low), -1), low=np.asarray(low), high=np.asarray(high))
+
+
+def trained_f1(bags, labels, truth, **settings):
+    model = train_model(bags, labels, TrainSettings(**settings)).model
+    return f1_score(truth, model.infer(model.logits(bags.features), labels).posterior >= 0.5)
+
+
+@pytest.mark.parametrize("case", [1, 2, 3])
+def test_the_posterior_is_the_exact_one_under_the_documented_model(case):
+    bags, labels, _ = clusters(40, size=8)
+    model = train_model(bags, labels, TrainSettings(case, 2)).model
+    model = replace(model, tolerance=Tolerance(0.05, rough=True), boost=Boost(1.2, 0.7, -0.4))
+    logits = np.random.default_rng(0).normal(-1, 2, 8)
+    worlds = np.array(list(itertools.product([0, 1], repeat=8)))
+    counts, said_yes = worlds.sum(axis=1), 0.05 + 0.9 * model.fit.labeler.phi(worlds.sum(axis=1))
+    plain = Labels.from_presence(np.array([0, 8]), [1])
+    cases = [
+        (plain, 0.8, said_yes),
+        (replace(plain, presence=np.array([0])), -0.4, 1 - said_yes),
+        (with_counts(plain, [3], [5]), 0.3, np.exp(-3.0 * np.maximum(0, np.maximum(3 - counts, counts - 5)))),
+        (replace(plain, presence=np.array([-1])), 0.0, np.ones(256)),
+        (replace(plain, verdicts=np.array([1, 0, *[-1] * 6])), 0.8, said_yes * (worlds[:, 0] > worlds[:, 1])),
+    ]
+    for said, boost, likelihood in cases:
+        weight = softmax(log_expit((2 * worlds - 1) * (logits + boost)).sum(axis=1)) * likelihood
+        np.testing.assert_allclose(model.infer(logits, said).posterior, weight @ worlds / weight.sum(), atol=1e-9)
+        np.testing.assert_allclose(
+            model.infer_counts(logits, said).count, np.bincount(counts, weight) / weight.sum(), atol=1e-9
+        )
+
+
+@pytest.mark.parametrize("case", [1, 2, 3])
+def test_em_stays_monotone_with_slips_counts_and_verdicts(case):
+    features, y, hidden = simulate_bags(lambda n: 0.9 if n >= 2 else 0.1, bags=120)
+    bags, truth, counted = Bags.from_arrays(features), np.concatenate(hidden), np.arange(120) % 3 == 0
+    counts = np.where(counted, [each.sum() for each in hidden], -1)
+    labels = Labels(
+        bags.offsets, np.where(counted, -1, y), counts, counts, np.where(np.arange(len(truth)) % 20, -1, truth)
+    )
+    problem = Problem(FeatureMap.evened_out(bags.features).design(bags.features), labels, 0.1, Tolerance(0.08, True))
+    history = run_em(problem, np.zeros(5), starting_labeler(case, 2, None), Stopping(40), lambda _: None).history
+    assert np.diff(history).min() > -1e-9 and history[-1] > history[0] + 50
+
+
+def test_the_paper_preset_is_sorlr():
+    features, y, _ = simulate_bags(lambda n: n >= 2, bags=150)
+    bags = Bags.from_arrays(features)
+    labels = Labels.from_presence(bags.offsets, y)
+    model, published = train_model(bags, labels, TrainSettings(preset="paper")).model, SORLR().fit(features, y)
+    posterior = model.infer(model.logits(bags.features), labels).posterior
+    np.testing.assert_allclose(posterior, np.concatenate(published.instance_posterior(features, y)), atol=1e-9)
+
+
+def test_it_finds_what_no_line_separates_and_its_probabilities_add_up_on_new_bags():
+    bags, labels, truth = clusters()
+    assert trained_f1(bags, labels, truth) > 0.88 > 0.6 > trained_f1(bags, labels, truth, preset="paper")
+    new, _, new_truth = clusters(seed=1)
+    probability = expit(train_model(bags, labels, TrainSettings()).model.logits(new.features))
+    assert f1_score(new_truth, probability >= 0.5) > 0.8 and probability.sum() == pytest.approx(
+        new_truth.sum(), rel=0.2
+    )
+
+
+def test_both_solvers_give_the_same_default_model():
+    bags, labels, _ = clusters(40)
+    fast, slow = (
+        train_model(bags, labels, TrainSettings(3, 1, solver=name, max_iter=5000)).model for name in ("fast", "em")
+    )
+    np.testing.assert_allclose(expit(fast.logits(bags.features)), expit(slow.logits(bags.features)), atol=0.03)
+
+
+def test_an_open_threshold_is_learned():
+    features, y, _ = simulate_bags(lambda n: n >= 4, bags=900, intercept=-1.5)
+    bags = Bags.from_arrays(features)
+    assert train_model(bags, Labels.from_presence(bags.offsets, y), TrainSettings()).model.threshold in (3, 4)
+
+
+def test_flipped_labels_are_doubted_and_cost_little():
+    bags, labels, truth = clusters(300)
+    flipped = np.arange(300) % 10 == 0
+    noisy = replace(labels, presence=labels.presence ^ flipped)
+    training = train_model(bags, noisy, TrainSettings())
+    assert f1_score(flipped, training.doubts > 0.5) > 0.85 and training.model.tolerance.slip == pytest.approx(
+        0.1, abs=0.04
+    )
+    assert trained_f1(bags, noisy, truth) > 0.8
+    assert (train_model(bags, labels, TrainSettings()).doubts > 0.5).sum() <= 3
+
+
+def test_counts_that_are_slightly_off_or_too_large_still_teach():
+    bags, labels, truth = clusters(present=1.0)
+    counts = np.maximum(1, sum_within(truth, bags.offsets).astype(int) + np.random.default_rng(0).integers(-1, 2, 200))
+    counts[0] = 14  # of 12 segments
+    assert trained_f1(bags, with_counts(labels, counts, counts), truth) > 0.88
+
+
+@pytest.mark.parametrize("answer", [0, 1])
+def test_verdicts_are_fixed_and_teach_how_much_to_mark(answer):
+    bags, labels, _ = clusters()
+    before = train_model(bags, labels, TrainSettings(3, 1)).model
+    posterior, verdicts = before.infer(before.logits(bags.features), labels).posterior, labels.verdicts.copy()
+    verdicts[borderline := np.argsort(np.abs(posterior - 0.5))[:40]] = answer
+    checked = replace(labels, verdicts=verdicts)
+    after = train_model(bags, checked, TrainSettings(3, 1)).model
+    changed = after.infer(after.logits(bags.features), checked).posterior
+    assert (changed[borderline] == answer).all() and (after.boost.yes - before.boost.yes) * (2 * answer - 1) > 1
+    assert np.delete(changed - posterior, borderline).sum() * (2 * answer - 1) > 20
+
+
+@pytest.mark.parametrize(
+    ("name", "classes", "least"), [("hja", ["RBNU"], 0.85), ("mscv2", ["grass", "tree", "cow"], 0.8)]
+)
+def test_on_real_data_the_default_beats_the_published_model_and_copying(real_data, name, classes, least):
+    table = read_feature_table(real_data / name / "segments.csv")
+    known = table.others["class"] != ""
+    bags = Bags.from_arrays(
+        [x[keep] for x, keep in zip(table.bags.split(table.bags.features), table.bags.split(known), strict=True)]
+    )
+    truth = np.isin(table.others["class"][known], classes)
+    counts = sum_within(truth, bags.offsets).astype(int)
+    labels = Labels.from_presence(bags.offsets, counts > 0)
+    default = trained_f1(bags, labels, truth, threshold=1)
+    assert default > least
+    assert default > f1_score(truth, np.repeat(counts > 0, bags.sizes)) + 0.05
+    assert default > trained_f1(bags, labels, truth, threshold=1, preset="paper")
+    assert trained_f1(bags, with_counts(labels, counts, counts + (counts > 0)), truth) > default
