@@ -51,7 +51,7 @@ def read_photo(path: Path, side: int = WORKING_SIDE) -> Photo:
     too_large = f"It has more than {limits.IMAGE_PIXELS / 1e6:,.0f} megapixels, the limit. Scale it down or tile it."
     warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)  # our own limit applies
     try:
-        with Image.open(path, formats=FORMATS) as opened:
+        with path.open("rb") as stream, Image.open(stream, formats=FORMATS) as opened:
             width, height = opened.size
             if width * height > limits.IMAGE_PIXELS:
                 raise UnusableFileError(too_large)

@@ -16,8 +16,8 @@ from gmil_core.media.settings import CutSettings, Description
 from gmil_core.media.spectra import MARGIN_FRAMES, STRETCH_FRAMES, Analysis
 
 PATCHES_TO_LEARN_FROM = 30_000
-NEIGHBOUR_WEIGHT = 0.22
-HALF_ACTIVE = 1.05  # root mean square of the features; background alone gives about 0.7
+NEIGHBOUR_WEIGHT = 0.3
+HALF_ACTIVE = 0.8  # root mean square of the features; background alone gives about 0.5
 
 
 def window_count(duration: float, window: float) -> int:
@@ -41,18 +41,18 @@ def window_boxes(count: int, duration_s: float, settings: CutSettings, rate: int
 
 def activity(features: Array) -> Array:
     """From 0 for a window with only background in it to 1 for one with clear sound, by its built-in features."""
-    strength = np.mean(np.square(features, dtype=np.float32), axis=1) ** 2
+    strength = (np.einsum("ij,ij->i", features, features, dtype=np.float32) / features.shape[1]) ** 2
     return (strength / (strength + HALF_ACTIVE**4)).astype(np.float16)
 
 
-def with_neighbours(features: Array, weight: float = NEIGHBOUR_WEIGHT) -> Array:
-    """Blend in a little of the window before and after, since songs run across the cuts."""
-    blended = np.empty_like(features)
-    for start in range(0, len(features), 512):  # in blocks, to keep memory low for long recordings
-        rows = np.clip(np.arange(start - 1, min(start + 512, len(features)) + 1), 0, len(features) - 1)
-        block = features[rows].astype(np.float32)
-        blended[start : start + 512] = block[1:-1] + weight * (block[:-2] + block[2:])
-    return blended
+def with_neighbours(features: Array, weights: Array) -> Array:
+    """Blend in so much of the window before and after, since songs run across the cuts. Changes ``features``."""
+    before = features[:1].copy()
+    for start in range(0, len(features), 256):  # in blocks, to keep memory low for long recordings
+        rows = slice(start, start + 256)
+        block = np.concatenate([before, features[rows], features[min(rows.stop, len(features) - 1)][None]], dtype=np.float32)
+        features[rows], before = block[1:-1] + weights[rows, None] * (block[:-2] + block[2:]), block[-2:-1]
+    return features
 
 
 def learn_sound_filters(paths: Sequence[Path], settings: CutSettings) -> dict[str, Array]:
@@ -92,7 +92,9 @@ def describe_windows(path: Path, settings: CutSettings, learned: Mapping[str, Ar
         starts = -(-np.arange(count) * window // step)
         inside = centred[: -(-stretch.length // step)]
         features.append(patches.pool_responses(inside, starts, learned["filters"], learned["baseline"]).astype("f2"))
+    joined = np.concatenate(features)
+    features.clear()
     boxes = window_boxes(total, recording.duration_s, settings, recording.rate)
     return Description(
-        boxes, with_neighbours(np.concatenate(features)), (recording.duration_s, recording.rate), recording.warnings
+        boxes, with_neighbours(joined, NEIGHBOUR_WEIGHT * activity(joined)), (recording.duration_s, recording.rate), recording.warnings
     )

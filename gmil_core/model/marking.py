@@ -21,8 +21,7 @@ LARGEST_BOOST = 12.0
 # Positive instances are taken to score above this share of the negative ones.
 CLEAR_OF = 0.7
 BASE_BOOST = 0.75
-# The likelihood settles at the lower end of a stated range; this moves it to about the middle.
-RANGE_BOOST = 1.5
+LARGEST_RANGE_BOOST = 2.5
 # How far, in logits, the boost is expected to be off before verdicts are seen.
 BOOST_DOUBT = 1.0
 
@@ -46,6 +45,19 @@ def _share_unlike(yes: Array, no: Array) -> float:
     return float(np.clip(1 - np.mean(yes <= np.quantile(no, CLEAR_OF)) / CLEAR_OF, 0.0, 0.95))
 
 
+def _range_boost(model: TrainedModel, logits: Array, labels: Labels) -> float:
+    """The likelihood settles at the lower end of each stated range; this moves the total to their middles."""
+    if not (stated := labels.low > 0).any():
+        return 0.0
+    high = np.minimum(labels.high, np.maximum(2 * labels.low, labels.low + 3))  # "10+" is seldom the whole bag
+    middles, rows = np.minimum((labels.low + high) / 2, labels.sizes)[stated].sum(), np.repeat(stated, labels.sizes)
+
+    def excess(boost: float) -> float:
+        return float(replace(model, boost=Boost(ranged=boost)).infer(logits, labels).posterior[rows].sum() - middles)
+
+    return LARGEST_RANGE_BOOST if excess(LARGEST_RANGE_BOOST) <= 0 else _shift_where(excess)
+
+
 def boost_from_labels(model: TrainedModel, logits: Array, labels: Labels, held_out_logits: Array | None) -> Boost:
     """The middle one of three estimates, which fail in different ways.
 
@@ -57,7 +69,7 @@ def boost_from_labels(model: TrainedModel, logits: Array, labels: Labels, held_o
         np.repeat(bags, labels.sizes) for bags in (labels.presence == 1, labels.labelled & ~labels.positive)
     )
     if in_yes.sum() < 2:
-        return Boost(0.0, RANGE_BOOST)
+        return Boost(0.0, _range_boost(model, logits, labels))
     estimates = [BASE_BOOST - np.log(np.repeat(labels.positive, labels.sizes).mean()), -_natural_gap(logits[in_yes])]
     if held_out_logits is not None and in_no.any():
         share = _share_unlike(held_out_logits[in_yes], held_out_logits[in_no])
@@ -66,7 +78,7 @@ def boost_from_labels(model: TrainedModel, logits: Array, labels: Labels, held_o
                 lambda b: replace(model, boost=Boost(b)).infer(logits, labels).posterior[in_yes].mean() - share
             )
         )
-    return Boost(float(np.clip(np.median(estimates), 0, LARGEST_BOOST)), RANGE_BOOST)
+    return Boost(float(np.clip(np.median(estimates), 0, LARGEST_BOOST)), _range_boost(model, logits, labels))
 
 
 def boost_from_verdicts(model: TrainedModel, logits: Array, labels: Labels) -> Boost:

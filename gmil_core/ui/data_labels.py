@@ -128,10 +128,7 @@ def _advice_on_kinds(species: Species, source: Source) -> None:
     )
     if kinds == {"presence"}:
         example = "percent cover (0-5%, 25-50%)" if source.medium == "photo" else "rough counts (1-2, 3-5, 10+)"
-        st.info(
-            f"**Can you say how much?** Even for only some files, {example} in place of yes give clearly "
-            f"better marks. {unit}"
-        )
+        st.info(f"**Can you say how much?** In place of a plain yes, {example} give better marks. {unit}")
     elif "count" in kinds:
         st.caption(f"{unit} Revise counts if you change how the files are cut. They need only be roughly right.")
 

@@ -7,8 +7,9 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from gmil_core.bags import sum_within
+from gmil_core.bags import Array, Labels, sum_within
 from gmil_core.errors import InputError
+from gmil_core.model.trained import TrainedModel
 from gmil_core.workflows.annotation import Annotation
 from gmil_core.workflows.places import Places
 
@@ -44,15 +45,17 @@ def event_table(annotation: Annotation) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=EVENT_COLUMNS).round(dict.fromkeys(EVENT_COLUMNS[2:6], 6))
 
 
-def _count_interval(one: Annotation) -> list[int]:
-    shifted = (one.saved.model.infer_counts(one.logits + shift, one.labels) for shift in (-SHARED_ERROR, SHARED_ERROR))
+def count_interval(model: TrainedModel, logits: Array, labels: Labels) -> list[int]:
+    """For one file."""
+    shifted = (model.infer_counts(logits + shift, labels) for shift in (-SHARED_ERROR, SHARED_ERROR))
     return [int(np.searchsorted(np.cumsum(found.count), level)) for found, level in zip(shifted, INTERVAL, strict=True)]
 
 
 def amounts(annotation: Annotation) -> pd.DataFrame:
     """Each file's expected count with its interval; for photos, percent cover too."""
     layout = annotation.layout
-    low, high = np.array([_count_interval(annotation.of_file(file)) for file in range(len(layout.names))]).T
+    files = map(annotation.of_file, range(len(layout.names)))
+    low, high = np.transpose([count_interval(one.saved.model, one.logits, one.labels) for one in files])
     expected = sum_within(annotation.posterior, layout.offsets)
     low, high = np.minimum(low, np.floor(expected + 0.05)), np.maximum(high, np.ceil(expected - 0.05))
     table = pd.DataFrame(

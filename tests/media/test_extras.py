@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import f1_score
 
 from gmil_core import InputError
 from gmil_core.errors import UnusableFileError
@@ -91,7 +92,7 @@ def test_dinov2_by_name_and_from_a_folder_and_no_other_weights(gmil, tmp_path):
     )
     table = pd.read_csv(out)
     centres = [truth[row.file][row.y + row.height // 2, row.x + row.width // 2] for row in table.itertuples()]
-    assert np.mean(table.label == centres) > 0.93
+    assert f1_score(centres, table.label) > 0.65
 
     network = AutoModel.from_pretrained("facebook/dinov2-small")
     network.save_pretrained(tmp_path / "same")

@@ -43,7 +43,7 @@ def test_a_long_sound_is_taken_in_pieces_that_tile_it(tmp_path):
 
 
 def test_higher_sensitivity_finds_a_fainter_call(tmp_path):
-    soundfile.write(tmp_path / "a.wav", 0.93 * sound() + 0.07 * sound(calls=[3]), RATE)
+    soundfile.write(tmp_path / "a.wav", 0.975 * sound() + 0.025 * sound(calls=[3]), RATE)
     counts = [
         len(describe_syllables(tmp_path / "a.wav", CutSettings("syllables", sensitivity=s)).boxes) for s in (0, 0.6)
     ]

@@ -1,0 +1,109 @@
+"""Whole processes on simulated recordings, each with an empty cache: `python -m benchmarks.speed_files`.
+
+Peak memory is read as Linux reports it.
+"""
+
+from __future__ import annotations
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import soundfile
+import soxr
+
+from gmil_core.workflows.samples import SAMPLES
+
+RATE = 48_000
+LIBROSA = (
+    "import sys, librosa; y, sr = librosa.load(sys.argv[1], sr=32000); "
+    "librosa.feature.melspectrogram(y=y, sr=sr, n_fft=512, hop_length=160, n_mels=48)"
+)
+# A child's peak starts from its parent's size, so a small go-between starts and measures it.
+MEASURED = (
+    "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stderr=subprocess.DEVNULL); "
+    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+)
+
+
+def run(folder: Path, *arguments: object, repeats: int = 1) -> tuple[float, float]:
+    """The best time in seconds, and the peak memory in MB."""
+    results = []
+    for _ in range(repeats):
+        shutil.rmtree(folder / "home", ignore_errors=True)
+        command, start = [sys.executable, "-c", MEASURED, sys.executable, *map(str, arguments)], time.perf_counter()
+        peak = subprocess.check_output(command, env=os.environ | {"GMIL_HOME": str(folder / "home")})
+        results.append((time.perf_counter() - start, int(peak) / 1024))
+    return min(results)
+
+
+def write_recordings(folder: Path, sound: np.ndarray, count: int, seconds: int) -> Path:
+    folder.mkdir()
+    for number in range(count):
+        soundfile.write(folder / f"{number:04d}.wav", np.resize(sound[997 * number :], seconds * RATE), RATE)
+    return folder
+
+
+def main(folder: Path) -> None:
+    sample, model = SAMPLES["birds"].folder, folder / "model.gmil"
+    sound = np.concatenate(
+        [soxr.resample(*soundfile.read(path, dtype="float32"), RATE) for path in sorted(sample.rglob("*.ogg"))[:20]]
+    )
+    run(
+        folder,
+        "-m",
+        "gmil_core",
+        "annotate",
+        sample / "files",
+        "--labels",
+        sample / "labels.csv",
+        "--out",
+        folder / "out.csv",
+        "--model-out",
+        model,
+    )
+
+    def predict(data: Path, jobs: int, repeats: int = 1) -> tuple[float, float]:
+        return run(
+            folder,
+            "-m",
+            "gmil_core",
+            "predict",
+            model,
+            data,
+            "--out",
+            folder / "out.csv",
+            "--jobs",
+            jobs,
+            repeats=repeats,
+        )
+
+    hour, minutes = (write_recordings(folder / f"long{seconds}", sound, 1, seconds) for seconds in (3600, 360))
+    ours, theirs, short = (
+        predict(hour, 1, 2),
+        run(folder, "-c", LIBROSA, hour / "0000.wav", repeats=2),
+        predict(minutes, 1),
+    )
+    print(f"one hour: {ours[0]:.1f} s, librosa {theirs[0]:.1f} s: {theirs[0] / ours[0]:.2f} times faster")
+    print(
+        f"  peak {ours[1]:.0f} MB (librosa {theirs[1]:.0f}), six minutes {short[1]:.0f} MB: "
+        f"{ours[1] / short[1]:.2f} times"
+    )
+    few, many = (predict(write_recordings(folder / f"many{count}", sound, count, 5), 1) for count in (200, 2000))
+    print(
+        f"2,000 files of 5 s: {many[0]:.1f} s, 200 files {few[0]:.1f} s: {many[0] / few[0]:.1f} times; "
+        f"memory {many[1] / few[1]:.2f} times"
+    )
+    season = write_recordings(folder / "season", sound, 200, 60)
+    one, two = predict(season, 1), predict(season, 2)
+    print(f"200 files of 60 s: --jobs 1 {one[0]:.1f} s, --jobs 2 {two[0]:.1f} s: {one[0] / two[0]:.2f} times faster")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(scratch))
