@@ -67,9 +67,7 @@ def e_steps() -> None:
     ours, theirs = seconds(lambda: e_step(logits, labels, step), 30), seconds(bag_by_bag)
     print(f"E-step: {1000 * ours:.1f} ms, NumPy {theirs:.2f} s: {theirs / ours:.0f} times faster")
     for labeler in (TableLabeler.rising_at(3, 10), LogisticLabeler.rising_at(3), step):
-        small, large = (
-            seconds(partial(e_step, *random_bags(100, size), labeler), 10) for size in (720, 7200)
-        )
+        small, large = (seconds(partial(e_step, *random_bags(100, size), labeler), 10) for size in (720, 7200))
         print(
             f"  Case {labeler.case}: bags 10 times as long take {large / small:.1f} times as long "
             f"({10 * large:.2f} ms for 7,200)"

@@ -78,7 +78,9 @@ class Describer:
             Recording(path, self.settings.channel), found.boxes, self.settings, self.network
         )
         if self.settings.segments == "windows":  # BirdNET turns every clip up to full volume, even an empty one
-            embeddings = with_neighbours(embeddings * (active := activity(found.features))[:, None], BIRDNET_NEIGHBOURS * active)
+            embeddings = with_neighbours(
+                embeddings * (active := activity(found.features))[:, None], BIRDNET_NEIGHBOURS * active
+            )
         return replace(found, features=np.hstack([embeddings, found.features]))
 
     def _describe_photo(self, path: Path) -> Description:

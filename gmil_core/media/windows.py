@@ -50,7 +50,9 @@ def with_neighbours(features: Array, weights: Array) -> Array:
     before = features[:1].copy()
     for start in range(0, len(features), 256):  # in blocks, to keep memory low for long recordings
         rows = slice(start, start + 256)
-        block = np.concatenate([before, features[rows], features[min(rows.stop, len(features) - 1)][None]], dtype=np.float32)
+        block = np.concatenate(
+            [before, features[rows], features[min(rows.stop, len(features) - 1)][None]], dtype=np.float32
+        )
         features[rows], before = block[1:-1] + weights[rows, None] * (block[:-2] + block[2:]), block[-2:-1]
     return features
 
@@ -96,5 +98,8 @@ def describe_windows(path: Path, settings: CutSettings, learned: Mapping[str, Ar
     features.clear()
     boxes = window_boxes(total, recording.duration_s, settings, recording.rate)
     return Description(
-        boxes, with_neighbours(joined, NEIGHBOUR_WEIGHT * activity(joined)), (recording.duration_s, recording.rate), recording.warnings
+        boxes,
+        with_neighbours(joined, NEIGHBOUR_WEIGHT * activity(joined)),
+        (recording.duration_s, recording.rate),
+        recording.warnings,
     )

@@ -52,7 +52,7 @@ def infer(logits: Array, offsets: Array, likelihood: CountLikelihood, verdicts: 
     prior, posterior, states, log_evidence = forward_backward(
         fixed.astype(float, copy=False), offsets, likelihood.log_heads, likelihood.offsets, likelihood.log_ratios
     )
-    prior[checked] = expit(logits[checked])
+    prior[checked], posterior[checked] = expit(logits[checked]), verdicts[checked]
     log_verdicts = log_expit(np.where(verdicts[checked] == 1, logits[checked], -logits[checked])).sum()
     return Inference(prior, posterior, states, log_evidence, float(log_verdicts))
 

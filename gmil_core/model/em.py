@@ -20,6 +20,8 @@ IMPOSSIBLE_LOG_EVIDENCE = -10.0
 # Enough rows to shape the quasi-Newton steps; the gradient always uses every row.
 CURVATURE_ROWS = 20_000
 STEPS_PER_RESTART = 30
+# Data are plentiful from so many instances, and so many bags for each weight. Then one bag in PART is fitted first.
+PLENTY, BAGS_PER_WEIGHT, PART = 200_000, 50, 8
 
 OnIteration = Callable[[int], None]
 
@@ -43,6 +45,10 @@ class Problem:
     labels: Labels
     l2: float
     tolerance: Tolerance = field(default_factory=Tolerance)
+
+    @property
+    def is_plentiful(self) -> bool:
+        return len(self.design) >= PLENTY and len(self.labels.offsets) > BAGS_PER_WEIGHT * self.design.shape[1]
 
     def take(self, bags: Array) -> Problem:
         return replace(self, design=self.design[rows_of(self.labels.offsets, bags)], labels=self.labels.take(bags))
@@ -118,6 +124,12 @@ def run_em(problem: Problem, weights: Array, labeler: Labeler, stopping: Stoppin
 
 def run_fast(problem: Problem, weights: Array, labeler: Labeler, stopping: Stopping, on_iteration: OnIteration) -> Fit:
     """L-BFGS on the E-step's exact gradient, in coordinates where a plain step is EM's Newton step."""
+    if problem.is_plentiful:  # a part of the bags gets most of the way at a part of the cost
+        part = replace(problem.take(np.arange(0, len(problem.labels.sizes), PART)), l2=problem.l2 / PART)
+        head_start = run_fast(
+            part, weights, labeler, replace(stopping, tol=max(stopping.tol, 1e-4)), lambda _: on_iteration(0)
+        )
+        weights = head_start.weights
     point = problem.e_step(weights, labeler)
     history, converged = [point.objective], False
 
@@ -134,14 +146,25 @@ def run_fast(problem: Problem, weights: Array, labeler: Labeler, stopping: Stopp
     return Fit(point.weights, point.labeler, tuple(history), converged)
 
 
+def _curvature(problem: Problem, point: Point) -> Array:
+    """EM's own, which overstates it; or with bags enough, the spread of their gradients, which is nearly exact."""
+    inference, ridge = point.inference, problem.ridge + 1e-2
+    if problem.is_plentiful:
+        residual, offsets = (inference.posterior - inference.prior).astype(problem.design.dtype), problem.labels.offsets
+        stride = max(1, (len(offsets) - 1) // (BAGS_PER_WEIGHT * len(ridge)))
+        gradients = [
+            residual[a:b] @ problem.design[a:b] for a, b in zip(offsets[:-1:stride], offsets[1::stride], strict=True)
+        ]
+        return information(np.array(gradients), np.full(len(gradients), stride), ridge)
+    stride = -(-len(problem.design) // CURVATURE_ROWS)
+    p = inference.prior[::stride]
+    return information(problem.design[::stride], stride * p * (1 - p), ridge)
+
+
 def _quasi_newton(
     problem: Problem, start: Point, steps: int, tol: float, record: Callable[[OptimizeResult], None]
 ) -> Point:
-    stride = -(-len(problem.design) // CURVATURE_ROWS)
-    p = start.inference.prior[::stride]
-    root = cholesky(
-        information(problem.design[::stride], stride * p * (1 - p), problem.ridge + 1e-2), check_finite=False
-    )
+    root = cholesky(_curvature(problem, start), check_finite=False)
     width = len(start.weights)
     values, bounds = start.labeler.parameters()
     origin = np.concatenate([np.zeros(width), values])

@@ -31,14 +31,15 @@ class Scaling:
 
     @classmethod
     def learn(cls, features: Array) -> Scaling:
-        mean = features.mean(axis=0, dtype=float)
-        deviations = (block - mean for block in _blocks(features))
-        spread = np.sqrt(sum(np.einsum("ij,ij->j", block, block) for block in deviations) / len(features))
+        sample = features[:: max(1, len(features) // ROWS_TO_LEARN_FROM)].astype(float)
+        mean, spread = sample.mean(axis=0), sample.std(axis=0)
         constant = spread <= 1e-10 * np.abs(mean)
         return cls(mean, np.where(constant, np.maximum(np.abs(mean), 1.0), spread))
 
     def apply(self, features: Array) -> Array:
-        return (features - self.mean) / self.scale
+        scaled = features - self.mean
+        scaled *= 1 / self.scale
+        return scaled
 
     def in_original_units(self, weights: Array) -> tuple[Array, float]:
         """The coefficients and intercept that give the same logits on unscaled features."""
@@ -100,10 +101,10 @@ class FeatureMap:
         kept = values > 1e-4
         return vectors[:, kept] / np.sqrt(values[kept])
 
-    def design(self, features: Array, basis: Array | None = None, dtype: type = float) -> Array:
-        """The mapped features, in ``basis`` if given, and a last column of ones."""
+    def design(self, features: Array, basis: Array | None = None, *, single: bool = False) -> Array:
+        """The mapped features, in ``basis`` if given, and a last column of ones. ``single`` halves its size."""
         width = features.shape[1] if basis is None else basis.shape[1]
-        design: Array = np.empty((len(features), width + 1), dtype)
+        design: Array = np.empty((len(features), width + 1), np.float32 if single else float)
         for block, target in zip(_blocks(features), _blocks(design), strict=True):
             target[:, :-1], target[:, -1] = self.rows(block) if basis is None else self.rows(block) @ basis, 1
         return design

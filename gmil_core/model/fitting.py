@@ -42,6 +42,11 @@ def check_trainable(labels: Labels, threshold: int | None) -> None:
         )
 
 
+def is_large(features: Array, settings: TrainSettings) -> bool:
+    """Then reading the design is most of the work, and the fast solver does as well in single precision."""
+    return features.size > 2_000_000 and settings.solver == "fast"
+
+
 def starting_weights(problem: Problem, threshold: int) -> Array:
     """No preference among instances, at a rate that leaves a typical bag's label open."""
     typical = np.median(problem.labels.sizes[problem.labels.sizes > 0])

@@ -21,8 +21,8 @@ from gmil_core.bags import Array
 BLOCK = 256
 # With more states than this, it pays to prune the improbable ones and to tilt.
 FEW_STATES = 16
-# States below the floor are dropped; evidence must exceed it by the margin.
-FLOOR_FEW, FLOOR_MANY, MARGIN = 1e-290, 1e-45, 1e22
+# What is lost lies below a floor, by underflow or by pruning. Evidence must exceed that floor by the margin.
+UNDERFLOW, PRUNED, MARGIN = 1e-300, 1e-45, 1e22
 
 compiled = njit(cache=True, nogil=True, error_model="numpy")
 
@@ -42,17 +42,52 @@ def _log_sigmoid(z: float) -> float:
 def _fill_probabilities(logits: Array, tilt: float, on: Array, off: Array) -> None:
     """p and 1 − p, each to full relative precision."""
     for i in range(len(logits)):
-        z = logits[i] + tilt
-        small = exp(-abs(z))
-        large = 1.0 / (1.0 + small)
-        on[i] = large if z > 0 else small * large
-        off[i] = small * large if z > 0 else large
+        on[i] = exp(-abs(logits[i] + tilt))
+    for i in range(len(logits)):  # apart, so that this loop is vectorised
+        large = 1.0 / (1.0 + on[i])
+        small, positive = on[i] * large, logits[i] + tilt > 0
+        on[i], off[i] = large if positive else small, small if positive else large
+
+
+@compiled
+def _dense_pass(
+    on: Array, off: Array, log_head: Array, log_ratio: float, q: Array, state: Array, alpha: Array
+) -> float:
+    """Forward-backward over a few states, in scratch space ``alpha``. Returns log Z, or −inf if it is too small."""
+    n, m, one = len(q), np.uint64(len(log_head) - 1), np.uint64(1)
+    ratio, top, width = exp(log_ratio), log_head.max(), m + one
+    alpha[:width] = 0.0
+    alpha[0], row = 1.0, np.uint64(0)
+    for i in range(n):
+        p, u, below = on[i], off[i], 0.0
+        for k in range(row, row + m):
+            alpha[k + width], below = u * alpha[k] + p * below, alpha[k]
+        alpha[row + m + width] = (u + p * ratio) * alpha[row + m] + p * below
+        row += width
+
+    beta, evidence = alpha[row : row + width], 0.0  # α's last row has served, and makes room
+    for k in range(width):
+        likelihood = exp(log_head[k] - top)
+        state[k], beta[k] = beta[k] * likelihood, likelihood
+        evidence += state[k]
+    if not evidence > MARGIN * UNDERFLOW:
+        return -inf
+    scale = 1.0 / evidence
+    for i in range(n - 1, -1, -1):
+        row -= width
+        p, u, above, if_on = on[i], off[i], ratio * beta[m], 0.0
+        for step in range(width):
+            at = m - step
+            if_on += alpha[row + at] * above
+            beta[at], above = p * above + u * beta[at], beta[at]
+        q[i] = min(p * if_on * scale, 1.0)
+    state *= scale
+    return log(evidence) + top
 
 
 @compiled
 def _plain_block(on: Array, off: Array, first: int, stop: int, m: int, ratio: float, alpha: Array, band: Array) -> None:
     """Advance α from row 0 through instances first...stop − 1. ``band[i]`` holds the live states."""
-    floor = FLOOR_FEW if m <= FEW_STATES else FLOOR_MANY
     low, high = band[first, 0], band[first, 1]
     for i in range(first, stop):
         row, p, u = i - first, on[i], off[i]
@@ -66,16 +101,16 @@ def _plain_block(on: Array, off: Array, first: int, stop: int, m: int, ratio: fl
             alpha[row + 1, high] = p * below
         else:
             alpha[row + 1, m] += p * ratio * below
-        while low < high and alpha[row + 1, low] < floor:
+        while low < high and alpha[row + 1, low] < PRUNED:
             low += 1
-        while low < high and alpha[row + 1, high] < floor:
+        while low < high and alpha[row + 1, high] < PRUNED:
             high -= 1
         band[i + 1, 0], band[i + 1, 1] = low, high
 
 
 @compiled
 def _plain_pass(on: Array, off: Array, log_head: Array, log_ratio: float, q: Array, state: Array) -> float:
-    """Forward-backward in plain arithmetic. Returns log Z, or −inf if Z is too small to trust."""
+    """Forward-backward over the live ones of many states. Returns log Z, or −inf if Z is too small to trust."""
     n, m = len(q), len(log_head) - 1
     ratio, top = exp(log_ratio), log_head.max()
     blocks = max(1, -(-n // BLOCK))
@@ -94,7 +129,7 @@ def _plain_pass(on: Array, off: Array, log_head: Array, log_ratio: float, q: Arr
         beta[k] = exp(log_head[k] - top)
         state[k] = alpha[n - (blocks - 1) * BLOCK, k] * beta[k]
     evidence = state.sum()
-    if not evidence > MARGIN * (FLOOR_FEW if m <= FEW_STATES else FLOOR_MANY):
+    if not evidence > MARGIN * PRUNED:
         return -inf
     state /= evidence
 
@@ -197,21 +232,26 @@ def forward_backward(
     Returns p and q for each instance, the posterior of each state (laid out like ``log_heads``),
     and log Z for each bag. An impossible bag has log Z = −inf, q = p and no weight on any state.
     """
-    on, off, posterior = np.empty(len(logits)), np.empty(len(logits)), np.empty(len(logits))
+    longest = np.diff(offsets).max() if len(log_ratios) else 0
+    prior, posterior = np.empty(len(logits)), np.empty(len(logits))
+    off, scratch = np.empty(longest), np.empty((longest + 1) * FEW_STATES)
     states, log_evidence = np.zeros(len(log_heads)), np.full(len(log_ratios), -inf)
-    _fill_probabilities(logits, 0.0, on, off)
     for bag in range(len(log_ratios)):
         rows, counts = slice(offsets[bag], offsets[bag + 1]), slice(head_offsets[bag], head_offsets[bag + 1])
         head, ratio, q, state = log_heads[counts], log_ratios[bag], posterior[rows], states[counts]
+        _fill_probabilities(logits[rows], 0.0, prior[rows], off)
         result = -inf
         if head.max() > -inf:
-            result = _plain_pass(on[rows], off[rows], head, ratio, q, state)
-            if result == -inf and len(head) - 1 > FEW_STATES:
-                result = _tilted_pass(logits[rows], head, ratio, q, state)
+            if len(head) <= FEW_STATES:
+                result = _dense_pass(prior[rows], off, head, ratio, q, state, scratch)
+            else:
+                result = _plain_pass(prior[rows], off, head, ratio, q, state)
+                if result == -inf:
+                    result = _tilted_pass(logits[rows], head, ratio, q, state)
             if result == -inf:
                 result = _log_pass(logits[rows], head, ratio, q, state)
         if result == -inf:
-            q[:] = on[rows]
+            q[:] = prior[rows]
             state[:] = 0.0
         log_evidence[bag] = result
-    return on, posterior, states, log_evidence
+    return prior, posterior, states, log_evidence

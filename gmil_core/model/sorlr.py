@@ -17,7 +17,7 @@ from gmil_core.errors import InputError, name_some
 from gmil_core.model.counts import Inference, infer
 from gmil_core.model.em import Problem
 from gmil_core.model.feature_map import FeatureMap, Scaling
-from gmil_core.model.fitting import check_trainable, fit_case
+from gmil_core.model.fitting import check_trainable, fit_case, is_large
 from gmil_core.model.likelihood import Tolerance, count_likelihood
 from gmil_core.model.settings import TrainSettings
 
@@ -80,7 +80,9 @@ class SORLR(ClassifierMixin, BaseEstimator):
         known = np.flatnonzero(labels.labelled)
         features = data.take(known).features
         scaling = Scaling.learn(features)
-        problem = Problem(FeatureMap(scaling).design(features), labels.take(known), self.l2)
+        problem = Problem(
+            FeatureMap(scaling).design(features, single=is_large(features, settings)), labels.take(known), self.l2
+        )
         fit = fit_case(problem, settings)
 
         self.classes_, self.n_features_in_ = np.array([0, 1]), features.shape[1]

@@ -11,7 +11,7 @@ from gmil_core.bags import UNKNOWN, Array, Bags, Labels
 from gmil_core.model.doubts import Doubts, area_under_curve, weigh_doubts
 from gmil_core.model.em import SOLVERS, Problem, Stopping
 from gmil_core.model.feature_map import FeatureMap, Scaling
-from gmil_core.model.fitting import check_trainable, fit_case
+from gmil_core.model.fitting import check_trainable, fit_case, is_large
 from gmil_core.model.labelers import ThresholdLabeler
 from gmil_core.model.likelihood import Tolerance, contradicted, without_labels
 from gmil_core.model.marking import boost_from_labels, boost_from_verdicts, shift_to_total
@@ -48,7 +48,11 @@ def train_model(bags: Bags, labels: Labels, settings: TrainSettings, progress: P
 
 def _train_published(bags: Bags, labels: Labels, settings: TrainSettings, progress: Progress) -> TrainedModel:
     feature_map, l2 = FeatureMap(Scaling.learn(bags.features)), PAPER_L2 if settings.l2 is None else settings.l2
-    fit = fit_case(Problem(feature_map.design(bags.features), labels, l2), settings, progress)
+    fit = fit_case(
+        Problem(feature_map.design(bags.features, single=is_large(bags.features, settings)), labels, l2),
+        settings,
+        progress,
+    )
     threshold = fit.labeler.half_point(int(bags.sizes.max()))
     return TrainedModel(
         feature_map, fit, replace(settings, case=fit.labeler.case, threshold=threshold, l2=l2), facts=_facts(labels)
@@ -65,7 +69,7 @@ def _train_default(
         maps[False] = linear
     basis, l2 = maps[True].basis(), PENALTIES[0] if settings.l2 is None else settings.l2
     designs = {
-        kernel: each.design(bags.features, basis if kernel else None, np.float32) for kernel, each in maps.items()
+        kernel: each.design(bags.features, basis if kernel else None, single=True) for kernel, each in maps.items()
     }
     problems = {kernel: Problem(design, labels, l2, Tolerance(rough=True)) for kernel, design in designs.items()}
 

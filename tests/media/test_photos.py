@@ -99,7 +99,11 @@ def test_percent_cover_in_gives_masks_and_cover_out(gmil, tmp_path):
     assert list(table)[2:7] == ["x", "y", "width", "height", "area"]
     for name, flowers in truth.items():
         mask = np.asarray(Image.open(tmp_path / "masks" / f"{name}.png"))
-        assert set(np.unique(mask)) <= {0, 255} and np.mean((mask > 0) == flowers) > 0.85 and (mask[flowers] > 0).sum() >= 0.9 * flowers.sum()
+        assert (
+            set(np.unique(mask)) <= {0, 255}
+            and np.mean((mask > 0) == flowers) > 0.85
+            and (mask[flowers] > 0).sum() >= 0.9 * flowers.sum()
+        )
         assert (mask > 0).sum() == table.area[(table.file == name) & (table.label == 1)].sum()
     cover = pd.Series({name: 100 * flowers.mean() for name, flowers in truth.items()})
     assert (files.cover - cover).abs().mean() < 3 and cover.between(

@@ -70,6 +70,18 @@ def test_the_fast_solver_reaches_the_optimum_of_em_in_fewer_steps(case):
     assert len(fast.history_) < len(slow.history_) / 2
 
 
+def test_the_shortcuts_for_large_data_reach_the_same_optimum(monkeypatch):
+    bags, y, _ = simulate_bags(lambda n: n >= 3, bags=2000)
+    plain = SORLR(3, 3).fit(bags, y)
+    monkeypatch.setattr("gmil_core.model.em.PLENTY", 10_000)
+    monkeypatch.setattr("gmil_core.model.sorlr.is_large", lambda *_: True)
+    hurried = SORLR(3, 3).fit(bags, y)
+    assert hurried.history_[0] > plain.history_[0] and hurried.history_[-1] == pytest.approx(
+        plain.history_[-1], abs=1e-3
+    )
+    np.testing.assert_allclose(hurried.coef_, plain.coef_, atol=0.01)
+
+
 @pytest.mark.parametrize("labeler", [TableLabeler((0.1, 0.3, 0.8)), LogisticLabeler(-3, 1), LogisticLabeler(-2, 9)])
 def test_the_labelers_gradients_are_exact(labeler):
     bags, y, _ = simulate_bags(noisy_step, bags=40)
