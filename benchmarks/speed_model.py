@@ -67,11 +67,10 @@ def e_steps() -> None:
     ours, theirs = seconds(lambda: e_step(logits, labels, step), 30), seconds(bag_by_bag)
     print(f"E-step: {1000 * ours:.1f} ms, NumPy {theirs:.2f} s: {theirs / ours:.0f} times faster")
     for labeler in (TableLabeler.rising_at(3, 10), LogisticLabeler.rising_at(3), step):
-        small, large = (seconds(partial(e_step, *random_bags(100, size), labeler), 10) for size in (720, 7200))
-        print(
-            f"  Case {labeler.case}: bags 10 times as long take {large / small:.1f} times as long "
-            f"({10 * large:.2f} ms for 7,200)"
+        small, large = (
+            seconds(partial(e_step, *random_bags(720_000 // size, size), labeler), 10) for size in (720, 7200)
         )
+        print(f"  Case {labeler.case}: a bag 10 times as long takes {10 * large / small:.1f} times as long")
     logits, hour = random_bags(1, 7200)
     share = Labels(hour.offsets, np.array([-1]), np.array([1800]), np.array([3600]), hour.verdicts)
     print(f"  25-50% of 7,200: {1000 * seconds(lambda: e_step(logits + 7, share, step)):.0f} ms")

@@ -14,7 +14,7 @@ from gmil_core.media.settings import CutSettings
 
 
 def covered(times: Array, spans: Array) -> Array:
-    return ((spans[:, :1] <= times) & (times < spans[:, 1:2])).any(axis=0)
+    return np.asarray(((spans[:, :1] <= times) & (times < spans[:, 1:2])).any(axis=0))
 
 
 def main(data: Path) -> None:

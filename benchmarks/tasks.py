@@ -21,7 +21,7 @@ from gmil_core.workflows.survey import Survey, load_survey
 from gmil_core.workflows.truth import timed_truth
 from gmil_core.workflows.workers import Workers
 
-TABLE_TASKS = {
+TABLE_TASKS: dict[str, dict[str, tuple[int, ...]]] = {
     "hja": {
         "BRCR WIWR PSFL RBNU": (1, 3, 5),
         "BRCR PSFL DEJU HETH VATH SWTH WETA": (1, 3, 5),

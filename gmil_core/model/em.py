@@ -20,6 +20,7 @@ IMPOSSIBLE_LOG_EVIDENCE = -10.0
 # Enough rows to shape the quasi-Newton steps; the gradient always uses every row.
 CURVATURE_ROWS = 20_000
 STEPS_PER_RESTART = 30
+PROMISE_MARGIN = 10
 # Data are plentiful from so many instances, and so many bags for each weight. Then one bag in PART is fitted first.
 PLENTY, BAGS_PER_WEIGHT, PART = 200_000, 50, 8
 
@@ -141,8 +142,10 @@ def run_fast(problem: Problem, weights: Array, labeler: Labeler, stopping: Stopp
         # The curvature changes as the classes come apart, so the coordinates are renewed now and then.
         done = len(history) - 1
         steps = min(max(STEPS_PER_RESTART, done), stopping.max_iter - done)
-        point = _quasi_newton(problem, point, steps, stopping.tol, record)
-        converged = len(history) - 1 - done < steps
+        point, promise = _quasi_newton(problem, point, steps, stopping.tol, record)
+        # One poor step also ends L-BFGS. Its stop is believed if the slope is level, or a fresh start gained nothing.
+        gain = min(promise / PROMISE_MARGIN, history[-1] - history[done])
+        converged = len(history) - 1 - done < steps and stopping.settled(history[-1] - gain, history[-1])
     return Fit(point.weights, point.labeler, tuple(history), converged)
 
 
@@ -163,7 +166,8 @@ def _curvature(problem: Problem, point: Point) -> Array:
 
 def _quasi_newton(
     problem: Problem, start: Point, steps: int, tol: float, record: Callable[[OptimizeResult], None]
-) -> Point:
+) -> tuple[Point, float]:
+    """Where L-BFGS ends, and the gain that the slope there still promises."""
     root = cholesky(_curvature(problem, start), check_finite=False)
     width = len(start.weights)
     values, bounds = start.labeler.parameters()
@@ -184,16 +188,18 @@ def _quasi_newton(
             slope = np.concatenate([slope, point.labeler.gradient(x[width:], problem.count_weights(point))])
         return -point.objective, -slope
 
+    box = [(-np.inf, np.inf)] * width + bounds
     result = minimize(
         loss,
         origin,
         jac=True,
         method="L-BFGS-B",
-        bounds=[(-np.inf, np.inf)] * width + bounds if bounds else None,
+        bounds=box if bounds else None,
         callback=record,
         options={"maxiter": steps, "ftol": tol, "gtol": 1e-9, "maxcor": 20},
     )
-    return point_at(result.x)
+    step = np.clip(result.x - result.jac, *np.transpose(box)) - result.x
+    return point_at(result.x), float(step @ step) / 2
 
 
 SOLVERS = {"fast": run_fast, "em": run_em}

@@ -35,7 +35,7 @@ def project_for(saved: SavedModel, folder: Path, network: str | None) -> Species
 def apply_model(saved: SavedModel, species: Species, progress: Progress) -> None:
     project, report = species.project, Report()
     source = project.source()
-    inputs = {"the files": current_inputs(species, source)["the files"]}
+    inputs = {"the files": current_inputs(species, source, progress)["the files"]}
     parts = list(predict(saved, source, project.cache, Workers(), report, progress, project.network))
     layout = Layout.joined([part.layout for part in parts])
     whole = replace(

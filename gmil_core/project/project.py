@@ -18,6 +18,7 @@ from gmil_core.errors import InputError, name_some
 from gmil_core.media.cache import FeatureCache
 from gmil_core.media.folders import is_clutter, unpack_zip
 from gmil_core.media.settings import CutSettings, default_segments
+from gmil_core.progress import Progress
 from gmil_core.project import database
 from gmil_core.workflows.source import Source, read_source, require_files
 
@@ -185,14 +186,22 @@ class Project:
             _receive(name, stream, folder)
         self.put("truth", {"path": folder.name, "in_place": False})
 
-    def digests(self, paths: Mapping[str, Path]) -> dict[str, str]:
-        """Content digests, read afresh only for files whose size or time has changed."""
+    def digests(self, paths: Mapping[str, Path], progress: Progress | None) -> dict[str, str]:
+        """Content digests, read afresh only for files whose size or time has changed.
+
+        Without ``progress`` a page is waiting, so a file that is plainly new or different is not read.
+        """
         known = {name: rest for name, *rest in self.query("SELECT * FROM digests")}
-        digests, fresh = {}, []
+        digests: dict[str, str] = {}
+        fresh = []
         for name, path in paths.items():
             try:
                 stamp = [(status := path.stat()).st_size, status.st_mtime_ns]
+                if progress is None and known.get(name, [])[:1] != stamp[:1]:
+                    known[name] = [*stamp, "new"]
                 if known.get(name, [])[:2] != stamp:
+                    if progress:
+                        progress("Looking at the files", len(digests) / len(paths))
                     known[name] = [*stamp, content_digest(path)]
                     fresh.append((name, *known[name]))
                 digests[name] = known[name][2]

@@ -16,8 +16,8 @@ from gmil_core.bags import Array
 from gmil_core.errors import InputError
 from gmil_core.formats.container import DAMAGE, pack, unpack
 from gmil_core.formats.model_file import SavedModel, model_bytes, read_model
+from gmil_core.progress import Progress
 from gmil_core.project import verdicts
-from gmil_core.project.project import Project
 from gmil_core.project.species import Species
 from gmil_core.workflows.annotation import Annotation
 from gmil_core.workflows.report import Report
@@ -32,15 +32,12 @@ def fingerprint(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
 
 
-def file_digests(project: Project, source: Source) -> dict[str, str]:
-    return project.digests({source.title: project.data_path} if source.table and project.data_path else source.paths)
-
-
-def current_inputs(species: Species, source: Source) -> dict[str, str]:
+def current_inputs(species: Species, source: Source, progress: Progress | None = None) -> dict[str, str]:
     """A fingerprint of each thing that a result depends on, by its name in plain words."""
     labels, present = species.labels(), set(source.names)
+    paths = {source.title: table} if source.table and (table := species.project.data_path) else source.paths
     return {
-        "the files": fingerprint(file_digests(species.project, source)),
+        "the files": fingerprint(species.project.digests(paths, progress)),
         "the way files are cut": fingerprint(asdict(species.project.cut_settings(source.medium))),
         "the labels": fingerprint({name: (x.kind, x.low, x.high) for name, x in labels.items() if name in present}),
         "the training settings": fingerprint(asdict(species.train_settings)),

@@ -39,7 +39,7 @@ def prepare(species: Species, progress: Progress, *, needs_labels: bool = True) 
     if needs_labels:
         check_file_labels({name: labels[name] for name in source.names if name in labels}, cut)
     progress("Looking at the files", 0.0)
-    inputs = current_inputs(species, source)
+    inputs = current_inputs(species, source, progress)
     return load_survey(source, cut, project.cache, Workers(), progress, project.network), inputs
 
 

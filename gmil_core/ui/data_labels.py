@@ -97,7 +97,8 @@ def _apply_sheet(species: Species, source: Source) -> list[str]:
     if is_new or (state != species.get("sheet_state") and (sheet or found.labels)):
         species.adopt(found, over_typed=bool(is_new))
         species.put("sheet_state", state)
-        if species.name == UNNAMED and header_key(found.target) not in map(header_key, LABEL_HEADERS):
+        named_by_sheet = species.name == UNNAMED or (sheet and species.name in set(targets_in(sheet)) - {found.target})
+        if named_by_sheet and header_key(found.target) not in map(header_key, LABEL_HEADERS):
             species.rename(found.target)
             st.rerun()
     if sheet:

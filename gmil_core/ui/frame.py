@@ -30,6 +30,7 @@ STYLE = """<style>
 def set_up(title: str) -> None:
     st.set_page_config(f"{title} · gmil", "🐦", layout="wide", initial_sidebar_state=240)
     st.html(STYLE)
+    st.session_state["asked for folder"] = False
 
 
 def choose(species: Species) -> None:
@@ -96,6 +97,9 @@ def _show_job(project: Project) -> None:
 
 
 def ask_for_folder(project: Project, error: FilesMovedError) -> None:
+    if st.session_state.get("asked for folder"):  # several parts of one page may miss the files
+        return
+    st.session_state["asked for folder"] = True
     st.warning(md(error), icon=":material/folder_off:")
     with st.form("moved", border=False):
         st.text_input("Where the files are now", key="moved to")

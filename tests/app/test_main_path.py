@@ -66,9 +66,9 @@ def test_loose_files_and_a_zip_with_typed_labels(page, survey):
     upload(page, "Recordings, photos or a ZIP", [*sorted((survey / "files/site0").iterdir()), archive])
     see(page, "16 recordings")
     fill(page, "What are you looking for?", "![wren](x.png)")
-    for row, word in enumerate(["no", "yes"]):
-        grid = page.get_by_test_id("stDataFrame").first.bounding_box()
-        click_at(page, grid["x"] + grid["width"] - 90, grid["y"] + 52 + 35 * row)
+    grid = page.get_by_test_id("stDataFrame").first.bounding_box()
+    click_at(page, grid["x"] + grid["width"] - 90, grid["y"] + 52)
+    for word in ("no", "yes"):  # Enter opens a cell, and then saves it and moves down
         page.keyboard.press("Enter")
         page.locator(".gdg-input").fill(word)
         page.keyboard.press("Enter")

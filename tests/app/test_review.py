@@ -84,7 +84,7 @@ def test_photos_from_upload_to_a_verdict_and_masks(tmp_path):
         press(page, "Next: see what was found")
         see(page, "segments are marked")
         settle(page)
-        click_mark(page, 65, ".scatterlayer .point")  # in the top left corner
+        click_mark(page, 61, ".scatterlayer .point")  # in the top left corner
         see(page, "Segment 0,")
         press(page, "Yes, it is")
         see(page, "marked, by your verdict")

@@ -48,6 +48,12 @@ def test_bad_tables_are_explained(tmp_path, text, words):
         read(tmp_path, text)
 
 
+def test_an_oversized_table_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("gmil_core.limits.TABLE_BYTES", 10)
+    with pytest.raises(InputError, match="the limit is"):
+        read(tmp_path, CLEAN)
+
+
 def test_hja_reads_as_pandas_reads_it(real_data):
     table, expected = read_feature_table(real_data / "hja/segments.csv"), pd.read_csv(real_data / "hja/segments.csv")
     assert len(table.names) == 548 and list(table.others) == ["class"]

@@ -1,12 +1,14 @@
 """The optional extras: BirdNET, DINOv2 and M4A."""
 
 import os
+import shutil
 import sys
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from PIL import Image
 from sklearn.metrics import f1_score
 
 from gmil_core import InputError
@@ -16,7 +18,6 @@ from gmil_core.media.audio import Recording
 from gmil_core.media.describer import Describer
 from gmil_core.media.settings import CutSettings
 from tests.needs import missing, package
-from tests.pictures import write_quadrats
 from tests.sounds import RATE, marked, sound, true_calls
 
 
@@ -73,26 +74,22 @@ def test_with_no_file_named_the_makers_package_supplies_it(birdnet_file, monkeyp
     np.testing.assert_array_equal(birdnet.embed(sound(0.5), None), birdnet.embed(sound(0.5), birdnet_file))
 
 
-def test_dinov2_by_name_and_from_a_folder_and_no_other_weights(gmil, tmp_path):
+def test_dinov2_by_name_and_from_a_folder_and_no_other_weights(gmil, tmp_path, real_data):
     package("transformers")
     from transformers import AutoModel
 
-    truth, out = write_quadrats(tmp_path, 8), tmp_path / "out.csv"
-    gmil(
-        "annotate",
-        tmp_path / "files",
-        "--labels",
-        tmp_path / "labels.csv",
-        "--out",
-        out,
-        "--features",
-        "dinov2",
-        "--model-out",
-        tmp_path / "m",
-    )
+    (tmp_path / "files").mkdir()
+    photos, out = sorted((real_data / "msrc/images").glob("*.jpg"))[::30], tmp_path / "out.csv"
+    grass = {path.name: np.asarray(Image.open(real_data / f"msrc/classes/{path.stem}.png")) == 2 for path in photos}
+    for path in photos:
+        shutil.copy(path, tmp_path / "files")
+    cover = [f"{name},{mask.mean():.0%}" for name, mask in grass.items()]
+    (tmp_path / "labels.csv").write_text("\n".join(["file,label", *cover]))
+    outputs = ("--out", out, "--model-out", tmp_path / "m")
+    gmil("annotate", tmp_path / "files", "--labels", tmp_path / "labels.csv", "--features", "dinov2", *outputs)
     table = pd.read_csv(out)
-    centres = [truth[row.file][row.y + row.height // 2, row.x + row.width // 2] for row in table.itertuples()]
-    assert f1_score(centres, table.label) > 0.65
+    centres = [grass[row.file][row.y + row.height // 2, row.x + row.width // 2] for row in table.itertuples()]
+    assert f1_score(centres, table.label) > f1_score(centres, table.file_label != "0%") + 0.1
 
     network = AutoModel.from_pretrained("facebook/dinov2-small")
     network.save_pretrained(tmp_path / "same")

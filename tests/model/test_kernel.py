@@ -1,6 +1,7 @@
 """The E-step against enumeration, closed forms and a numerical gradient."""
 
 import itertools
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -107,6 +108,17 @@ def test_a_label_that_defies_logits_of_800(n, sign):
     found = infer(np.full(n, sign * 800.0), np.array([0, n]), likelihood, np.full(n, -1))
     np.testing.assert_allclose(found.posterior, 1 / n if sign < 0 else 0, atol=1e-12)
     assert found.log_evidence[0] == pytest.approx(np.log(n) - 800 if sign < 0 else -800 * n, rel=1e-12)
+
+
+@pytest.mark.parametrize("shift", [0.0, -800.0])
+def test_memory_is_far_from_quadratic_for_a_share_of_an_hour(shift):
+    logits, counts = np.random.default_rng(0).normal(shift, 2, 7200), np.arange(7201)
+    infer_bag(logits[:1], np.zeros(2))  # compiling takes memory of its own
+    tracemalloc.start()
+    found = infer_bag(logits, np.where((counts >= 1800) & (counts <= 3600), 0, -np.inf))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert 1e6 < peak < 8 * 7200**2 / 15 and 1799.99 < found.instance.sum() < 3600
 
 
 def test_an_empty_bag_has_a_count_of_zero():

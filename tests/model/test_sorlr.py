@@ -59,6 +59,12 @@ def test_phi_is_recovered_from_a_wrong_start(case, phi, start):
     assert model.threshold_ == 3
 
 
+def test_one_poor_step_is_not_taken_for_convergence():
+    bags, y, _ = simulate_bags(lambda n: expit(1.5 * n - 4), bags=6000, seed=2)
+    far, near = (SORLR(2, threshold=start, l2=0.1).fit(bags, y).history_[-1] for start in (1, 3))
+    assert far == pytest.approx(near, abs=1)
+
+
 @pytest.mark.parametrize("case", [1, 2, 3])
 def test_the_fast_solver_reaches_the_optimum_of_em_in_fewer_steps(case):
     bags, y, _ = simulate_bags(noisy_step if case < 3 else lambda n: n >= 3, bags=300)
