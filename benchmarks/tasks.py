@@ -38,11 +38,15 @@ PIXEL_VALUES = {
     "grass": 2,
     "tree": 3,
     "cow": 4,
+    "sheep": 6,
     "sky": 7,
     "water": 10,
+    "face": 11,
     "car": 12,
-    "bicycle": 13,
+    "flower": 14,
+    "sign": 15,
     "road": 19,
+    "cat": 20,
 }
 PHOTO_YES_PERCENT = 20
 COUNT_EDGES, SHARE_EDGES = (0, 2, 5, 10, 20, 99), (0, 5, 25, 50, 75, 100)

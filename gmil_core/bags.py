@@ -123,6 +123,12 @@ class Labels:
         """Bags with a label or a verdict."""
         return self.labelled | (sum_within(self.verdicts != UNKNOWN, self.offsets) > 0)
 
+    @property
+    def middles(self) -> Array:
+        """The middle of each range, or 0 with none. "10+" is seldom the whole bag, so it is taken for 10-20."""
+        high = np.minimum(self.high, np.maximum(2 * self.low, self.low + 3))
+        return np.clip((self.low + high) / 2, 0, self.sizes)
+
     def without_verdicts(self) -> Labels:
         return replace(self, verdicts=np.full_like(self.verdicts, UNKNOWN))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import threading
 from functools import cache
 from pathlib import Path
@@ -13,10 +14,11 @@ import soxr
 from gmil_core.bags import Array
 from gmil_core.errors import InputError, import_extra
 from gmil_core.media.audio import Recording, band_limited
-from gmil_core.media.settings import DEFAULT_BAND_HZ, CutSettings
+from gmil_core.media.settings import DEFAULT_BAND_HZ, CutSettings, Description
 
 RATE, SAMPLES, WIDTH = 48_000, 144_000, 1024
 SHORTEST_S = 0.3  # a syllable is heard with at least this much around it
+CONTEXT_S, CONTEXT_HOP_S = 3.0, 2.1
 POOLING_LAYER = "GLOBAL_AVG_POOL"
 
 _per_thread = threading.local()
@@ -62,7 +64,7 @@ def embed(clip: Array, named: Path | None) -> Array:
     if getattr(_per_thread, "path", None) != path:  # an interpreter serves one thread
         _per_thread.interpreter, _per_thread.path = _open(path), path
     interpreter, embeddings = _per_thread.interpreter, []
-    for part in np.array_split(clip, max(1, -(-len(clip) // SAMPLES))):
+    for part in np.array_split(clip, max(1, math.ceil(len(clip) / SAMPLES - 0.01))):  # rounding may add a sample
         interpreter.set_tensor(
             interpreter.get_input_details()[0]["index"], np.resize(part, (1, SAMPLES)).astype(np.float32)
         )
@@ -82,3 +84,14 @@ def embed_boxes(recording: Recording, boxes: Array, settings: CutSettings, named
             clip = band_limited(clip, RATE, (low_hz, high_hz))
         embeddings[row] = embed(clip, named)
     return embeddings
+
+
+def embed_contexts(recording: Recording, found: Description, settings: CutSettings, named: Path | None) -> Array:
+    """The unbroken 3 s around each box, as BirdNET was trained to hear it: a blend of the two nearest stretches."""
+    last_s = max(0.0, found.extent[0] - CONTEXT_S)  # what decoded, which the header may overstate
+    starts = np.linspace(0, last_s, 1 + math.ceil(last_s / CONTEXT_HOP_S - 0.02))
+    place = np.interp(found.boxes[:, :2].mean(axis=1), starts + CONTEXT_S / 2, np.arange(len(starts)))
+    needed, which = np.unique(np.concatenate([np.floor(place), np.ceil(place)]).astype(int), return_inverse=True)
+    stretches = np.column_stack([starts[needed], starts[needed] + CONTEXT_S, np.tile(settings.band, (len(needed), 1))])
+    before, after = np.split(embed_boxes(recording, stretches, settings, named)[which], 2)
+    return before + (place % 1).astype(np.float16)[:, None] * (after - before)

@@ -74,24 +74,23 @@ class Describer:
         if self.settings.features == "builtin":
             return found
         # BirdNET knows the species and the built-in features the moment, so they are used together.
-        embeddings = birdnet.embed_boxes(
-            Recording(path, self.settings.channel), found.boxes, self.settings, self.network
-        )
-        if self.settings.segments == "windows":  # BirdNET turns every clip up to full volume, even an empty one
-            embeddings = with_neighbours(
-                embeddings * (active := activity(found.features))[:, None], BIRDNET_NEIGHBOURS * active
-            )
-        return replace(found, features=np.hstack([embeddings, found.features]))
+        recording = Recording(path, self.settings.channel)
+        own = birdnet.embed_boxes(recording, found.boxes, self.settings, self.network)
+        if self.settings.segments == "syllables":  # context would pass the target's name to other birds' syllables
+            return replace(found, features=np.hstack([own, found.features]))
+        active = activity(found.features)  # BirdNET turns every clip up to full volume, even an empty one
+        own = with_neighbours(own * active[:, None], BIRDNET_NEIGHBOURS * active)
+        around = birdnet.embed_contexts(recording, found, self.settings, self.network) * active[:, None]
+        return replace(found, features=np.hstack([own, around, found.features]))
 
     def _describe_photo(self, path: Path) -> Description:
         from gmil_core.media import dinov2, photos, textures
 
         photo = photos.read_photo(path)
         regions = photos.cut_photo(photo.pixels, self.settings)
-        if self.settings.features == "dinov2":
-            features = dinov2.token_features(photo.pixels, regions, self.network)
-        else:
-            features = textures.texture_features(photo.pixels, regions)
+        features = textures.texture_features(photo.pixels, regions)
+        if self.settings.features == "dinov2":  # it knows the thing, but its patches blur the edges
+            features = np.hstack([dinov2.token_features(photo.pixels, regions, self.network), features])
         places = photos.region_places(regions, photo.size)
         return Description(places, features.astype(np.float32), photo.size, regions=photos.pack_regions(regions))
 

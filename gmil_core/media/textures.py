@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 from scipy import ndimage, sparse
+from scipy.spatial.distance import cdist
 from skimage.color import rgb2lab
 from skimage.feature import local_binary_pattern
 
@@ -13,8 +14,9 @@ from gmil_core.bags import Array
 
 SCALES = (0.7, 1.5, 3.0)
 HUES, SHADES, DIRECTIONS = 10, 6, 6
-# Surroundings reach about this many segment widths.
-REACH = 1.2
+# Surroundings reach about this many segment widths. Those of another colour (this far off in Lab) count for
+# little, or the ground beside a thing would look like the thing.
+REACH, OTHER_COLOUR, LITTLE = 1.8, 15.0, 0.03
 
 
 def averaging_matrix(regions: Array) -> sparse.csr_array:
@@ -65,7 +67,8 @@ def texture_features(pixels: Array, regions: Array) -> Array:
     average = averaging_matrix(regions)
     own = np.hstack(list(_descriptors(pixels, regions, average)))
     centres = average @ np.indices(regions.shape).reshape(2, -1).T
-    distances = ((centres[:, None] - centres) ** 2).sum(axis=2) / (REACH**2 * regions.size / len(own))
-    nearness = np.exp(-distances / 2) * np.bincount(regions.ravel())
+    distances = cdist(centres, centres, "sqeuclidean") / (REACH**2 * regions.size / len(own))
+    likeness = LITTLE + np.exp(-cdist(own[:, :3], own[:, :3], "sqeuclidean") / (2 * OTHER_COLOUR**2))
+    nearness = np.exp(-distances / 2) * likeness * np.bincount(regions.ravel())
     height, side = centres[:, 0] / regions.shape[0], np.abs(centres[:, 1] / regions.shape[1] - 0.5)
     return np.column_stack([own, nearness @ own / nearness.sum(axis=1, keepdims=True), height, side])

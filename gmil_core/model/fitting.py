@@ -10,14 +10,16 @@ from scipy.special import logit
 
 from gmil_core.bags import Array, Labels
 from gmil_core.errors import InputError
-from gmil_core.model.em import SOLVERS, Fit, Problem, Stopping
+from gmil_core.model.em import CURVATURE_ROWS, SOLVERS, Fit, Problem, Stopping
 from gmil_core.model.labelers import Labeler, LogisticLabeler, TableLabeler, ThresholdLabeler
+from gmil_core.model.logistic import maximise_logistic
 from gmil_core.model.settings import TrainSettings
 from gmil_core.progress import Progress, silent
 from gmil_core.threads import one_thread
 
 # The search ends after this many candidates in a row that are worse than the best.
 PATIENCE = 3
+CAUTION = 10  # a starting regression has this many times the penalty
 
 
 def check_trainable(labels: Labels, threshold: int | None) -> None:
@@ -55,6 +57,18 @@ def starting_weights(problem: Problem, threshold: int) -> Array:
     return weights
 
 
+def weights_from_ranges(problem: Problem) -> Array | None:
+    """A regression on each bag's stated share, if any is stated. From a blank start, a plain backdrop can win."""
+    labels = problem.labels
+    if not (labels.low > 0).any():
+        return None
+    rows = np.flatnonzero(np.repeat(labels.ranged | (labels.presence == 0), labels.sizes))
+    rows = rows[:: (stride := -(-len(rows) // CURVATURE_ROWS))]
+    shares = np.repeat(labels.middles / np.maximum(labels.sizes, 1), labels.sizes)[rows]
+    ridge = CAUTION * (problem.ridge + 1e-3) / stride
+    return maximise_logistic(problem.design[rows], shares, starting_weights(problem, 1), ridge, steps=4)
+
+
 def search_threshold(score_at: Callable[[int], float], largest: int) -> int:
     """Try thresholds in widening steps until the score keeps falling, then close in on the best."""
     scores: dict[int, float] = {}
@@ -84,7 +98,9 @@ def starting_labeler(case: int, threshold: int, table_size: int | None) -> Label
 
 
 @one_thread()
-def fit_case(problem: Problem, settings: TrainSettings, progress: Progress = silent) -> Fit:
+def fit_case(
+    problem: Problem, settings: TrainSettings, progress: Progress = silent, weights: Array | None = None
+) -> Fit:
     """Fit w and φ. An open threshold is found with Case 3, and Cases 1 and 2 start their rise there."""
     solve, stopping = SOLVERS[settings.solver], Stopping(settings.max_iter, settings.tol)
 
@@ -92,7 +108,7 @@ def fit_case(problem: Problem, settings: TrainSettings, progress: Progress = sil
     def run(case: int, threshold: int) -> Fit:
         stage = "Training" if settings.threshold else f"Trying a count threshold of {threshold}"
         labeler = starting_labeler(case, threshold, settings.table_size)
-        start = starting_weights(problem, threshold)
+        start = starting_weights(problem, threshold) if weights is None else weights
         return solve(problem, start, labeler, stopping, lambda done: progress(stage, done / (done + 20)))
 
     largest = int(problem.labels.sizes[problem.labels.presence == 1].max(initial=1))

@@ -21,6 +21,8 @@ LARGEST_BOOST = 12.0
 # Positive instances are taken to score above this share of the negative ones.
 CLEAR_OF = 0.7
 BASE_BOOST = 0.75
+# The estimates are rough, and marking too little costs more F1 than marking as much too many.
+LEAN = 0.75
 LARGEST_RANGE_BOOST = 2.5
 # How far, in logits, the boost is expected to be off before verdicts are seen.
 BOOST_DOUBT = 1.0
@@ -49,8 +51,7 @@ def _range_boost(model: TrainedModel, logits: Array, labels: Labels) -> float:
     """The likelihood settles at the lower end of each stated range; this moves the total to their middles."""
     if not (stated := labels.low > 0).any():
         return 0.0
-    high = np.minimum(labels.high, np.maximum(2 * labels.low, labels.low + 3))  # "10+" is seldom the whole bag
-    middles, rows = np.minimum((labels.low + high) / 2, labels.sizes)[stated].sum(), np.repeat(stated, labels.sizes)
+    middles, rows = labels.middles[stated].sum(), np.repeat(stated, labels.sizes)
 
     def excess(boost: float) -> float:
         return float(replace(model, boost=Boost(ranged=boost)).infer(logits, labels).posterior[rows].sum() - middles)
@@ -78,7 +79,7 @@ def boost_from_labels(model: TrainedModel, logits: Array, labels: Labels, held_o
                 lambda b: replace(model, boost=Boost(b)).infer(logits, labels).posterior[in_yes].mean() - share
             )
         )
-    return Boost(float(np.clip(np.median(estimates), 0, LARGEST_BOOST)), _range_boost(model, logits, labels))
+    return Boost(float(np.clip(np.median(estimates) + LEAN, 0, LARGEST_BOOST)), _range_boost(model, logits, labels))
 
 
 def boost_from_verdicts(model: TrainedModel, logits: Array, labels: Labels) -> Boost:

@@ -11,7 +11,7 @@ from gmil_core.bags import UNKNOWN, Array, Bags, Labels
 from gmil_core.model.doubts import Doubts, area_under_curve, weigh_doubts
 from gmil_core.model.em import SOLVERS, Problem, Stopping
 from gmil_core.model.feature_map import FeatureMap, Scaling
-from gmil_core.model.fitting import check_trainable, fit_case, is_large
+from gmil_core.model.fitting import check_trainable, fit_case, is_large, weights_from_ranges
 from gmil_core.model.labelers import ThresholdLabeler
 from gmil_core.model.likelihood import Tolerance, contradicted, without_labels
 from gmil_core.model.marking import boost_from_labels, boost_from_verdicts, shift_to_total
@@ -162,7 +162,8 @@ def _fit_and_boost(
         without_labels(problem.labels, _doubted(problem.labels, doubts)),
         Tolerance(doubts.slip, rough=True),
     )
-    fit = fit_case(replace(problem, labels=trusted), settings, progress)
+    strict = replace(problem, labels=trusted)
+    fit = fit_case(strict, settings, progress, weights_from_ranges(strict))
     if doubts.slip:  # only after a strict fit: from a cold start, long bags would all escape as mislabelled
         solve, stopping = SOLVERS[settings.solver], Stopping(settings.max_iter, settings.tol)
         fit = solve(

@@ -2,7 +2,10 @@
 
 import zipfile
 
+import numpy as np
 import pandas as pd
+from PIL import Image
+from sklearn.metrics import f1_score
 
 from gmil_core.project import verdicts
 from tests.browser import Server, browser_page, click_mark, download, press, see, settle, upload, visit
@@ -91,8 +94,10 @@ def test_photos_from_upload_to_a_verdict_and_masks(tmp_path):
         visit(page, "Export")
         table = pd.read_csv(download(page, "Download segments"))
         assert table.dropna(subset="verdict")[["x", "y", "label"]].to_numpy().tolist() == [[0, 0, 1]]
-        assert abs(table.area[table.label == 1].sum() / sum(mask.sum() for mask in truth.values()) - 1) < 0.2
-        assert zipfile.ZipFile(download(page, "Download masks")).namelist() == [f"{name}.png" for name in truth]
+        masks = zipfile.ZipFile(download(page, "Download masks"))
+        found = np.ravel([np.asarray(Image.open(masks.open(f"{name}.png"))) > 0 for name in truth])
+        assert found.sum() == table.area[table.label == 1].sum()
+        assert f1_score(np.ravel(list(truth.values())), found) > 0.85
 
 
 def test_a_comparison_on_the_sample_gives_the_command_lines_figures(gmil, tmp_path):

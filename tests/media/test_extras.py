@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import soundfile
 from PIL import Image
 from sklearn.metrics import f1_score
 
@@ -16,7 +17,7 @@ from gmil_core.errors import UnusableFileError
 from gmil_core.media import birdnet
 from gmil_core.media.audio import Recording
 from gmil_core.media.describer import Describer
-from gmil_core.media.settings import CutSettings
+from gmil_core.media.settings import CutSettings, Description
 from tests.needs import missing, package
 from tests.sounds import RATE, marked, sound, true_calls
 
@@ -56,6 +57,17 @@ def test_birdnet_end_to_end(gmil, survey, birdnet_file, segments):
     gmil(*predict, *model)
     assert pd.read_csv(survey / "new.csv").probability.equals(table.probability)
     assert "not BirdNET" in gmil(*predict, "--feature-model", survey / "labels.csv", status=2)
+
+
+def test_a_windows_context_is_the_unbroken_sound_around_it(birdnet_file, tmp_path):
+    samples = sound(7.0, calls=[1], others=[12], rate=birdnet.RATE)
+    soundfile.write(tmp_path / "a.wav", samples, birdnet.RATE, "FLOAT")
+    found = Description(np.array([[0.5, 1], [2.25, 2.75], [6, 6.5]]), np.zeros((3, 1)), (7.0, birdnet.RATE))
+    contexts = birdnet.embed_contexts(Recording(tmp_path / "a.wav"), found, CutSettings(), birdnet_file)
+    first, middle, last = (
+        birdnet.embed(samples[s * birdnet.RATE :][: birdnet.SAMPLES], birdnet_file) for s in (0, 2, 4)
+    )
+    np.testing.assert_allclose(contexts, [first, (first + middle) / 2, last], atol=0.01)
 
 
 def test_with_no_file_named_the_makers_package_supplies_it(birdnet_file, monkeypatch):
