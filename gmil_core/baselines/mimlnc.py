@@ -11,7 +11,7 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from gmil_core.bags import Array, sum_within
-from gmil_core.baselines.task import Scores, Task
+from gmil_core.baselines.task import Scores, Task, ranked_chances
 from gmil_core.model.em import Problem
 from gmil_core.model.fitting import starting_weights
 from gmil_core.model.training import PAPER_L2
@@ -41,4 +41,5 @@ def mimlnc(task: Task) -> Scores:
     start[-1] = starting_weights(Problem(design, split.labels, PAPER_L2), 1)[-1] * np.array([-0.5, 0.5])
     found = minimize(loss, start.ravel(), jac=True, method="L-BFGS-B", options={"maxiter": 500, "ftol": 1e-8})
     log_p = log_softmax(split.test_design @ found.x.reshape(-1, 2), axis=1)
-    return Scores(np.exp(log_p[:, KNOWN]), -np.expm1(sum_within(log_p[:, NOVEL], split.test.offsets)))
+    log_no = sum_within(log_p[:, NOVEL], split.test.offsets)
+    return Scores(np.exp(log_p[:, KNOWN]), ranked_chances(np.log(np.maximum(-np.expm1(log_no), 1e-300)) - log_no))

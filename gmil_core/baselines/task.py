@@ -16,6 +16,14 @@ from gmil_core.model.settings import TrainSettings
 from gmil_core.model.trained import presence_evidence
 from gmil_core.progress import Progress, silent
 
+NEARLY_SURE = 8.0  # log-odds
+
+
+def ranked_chances(log_odds: Array) -> Array:
+    """Probabilities that keep their order at the extremes, where rounding to 1 would cost a method its AUC."""
+    size = np.minimum(np.abs(log_odds), 1e6)
+    return expit(np.sign(log_odds) * (np.minimum(size, NEARLY_SURE) + np.log1p(np.maximum(size - NEARLY_SURE, 0))))
+
 
 @dataclass(frozen=True)
 class Scores:
@@ -53,7 +61,8 @@ class Split:
 
     def scores(self, weights: Array, labeler: Labeler) -> Scores:
         logits = self.test_design @ weights
-        return Scores(expit(logits), np.exp(presence_evidence(logits, self.test.offsets, labeler, 1)), labeler)
+        yes, no = (presence_evidence(logits, self.test.offsets, labeler, answer) for answer in (1, 0))
+        return Scores(expit(logits), ranked_chances(yes - no), labeler)
 
 
 @dataclass(frozen=True)

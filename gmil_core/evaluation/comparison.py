@@ -78,7 +78,8 @@ class Comparison:
     def to_json(self) -> dict[str, Any]:
         tables = {name: value for name, value in vars(self).items() if isinstance(value, pd.DataFrame)}
         return vars(self) | {
-            name: json.loads(table.to_json(orient="split", index=False)) for name, table in tables.items()
+            name: json.loads(table.to_json(orient="split", index=False, double_precision=15))
+            for name, table in tables.items()
         }
 
     @classmethod

@@ -25,6 +25,7 @@ def sample_project(sample: Sample) -> Species:
     species.set_sheet("labels.csv", (project.folder / "labels.csv").read_bytes())
     species.set_train_settings(TrainSettings(threshold=sample.threshold))
     species.put("truth", {"kind": "files", "positive": [sample.target] if sample.truth.endswith(".csv") else []})
+    species.put("t", sample.sweep_to)
     species.rename(sample.target)
     if found := species.match_sheet(project.source().names):
         species.adopt(found, over_typed=True)

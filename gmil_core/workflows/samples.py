@@ -17,6 +17,7 @@ class Sample:
     target: str
     truth: str
     threshold: int | None  # of the rule that made its labels, where its project should be told
+    sweep_to: int  # a threshold high enough to change its labels, for the experiment
 
     @property
     def folder(self) -> Path:
@@ -32,6 +33,6 @@ class Sample:
 
 
 SAMPLES = {
-    "birds": Sample("birds", "Simulated bird survey", "trilling warbler", "truth.csv", None),
-    "forest": Sample("forest", "Simulated forest photos", "tree", "truth", 11),
+    "birds": Sample("birds", "Simulated bird survey", "trilling warbler", "truth.csv", None, 10),
+    "forest": Sample("forest", "Simulated forest photos", "tree", "truth", 11, 11),
 }

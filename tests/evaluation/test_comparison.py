@@ -11,10 +11,12 @@ from sklearn.preprocessing import StandardScaler
 
 from gmil_core.bags import Bags, Labels
 from gmil_core.baselines import METHODS
+from gmil_core.baselines.task import Split
 from gmil_core.evaluation.comparison import Plan, Study, compare, score_fold
 from gmil_core.evaluation.folds import deal_groups, linked_groups
 from gmil_core.evaluation.metrics import auc_interval
 from gmil_core.evaluation.trust import judge
+from gmil_core.model.labelers import ThresholdLabeler
 from gmil_core.workflows.workers import Workers
 from tests.pictures import write_quadrats
 from tests.simulate import simulate_bags, write_table
@@ -192,3 +194,10 @@ def test_masks_as_truth(gmil, tmp_path):
     )
     means = pd.read_csv(tmp_path / "out.csv").groupby("method").segment_accuracy.mean()
     assert means.to_dict() == pytest.approx({"SISL": 1.0, "Dummy": 1 - cover}, abs=0.04)
+
+
+def test_long_files_keep_their_order_when_a_method_is_all_but_sure_of_each():
+    bags = Bags.from_arrays([np.full((500, 1), value) for value in (0.0, 1.0, 2.0, 3.0)])
+    split = Split(bags, Labels.from_presence(bags.offsets, [0, 0, 1, 1]), bags)
+    chances = split.scores(np.array([1.0, 0.0]), ThresholdLabeler(1)).bags
+    assert (np.diff(chances) > 0).all() and chances.min() > 0.999
