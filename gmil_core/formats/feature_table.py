@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -30,6 +31,7 @@ from gmil_core.formats.label_text import is_unknown
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
 # Columns that give the answer or merely number the rows, even when they hold numbers.
 NOT_FEATURES = ("", "class", "label", "filelabel", "truth", "verdict", "segment", "site", "group", "unnamed:0")
+IN_THOUSANDS = re.compile(r"\s*[+-]?[1-9]\d{0,2}([,.'\s]\d{3})+([.,]\d+)?\s*")
 ROWS_AT_A_TIME = 20_000
 
 
@@ -45,13 +47,27 @@ class FeatureTable:
 
 def _is_numeric(rows: Sequence[Row], column: int) -> bool:
     filled = [cells[column] for _, cells in rows if not is_unknown(cells[column])]
-    return bool(filled) and sum(to_number(cell) is not None for cell in filled) >= len(filled) / 2
+    numbers = sum(to_number(cell) is not None or bool(IN_THOUSANDS.fullmatch(cell)) for cell in filled)
+    return bool(filled) and numbers >= len(filled) / 2
+
+
+def _refuse_thousands(rows: Sequence[Row], columns: Sequence[int], header: Sequence[str], title: str) -> None:
+    """1,200 passes for a decimal only in a table that has no decimal point, and 1.200 if it has no comma."""
+    marks = {mark for _, cells in rows for column in columns for mark in ".," if mark in cells[column]}
+    for number, cells in rows:
+        for column in columns:
+            if IN_THOUSANDS.fullmatch(cell := cells[column]) and (len(marks) == 2 or to_number(cell) is None):
+                raise InputError(
+                    f"{title}, row {number}, column '{header[column]}', has '{cell.strip()}', and the table may have "
+                    "thousands separators. Save it without them, and with one kind of decimal mark."
+                )
 
 
 def _numbers(rows: Sequence[Row], columns: Sequence[int], header: Sequence[str], title: str) -> Array:
     try:
         values = np.array([[cells[column] for column in columns] for _, cells in rows], dtype=float)
     except ValueError:
+        _refuse_thousands(rows, columns, header, title)
         values = np.array([[to_number(cells[column]) for column in columns] for _, cells in rows], dtype=float)
     for row, column in np.argwhere(~np.isfinite(values))[:1]:
         number, cells = rows[row]
