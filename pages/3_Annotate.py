@@ -23,8 +23,8 @@ with page(
     one = annotation.of_file(pick_file(files))
     segments = one.segment_table()
 
-    said = f"Labelled **{md(one.label_texts[0])}**" if one.label_texts[0] else "No label"
-    st.markdown(f"{said}. **{one.marked.sum():,} of {len(segments):,}** segments are marked as {md(species.name)}.")
+    said = f"The file's label is **{md(one.label_texts[0])}**" if one.label_texts[0] else "The file has no label"
+    st.markdown(f"**{one.marked.sum():,} of {len(segments):,}** segments are marked as {md(species.name)}. {said}.")
     with st.container():
         for problem in one.label_problems().values():
             st.warning(md(problem))

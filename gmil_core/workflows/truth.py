@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -137,6 +138,11 @@ def _read_mask(path: Path) -> Image.Image:
         raise InputError(f"The mask {path.name} cannot be read. Save it again as PNG.") from error
 
 
+@lru_cache(maxsize=50_000)  # the Compare page lists the classes at every click
+def _mask_values(path: Path, modified_ns: int) -> list[int]:
+    return list(np.unique(np.asarray(_read_mask(path))).tolist())
+
+
 def _mask_shares(layout: Layout, file: int, path: Path, positive: Collection[str]) -> Array:
     mask, regions, size = _read_mask(path), unpack_regions(layout.regions[file]), tuple(map(int, layout.extents[file]))
     if abs(mask.width / mask.height * size[1] / size[0] - 1) > 0.02:
@@ -156,7 +162,7 @@ def mask_truth(path: Path, names: Sequence[str]) -> Truth:
     }
     if not masks:
         raise _no_match(path, names)
-    values = {value for file in masks.values() for value in np.unique(np.asarray(_read_mask(file))).tolist()}
+    values = {value for file in masks.values() for value in _mask_values(file, file.stat().st_mtime_ns)}
 
     def label(survey: Survey, positive: Collection[str]) -> Array:
         layout, truth = survey.layout, np.full(len(survey.layout.boxes), UNKNOWN)
