@@ -21,7 +21,7 @@ FILE_KINDS = {
     "audio": "Raven tables, Audacity labels or a CSV of timed events",
     "photo": "Masks, one PNG for each photo",
 }
-LARGEST_T, SWEEP_POINTS = 30, 5
+LARGEST_T, EVERY_T_UP_TO = 30, 5
 
 
 def _truth_files(species: Species, source: Source) -> None:
@@ -86,5 +86,8 @@ def experiment_controls(species: Species) -> None:
     label = "A file is a yes when it has at least t positive segments"
     stored(slider.slider, label, t, partial(species.put, "t"), min_value=1, max_value=max(LARGEST_T, t))
     sweep = stored(sweeping.toggle, "Sweep from 1 up to t", species.get("sweep", True), partial(species.put, "sweep"))
-    steps = {round(1 + (t - 1) * step / (SWEEP_POINTS - 1)) for step in range(SWEEP_POINTS)} if sweep else {t}
-    start_button(species, f"Run the experiment at t = {', '.join(map(str, sorted(steps)))}", tuple(sorted(steps)))
+    steps = (t,) if not sweep else tuple(range(1, t + 1)) if t <= EVERY_T_UP_TO else (1, t // 2 + 1, t)
+    start_button(species, f"Run the experiment at t = {', '.join(map(str, steps))}", steps)
+    st.caption(
+        "Every method is trained for each t and fold, which takes some minutes. You can use other pages meanwhile."
+    )
