@@ -16,7 +16,7 @@ from gmil_core.workflows.places import Places
 EVENT_COLUMNS = ["file", "event", "start_s", "end_s", "low_hz", "high_hz", "segments", "posterior"]
 INTERVAL = (0.025, 0.975)
 # A file's segments err together, not one by one, so each end of an interval also shifts all their logits this far.
-SHARED_ERROR = 1.0
+SHARED_ERROR = 2.5
 NO_SITE = "unknown site"
 
 
