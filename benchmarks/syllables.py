@@ -1,4 +1,4 @@
-"""How many timed calls get a box? `python -m benchmarks.syllables DATA`."""
+"""How many timed calls get a box, and how good are the labels? `python -m benchmarks.syllables DATA`."""
 
 from __future__ import annotations
 
@@ -8,20 +8,46 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.tasks import survey_of
-from gmil_core.bags import Array
+from benchmarks.accuracy import average_precision
+from benchmarks.tasks import SPECIES, audio_tasks, print_table, survey_of
+from gmil_core.bags import UNKNOWN, Array, Labels
 from gmil_core.media.settings import CutSettings
+from gmil_core.model.settings import TrainSettings
+from gmil_core.model.training import train_model
+from gmil_core.workflows.survey import Layout, Survey
 
 
 def covered(times: Array, spans: Array) -> Array:
     return np.asarray(((spans[:, :1] <= times) & (times < spans[:, 1:2])).any(axis=0))
 
 
-def main(data: Path) -> None:
-    layout, events = (
-        survey_of(data / "nips4b/audio", CutSettings("syllables")).layout,
-        pd.read_csv(data / "nips4b/events.csv"),
-    )
+def on_windows(values: Array, syllables: Layout, windows: Layout) -> Array:
+    """Each window takes the highest value among the syllables that overlap it."""
+    highest = []
+    for file in range(len(windows.names)):
+        own, boxes = windows.boxes[windows.rows(file)], syllables.boxes[syllables.rows(file)]
+        overlap = np.minimum(own[:, 1:2], boxes[:, 1]) - np.maximum(own[:, :1], boxes[:, 0])
+        highest.append(((overlap > 1e-3) * values[syllables.rows(file)]).max(axis=1, initial=0))
+    return np.concatenate(highest)
+
+
+def accuracy(data: Path, survey: Survey) -> None:
+    """The audio suite's tasks, learned on syllables and scored on its windows."""
+    windows, results = survey_of(data / "nips4b/audio", CutSettings()).layout, {}
+    held = np.arange(len(windows.names)) % 3 == 0
+    unseen = np.repeat(held, windows.sizes)
+    for task in audio_tasks(data, SPECIES.split(",")):
+        labels, (known, new) = (
+            Labels.from_presence(survey.bags.offsets, np.where(held, UNKNOWN, task.yes)),
+            task.split(),
+        )
+        model = train_model(survey.bags, labels, TrainSettings()).model
+        scores = on_windows(model.infer(model.logits(survey.bags.features), labels).posterior, survey.layout, windows)
+        results[task.name] = {"F1": known.f1(scores[~unseen] >= 0.5), "new AP": average_precision(new, scores[unseen])}
+    print_table(results)
+
+
+def boxing(layout: Layout, events: pd.DataFrame) -> None:
     shares, boxed, called = [], [], []
     for file, name in enumerate(layout.names):
         times, calls = (
@@ -40,4 +66,7 @@ def main(data: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    folder = Path(sys.argv[1])
+    found = survey_of(folder / "nips4b/audio", CutSettings("syllables"))
+    boxing(found.layout, pd.read_csv(folder / "nips4b/events.csv"))
+    accuracy(folder, found)
