@@ -88,6 +88,13 @@ def see(page, text):
     page.get_by_text(text).first.wait_for()
 
 
+def metrics(page, count):
+    """The figures on show, once all are drawn: after a reload, their code arrives later than the text."""
+    values = page.get_by_test_id("stMetricValue")
+    values.nth(count - 1).wait_for()
+    return values.all_inner_texts()
+
+
 def upload(page, label, files):
     page.get_by_test_id("stFileUploader").filter(has_text=label).locator("input").set_input_files(files)
     settle(page)

@@ -7,7 +7,20 @@ import pandas as pd
 import pytest
 import soundfile
 
-from tests.browser import Server, browser_page, click_at, click_mark, download, fill, press, see, settle, upload, visit
+from tests.browser import (
+    Server,
+    browser_page,
+    click_at,
+    click_mark,
+    download,
+    fill,
+    metrics,
+    press,
+    see,
+    settle,
+    upload,
+    visit,
+)
 from tests.needs import chromium
 from tests.sounds import marked, true_calls
 
@@ -45,7 +58,7 @@ def test_upload_train_click_refresh_and_download(page, gmil, survey):
     settle(page)
     clip = page.request.get(page.locator("audio").nth(1).evaluate("audio => audio.src")).body()
     assert soundfile.info(io.BytesIO(clip)).duration == pytest.approx(0.5, abs=0.01)
-    shown = page.get_by_test_id("stMetricValue").all_inner_texts()
+    shown = metrics(page, 2)
 
     visit(page, "Export")
     table = pd.read_csv(download(page, "Download segments"))
@@ -76,4 +89,4 @@ def test_loose_files_and_a_zip_with_typed_labels(page, survey):
     page.reload()
     see(page, "Looking for: ![wren](x.png)")
     settle(page)
-    assert page.get_by_test_id("stMetricValue").all_inner_texts() == ["1", "1", "14"]
+    assert metrics(page, 3) == ["1", "1", "14"]

@@ -108,7 +108,7 @@ def test_a_comparison_on_the_sample_gives_the_command_lines_figures(gmil, tmp_pa
         see(page, "segments are marked as trilling warbler")
         see(page, "Simulated data")
         page.locator(".js-plotly-plot .imagelayer image").first.wait_for()
-        assert page.locator('.barlayer .point path[style*="stroke: rgb(213, 94, 0)"]').count() >= 5
+        page.locator('.barlayer .point path[style*="stroke: rgb(213, 94, 0)"]').nth(4).wait_for()  # five or more marks
         visit(page, "Compare")
         press(page, "Compare on my labels")
         sample = ROOT / "sample_data" / "birds"
