@@ -34,13 +34,10 @@ def on_windows(values: Array, syllables: Layout, windows: Layout) -> Array:
 def accuracy(data: Path, survey: Survey) -> None:
     """The audio suite's tasks, learned on syllables and scored on its windows."""
     windows, results = survey_of(data / "nips4b/audio", CutSettings()).layout, {}
-    held = np.arange(len(windows.names)) % 3 == 0
-    unseen = np.repeat(held, windows.sizes)
     for task in audio_tasks(data, SPECIES.split(",")):
-        labels, (known, new) = (
-            Labels.from_presence(survey.bags.offsets, np.where(held, UNKNOWN, task.yes)),
-            task.split(),
-        )
+        known, new = task.split()
+        unseen = np.repeat(task.held, windows.sizes)
+        labels = Labels.from_presence(survey.bags.offsets, np.where(task.held, UNKNOWN, task.yes))
         model = train_model(survey.bags, labels, TrainSettings()).model
         scores = on_windows(model.infer(model.logits(survey.bags.features), labels).posterior, survey.layout, windows)
         results[task.name] = {"F1": known.f1(scores[~unseen] >= 0.5), "new AP": average_precision(new, scores[unseen])}

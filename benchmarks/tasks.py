@@ -80,10 +80,14 @@ class Task:
             self.threshold,
         )
 
+    @property
+    def held(self) -> Array:
+        """Every third file is held out."""
+        return np.arange(len(self.bags)) % 3 == 0
+
     def split(self) -> tuple[Task, Task]:
-        """Two files in three to train on, and every third held out."""
-        held = np.arange(len(self.bags)) % 3 == 0
-        return self.take(np.flatnonzero(~held)), self.take(np.flatnonzero(held))
+        """The files to train on, and the held-out ones."""
+        return self.take(np.flatnonzero(~self.held)), self.take(np.flatnonzero(self.held))
 
     def presence(self) -> Labels:
         return Labels.from_presence(self.bags.offsets, self.yes)

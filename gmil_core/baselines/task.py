@@ -13,7 +13,7 @@ from gmil_core.bags import Array, Bags, Labels
 from gmil_core.model.feature_map import FeatureMap, Scaling
 from gmil_core.model.labelers import Labeler
 from gmil_core.model.settings import TrainSettings
-from gmil_core.model.trained import presence_evidence
+from gmil_core.model.trained import presence_log_odds
 from gmil_core.progress import Progress, silent
 
 NEARLY_SURE = 8.0  # log-odds
@@ -61,8 +61,8 @@ class Split:
 
     def scores(self, weights: Array, labeler: Labeler) -> Scores:
         logits = self.test_design @ weights
-        yes, no = (presence_evidence(logits, self.test.offsets, labeler, answer) for answer in (1, 0))
-        return Scores(expit(logits), ranked_chances(yes - no), labeler)
+        log_odds = presence_log_odds(logits, self.test.offsets, labeler, limit=np.inf)
+        return Scores(expit(logits), ranked_chances(log_odds), labeler)
 
 
 @dataclass(frozen=True)

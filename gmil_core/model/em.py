@@ -20,7 +20,7 @@ IMPOSSIBLE_LOG_EVIDENCE = -10.0
 # Enough rows to shape the quasi-Newton steps; the gradient always uses every row.
 CURVATURE_ROWS = 20_000
 STEPS_PER_RESTART = 30
-PROMISE_MARGIN = 10
+PROMISE_MARGIN = 10  # a slope is level if it promises less than this many times the tolerance
 # Data are plentiful from so many instances, and so many bags for each weight. Then one bag in PART is fitted first.
 PLENTY, BAGS_PER_WEIGHT, PART = 200_000, 50, 8
 

@@ -50,8 +50,8 @@ def presence_evidence(logits: Array, offsets: Array, labeler: Labeler, answer: i
     return np.minimum(infer(logits, offsets, likelihood, labels.verdicts).log_evidence, 0)
 
 
-def presence_log_odds(logits: Array, offsets: Array, labeler: Labeler) -> Array:
-    yes, no = (np.maximum(presence_evidence(logits, offsets, labeler, answer), -SURE) for answer in (1, 0))
+def presence_log_odds(logits: Array, offsets: Array, labeler: Labeler, *, limit: float = SURE) -> Array:
+    yes, no = (np.maximum(presence_evidence(logits, offsets, labeler, answer), -limit) for answer in (1, 0))
     return yes - no
 
 

@@ -80,13 +80,17 @@ def start_button(species: Species, label: str, thresholds: tuple[int, ...] = ())
     st.button(label, on_click=begin, disabled=busy(species), type="primary", icon=":material/play_arrow:")
 
 
+def _sweep_up_to(t: int) -> tuple[int, ...]:
+    return tuple(range(1, t + 1)) if t <= EVERY_T_UP_TO else (1, t // 2 + 1, t)
+
+
 def experiment_controls(species: Species) -> None:
     slider, sweeping = st.columns([2, 1], vertical_alignment="center", gap="large")
     t = species.get("t", species.train_settings.threshold or 3)
     label = "A file is a yes when it has at least t positive segments"
     stored(slider.slider, label, t, partial(species.put, "t"), min_value=1, max_value=max(LARGEST_T, t))
     sweep = stored(sweeping.toggle, "Sweep from 1 up to t", species.get("sweep", True), partial(species.put, "sweep"))
-    steps = (t,) if not sweep else tuple(range(1, t + 1)) if t <= EVERY_T_UP_TO else (1, t // 2 + 1, t)
+    steps = _sweep_up_to(t) if sweep else (t,)
     start_button(species, f"Run the experiment at t = {', '.join(map(str, steps))}", steps)
     st.caption(
         "Every method is trained for each t and fold, which takes some minutes. You can use other pages meanwhile."
