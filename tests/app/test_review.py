@@ -1,5 +1,6 @@
 """Review, photos and Compare in Chromium."""
 
+import re
 import zipfile
 
 import numpy as np
@@ -15,6 +16,10 @@ from tests.projects import make_project
 
 
 def key(page, pressed, then):
+    """A key does nothing until its button is drawn, which can be later than the text above it."""
+    page.bring_to_front()
+    page.get_by_role("button", name=re.compile("^Unsure")).wait_for()
+    settle(page)
     page.keyboard.press(pressed)
     see(page, then)
     settle(page)
@@ -95,6 +100,7 @@ def test_photos_from_upload_to_a_verdict_and_masks(tmp_path):
         table = pd.read_csv(download(page, "Download segments"))
         assert table.dropna(subset="verdict")[["x", "y", "label"]].to_numpy().tolist() == [[0, 0, 1]]
         masks = zipfile.ZipFile(download(page, "Download masks"))
+        assert masks.namelist() == [f"{name}.png" for name in truth]
         found = np.ravel([np.asarray(Image.open(masks.open(f"{name}.png"))) > 0 for name in truth])
         assert found.sum() == table.area[table.label == 1].sum()
         assert f1_score(np.ravel(list(truth.values())), found) > 0.85

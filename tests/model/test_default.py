@@ -160,9 +160,12 @@ def scores_on(path, classes):
 
 
 def test_on_real_data_the_default_beats_the_published_model_and_copying(real_data):
-    """On average: the published model wins the odd task."""
+    """The published model narrowly wins the last task, so there it is beaten only on average."""
     tasks = [("hja", "RBNU"), ("hja", "BRCR"), ("mscv2", "grass tree cow")]
     scores = [scores_on(real_data / name / "segments.csv", classes) for name, classes in tasks]
-    default, copying, published, from_counts = np.mean(scores, axis=0)
-    assert default > max(0.85, copying + 0.1, published + 0.05)
-    assert from_counts > default
+    default, copying, published, from_counts = np.transpose(scores)
+    assert default.mean() > max(0.85, copying.mean() + 0.1, published.mean() + 0.05)
+    assert from_counts.mean() > default.mean()
+    assert (default > [0.85, 0.8, 0.8]).all() and (default > copying + 0.05).all()
+    assert (default > published)[:2].all()
+    assert (from_counts > default)[[0, 2]].all()
