@@ -1,0 +1,39 @@
+"""A table in which a label is typed beside each file."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+import streamlit as st
+
+from gmil_core.ui.components.assets import asset, script
+from gmil_core.ui.components.outbox import Outbox
+
+KEY = "label_grid"
+
+_mount = st.components.v2.component("gmil_label_grid", js=script("label_grid.js"), css=asset("label_grid.css"))
+
+
+@dataclass(frozen=True)
+class GridRow:
+    file: str  # shown, and the row's identity
+    text: str  # what the label cell holds
+    reading: str  # how the text was understood, or why it was refused
+    refused: bool
+
+
+def label_grid(rows: Sequence[GridRow], save: Callable[[str, Mapping[str, str]], None], *, scope: str) -> None:
+    """Draw the table, once to a page.
+
+    ``save(scope, {file: text})`` is called before the page is drawn again, once for each cell or paste, with the scope
+    that was on screen when it was typed. If it raises InputError or OSError, the message is shown and the labels are
+    sent again. Text that is no label is not an error: store it, and send it back in a refused row.
+    """
+    outbox = Outbox(KEY)
+    data = {
+        "scope": scope,
+        "rows": [[row.file, row.text, row.reading, row.refused] for row in rows],
+        "receipt": outbox.receipt(),
+    }
+    _mount(key=KEY, data=data, on_outbox_change=outbox.receiver(save))
