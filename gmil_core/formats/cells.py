@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import csv
 import datetime
 import io
@@ -15,9 +14,15 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+import chardet
+
 from gmil_core import limits
 from gmil_core.errors import InputError, name_some
 
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+WORKBOOK_START = b"PK\x03\x04"
+LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
+UNKNOWN_WORDS = {"", "?", "na", "n/a", "#n/a", "nan"}
 SEPARATORS = ",;\t|"
 HEADER_SEARCH_ROWS = 50
 FILE_HEADERS = ("file", "filename", "filepath", "path", "recording", "image", "photo", "bag", "audiofile", "soundfile")
@@ -38,6 +43,10 @@ def unguard(text: str) -> str:
 
 def clean(cell: str) -> str:
     return unguard(unicodedata.normalize("NFC", cell).strip().strip("\u200b\ufeff\x1a"))
+
+
+def is_unknown(text: str) -> bool:
+    return text.strip().casefold() in UNKNOWN_WORDS
 
 
 def header_key(cell: str) -> str:
@@ -94,27 +103,25 @@ def check_size(title: str, size: int, limit: int) -> None:
 
 
 def decode(content: bytes, title: str) -> str:
-    head = content[:200]
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encodings = ["utf-16"]
-    elif head.count(0) > len(head) / 4:
-        encodings = ["utf-16-le" if head[1::2].count(0) > head[::2].count(0) else "utf-16-be"]
-    else:
-        encodings = ["utf-8-sig", "cp1252"]
-    for encoding in encodings:
-        try:
-            text = content.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if "\0" not in text:
-            return text.rstrip("\x1a")
-    raise InputError(f"{title} is not a text sheet or an .xlsx workbook. Save it as CSV (UTF-8) or .xlsx.")
+    refusal = f"{title} is not a text sheet or an .xlsx workbook. Save it as CSV (UTF-8) or .xlsx."
+    # DOS ends a file with Ctrl-Z, which chardet takes for binary. The only accent may be in the last row.
+    found = chardet.detect(content.rstrip(b"\x1a\r\n"), include_encodings=ENCODINGS, max_bytes=len(content) + 1)
+    if found["encoding"] is None:
+        raise InputError(refusal)
+    try:
+        text = content.decode(found["encoding"])
+    except UnicodeDecodeError as error:
+        raise InputError(refusal) from error
+    if "\0" in text:
+        raise InputError(refusal)
+    return text.rstrip("\x1a")
 
 
 def text_rows(text: str, separator: str, title: str) -> Iterator[Row]:
     number = 0
     try:
-        reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+        lines = (line[0] for line in LINE.finditer(text))  # StringIO would copy the text, at four bytes a character
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
         for number, cells in enumerate(reader, 1):
             yield number, cells
     except csv.Error as error:
@@ -154,25 +161,46 @@ def _workbook_tabs(content: bytes, title: str) -> list[list[Row]]:
         raise InputError(f"{title} is not a readable .xlsx workbook. Save it again as .xlsx or CSV.") from error
 
 
+def _skip_to_header(rows: Iterator[Row], is_header: IsHeader) -> Row | None:
+    return next((row for row in islice(rows, HEADER_SEARCH_ROWS) if is_header(row[1])), None)
+
+
+def _no_header(title: str, expected: str) -> InputError:
+    return InputError(f"{title} has no header row with {expected}. Add one above the data.")
+
+
+def separator_and_header(text: str, title: str, is_header: IsHeader, expected: str) -> tuple[str, Row]:
+    """The separator that gives the widest header, and that header."""
+    if not text or text.isspace():
+        raise InputError(f"{title} is empty. It needs {expected}.")
+    candidates = [
+        (separator, header)
+        for separator in SEPARATORS
+        if (header := _skip_to_header(text_rows(text, separator, title), is_header))
+    ]
+    if not candidates:
+        raise _no_header(title, expected)
+    return max(candidates, key=lambda candidate: len(candidate[1][1]))
+
+
 def rows_from_header(content: bytes, title: str, is_header: IsHeader, expected: str) -> tuple[Row, Iterator[Row]]:
     """The header row, and the rows after it as they stand. ``expected`` describes the header for messages."""
-    if content.startswith(b"PK\x03\x04"):
-        readings: list[Iterator[Row]] = [iter(tab) for tab in _workbook_tabs(content, title)]
-    else:
-        text = decode(content, title)
-        if not text.strip():
-            raise InputError(f"{title} is empty. It needs {expected}.")
-        readings = [text_rows(text, separator, title) for separator in SEPARATORS]
-    candidates = []
-    for rows in readings:
-        header = next((row for row in islice(rows, HEADER_SEARCH_ROWS) if is_header(row[1])), None)
-        if header:
-            candidates.append((header, rows))
-    if not candidates:
-        raise InputError(f"{title} has no header row with {expected}. Add one above the data.")
-    if content.startswith(b"PK\x03\x04"):
-        return candidates[0]
-    return max(candidates, key=lambda candidate: len(candidate[0][1]))
+    if content.startswith(WORKBOOK_START):
+        for tab in _workbook_tabs(content, title):
+            rows = iter(tab)
+            if header := _skip_to_header(rows, is_header):
+                return header, rows
+        raise _no_header(title, expected)
+    text = decode(content, title)
+    separator, header = separator_and_header(text, title, is_header, expected)
+    return header, islice(text_rows(text, separator, title), header[0], None)
+
+
+def too_many_cells(title: str, number: int, cells: int, headers: int) -> InputError:
+    return InputError(
+        f"{title}, row {number}, has {cells} cells under {headers} headers. "
+        "Put quotes around any value that holds the separator."
+    )
 
 
 def filled_rows(rows: Iterable[Row], header: Sequence[str], title: str) -> Iterator[Row]:
@@ -182,10 +210,7 @@ def filled_rows(rows: Iterable[Row], header: Sequence[str], title: str) -> Itera
         if not any(cell.strip() for cell in cells) or cells == header:
             continue
         if any(cell.strip() for cell in cells[width:]):
-            raise InputError(
-                f"{title}, row {number}, has {len(cells)} cells under {width} headers. "
-                "Put quotes around any value that holds the separator."
-            )
+            raise too_many_cells(title, number, len(cells), width)
         yield number, cells[:width] + [""] * (width - len(cells))
 
 
