@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import errno
 import hashlib
 import os
 import secrets
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path, PureWindowsPath
 
 from platformdirs import user_data_path
@@ -48,17 +49,62 @@ def check_writable(path: Path) -> None:
         raise InputError(f"{path} cannot be written, because {existing} is not a writable folder. Name another place.")
 
 
+def _sync(path: Path, flags: int) -> None:
+    descriptor = os.open(path, flags)
+    try:
+        os.fsync(descriptor)
+    except OSError as error:
+        if error.errno not in (errno.EINVAL, errno.ENOTSUP, errno.ENOSYS):  # some network drives have no fsync
+            raise
+    finally:
+        os.close(descriptor)
+
+
+def _sync_folder(folder: Path) -> None:
+    with suppress(OSError):  # Windows cannot open a folder
+        _sync(folder, os.O_RDONLY)
+
+
+def _make_folder_durably(folder: Path) -> None:
+    missing = [each for each in (folder, *folder.parents) if not each.exists()]
+    folder.mkdir(parents=True, exist_ok=True)
+    for made in reversed(missing):
+        _sync_folder(made.parent)
+
+
+def move_durably(source: Path, target: Path) -> None:
+    """Rename within one disk, so that a loss of power leaves the old ``target`` or the whole new one."""
+    _make_folder_durably(target.parent)
+    _sync(source, os.O_RDWR if os.name == "nt" else os.O_RDONLY)  # Windows flushes only what is open for writing
+    source.replace(target)
+    _sync_folder(target.parent)
+
+
 @contextmanager
-def replacing(path: Path, scratch_folder: Path | None = None) -> Iterator[Path]:
-    """Yield a scratch path that takes the place of ``path`` only if the block ends well."""
-    path.parent.mkdir(parents=True, exist_ok=True)
+def replacing(path: Path, scratch_folder: Path | None = None, *, durable: bool = True) -> Iterator[Path]:
+    """Yield a scratch path that takes the place of ``path`` only if the block ends well.
+
+    A cache, which can be made again, may pass ``durable=False`` and not wait for the disk.
+    """
+    if durable:
+        _make_folder_durably(path.parent)
+    else:
+        path.parent.mkdir(parents=True, exist_ok=True)
     scratch = (scratch_folder or path.parent) / f".{secrets.token_hex(6)}.tmp{path.suffix}"
     scratch.parent.mkdir(parents=True, exist_ok=True)
     try:
         yield scratch
-        scratch.replace(path)
+        if durable:
+            move_durably(scratch, path)
+        else:
+            scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def write_file(path: Path, content: bytes) -> None:
+    with replacing(path) as scratch:
+        scratch.write_bytes(content)
 
 
 @contextmanager
