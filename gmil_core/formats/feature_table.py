@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -14,25 +13,17 @@ import pandas as pd
 from gmil_core import limits
 from gmil_core.bags import Array, Bags, offsets_of
 from gmil_core.errors import InputError, name_some
-from gmil_core.formats.cells import (
-    FILE_HEADERS,
-    Row,
-    clean,
-    filled_rows,
-    find_column,
-    has_file_column,
-    header_key,
-    read_bytes,
-    rows_from_header,
-    to_number,
-)
-from gmil_core.formats.label_text import is_unknown
+from gmil_core.formats.cells import FILE_HEADERS, find_column, has_file_column, header_key, read_bytes
+from gmil_core.formats.column_values import are_blank, are_unknown, as_floats, clean_texts, holds, matches, to_numbers
+from gmil_core.formats.columns import ColumnSheet, read_columns
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
 # Columns that give the answer or merely number the rows, even when they hold numbers.
 NOT_FEATURES = ("", "class", "label", "filelabel", "truth", "verdict", "segment", "site", "group", "unnamed:0")
-IN_THOUSANDS = re.compile(r"\s*[+-]?[1-9]\d{0,2}([,.'\s]\d{3})+([.,]\d+)?\s*")
+IN_THOUSANDS = r"[+-]?[1-9]\p{Nd}{0,2}([,.'\s\p{Z}]\p{Nd}{3})+([.,]\p{Nd}+)?"
+EXPECTED = "a 'bag' column and numeric feature columns"
 ROWS_AT_A_TIME = 20_000
+ROWS_SAMPLED = 200
 
 
 @dataclass(frozen=True)
@@ -45,70 +36,91 @@ class FeatureTable:
     others: dict[str, Array]  # the columns that are not features, as text
 
 
-def _is_numeric(rows: Sequence[Row], column: int) -> bool:
-    filled = [cells[column] for _, cells in rows if not is_unknown(cells[column])]
-    numbers = sum(to_number(cell) is not None or bool(IN_THOUSANDS.fullmatch(cell)) for cell in filled)
-    return bool(filled) and numbers >= len(filled) / 2
+def _is_numeric(sheet: ColumnSheet, column: int) -> bool:
+    cells = sheet.cells(column)[:: max(1, len(sheet) // ROWS_SAMPLED)]
+    filled = np.count_nonzero(~are_unknown(cells))
+    numbers = np.count_nonzero(~np.isnan(to_numbers(cells)) | matches(cells, IN_THOUSANDS))
+    return bool(filled and numbers >= filled / 2)
 
 
-def _refuse_thousands(rows: Sequence[Row], columns: Sequence[int], header: Sequence[str], title: str) -> None:
+def _first_cell(sheet: ColumnSheet, columns: Sequence[int], flagged: Array) -> tuple[str, str]:
+    """Where the first flagged cell is, and its text."""
+    row, index = np.unravel_index(flagged.argmax(), flagged.shape)
+    column = columns[int(index)]
+    where = f"{sheet.title}, row {sheet.row_numbers[row]}, column '{sheet.header[column]}'"
+    return where, sheet.cells(column)[int(row)].as_py().strip()
+
+
+def _refuse_thousands(sheet: ColumnSheet, columns: Sequence[int], values: Array) -> None:
     """1,200 passes for a decimal only in a table that has no decimal point, and 1.200 if it has no comma."""
-    marks = {mark for _, cells in rows for column in columns for mark in ".," if mark in cells[column]}
-    for number, cells in rows:
-        for column in columns:
-            if IN_THOUSANDS.fullmatch(cell := cells[column]) and (len(marks) == 2 or to_number(cell) is None):
-                raise InputError(
-                    f"{title}, row {number}, column '{header[column]}', has '{cell.strip()}', and the table may have "
-                    "thousands separators. Save it without them, and with one kind of decimal mark."
-                )
-
-
-def _numbers(rows: Sequence[Row], columns: Sequence[int], header: Sequence[str], title: str) -> Array:
-    try:
-        values = np.array([[cells[column] for column in columns] for _, cells in rows], dtype=float)
-    except ValueError:
-        _refuse_thousands(rows, columns, header, title)
-        values = np.array([[to_number(cells[column]) for column in columns] for _, cells in rows], dtype=float)
-    for row, column in np.argwhere(~np.isfinite(values))[:1]:
-        number, cells = rows[row]
-        cell = cells[columns[column]].strip()
+    both_marks = all(any(holds(sheet.cells(column), mark) for column in columns) for mark in ".,")
+    doubtful = np.isnan(values) | both_marks
+    if doubtful.any():
+        doubtful &= np.column_stack([matches(sheet.cells(column), IN_THOUSANDS) for column in columns])
+    if doubtful.any():
+        where, cell = _first_cell(sheet, columns, doubtful)
         raise InputError(
-            f"{title}, row {number}, column '{header[columns[column]]}', has {repr(cell) if cell else 'a blank (NaN)'} "
-            "where a finite number is needed. Fill it in, or remove the row or the column."
+            f"{where}, has '{cell}', and the table may have thousands separators. "
+            "Save it without them, and with one kind of decimal mark."
+        )
+
+
+def _numbers(sheet: ColumnSheet, columns: Sequence[int]) -> Array:
+    try:
+        values = np.column_stack([as_floats(sheet.cells(column)) for column in columns])
+    except ValueError:
+        values = np.column_stack([to_numbers(sheet.cells(column)) for column in columns])
+        _refuse_thousands(sheet, columns, values)
+    if not np.isfinite(values).all():
+        where, cell = _first_cell(sheet, columns, ~np.isfinite(values))
+        raise InputError(
+            f"{where}, has {repr(cell) if cell else 'a blank (NaN)'} where a finite number is needed. "
+            "Fill it in, or remove the row or the column."
         )
     return values
 
 
+def _require_bags(sheet: ColumnSheet, bag_column: int) -> None:
+    unnamed = sheet.row_numbers[are_blank(sheet.cells(bag_column))]
+    if len(unnamed):
+        raise InputError(
+            f"{sheet.title}, row {unnamed[0]}, names no bag. Fill in its '{sheet.header[bag_column]}' cell."
+        )
+
+
+def _feature_columns(sheet: ColumnSheet, bag_column: int, exclude: Sequence[str]) -> list[int]:
+    reserved = {*NOT_FEATURES, *map(header_key, exclude)}
+    candidates = [i for i, name in enumerate(sheet.header) if i != bag_column and header_key(name) not in reserved]
+    top = sheet.part(0, ROWS_AT_A_TIME)
+    numeric = [i for i in candidates if _is_numeric(top, i)]
+    if not numeric:
+        raise InputError(f"{sheet.title} has no numeric feature column. A feature table needs {EXPECTED}.")
+    return numeric
+
+
 def read_feature_table(path: Path, exclude: Sequence[str] = ()) -> FeatureTable:
     """``exclude`` names further columns that are not features, such as the truth."""
-    title, expected = path.name, "a 'bag' column and numeric feature columns"
-    (_, typed), rest = rows_from_header(read_bytes(path, limits.TABLE_BYTES), title, has_file_column, expected)
-    header, rows = [clean(cell) for cell in typed], filled_rows(rest, typed, title)
-    bag_column = find_column(header, ("bag", *FILE_HEADERS)) or 0
-    if repeated := sorted({name for name in header if name and header.count(name) > 1}):
+    title = path.name
+    sheet = read_columns(read_bytes(path, limits.TABLE_BYTES), title, has_file_column, EXPECTED)
+    header = sheet.header
+    if repeated := sorted(name for name, count in Counter(header).items() if name and count > 1):
         raise InputError(f"{title} has more than one column named {name_some(repeated)}. Rename or remove the extras.")
-
-    chunk = list(islice(rows, ROWS_AT_A_TIME))
-    if not chunk:
+    if not len(sheet):
         raise InputError(f"{title} has a header but no rows. Add a row for each segment.")
-    reserved = {*NOT_FEATURES, *map(header_key, exclude)}
-    candidates = [i for i, name in enumerate(header) if i != bag_column and header_key(name) not in reserved]
-    numeric = [i for i in candidates if _is_numeric(chunk[:: max(1, len(chunk) // 200)], i)]
-    texts: dict[int, list[str]] = {i: [] for i in range(len(header)) if i not in numeric}
-    if not numeric:
-        raise InputError(f"{title} has no numeric feature column. A feature table needs {expected}.")
-    blocks = []
-    while chunk:
-        blocks.append(_numbers(chunk, numeric, header, title))
-        for column, values in texts.items():
-            values.extend(clean(cells[column]) for _, cells in chunk)
-        for number, cells in chunk:
-            if not cells[bag_column].strip():
-                raise InputError(f"{title}, row {number}, names no bag. Fill in its '{header[bag_column]}' cell.")
-        chunk = list(islice(rows, ROWS_AT_A_TIME))
+    bag_column = find_column(header, ("bag", *FILE_HEADERS)) or 0
+    numeric = _feature_columns(sheet, bag_column, exclude)
 
-    codes, names = pd.factorize(np.array(texts.pop(bag_column), dtype=object))
+    codes, names = pd.factorize(clean_texts(sheet.cells(bag_column)))
     order = np.argsort(codes, kind="stable")
-    bags = Bags(np.concatenate(blocks)[order], offsets_of(np.bincount(codes)))
-    others = {header[i]: np.array(values, dtype=object)[order] for i, values in texts.items() if header[i]}
+    destinations = np.argsort(order)
+    features = np.empty((len(sheet), len(numeric)))
+    for start in range(0, len(sheet), ROWS_AT_A_TIME):
+        stop = start + ROWS_AT_A_TIME
+        part = sheet.part(start, stop)
+        features[destinations[start:stop]] = _numbers(part, numeric)
+        _require_bags(part, bag_column)
+
+    used = {bag_column, *numeric}
+    others = {name: clean_texts(sheet.cells(i))[order] for i, name in enumerate(header) if name and i not in used}
+    bags = Bags(features, offsets_of(np.bincount(codes)))
     return FeatureTable(list(names), bags, tuple(header[i] for i in numeric), others)
