@@ -1,6 +1,6 @@
 """MIMLNC: a softmax over the known class and a "novel" one that never shows in a bag's label.
 
-With one known class it is ORLR in other coordinates. It shares no code with the count kernel, so
+With one known class it is ORLR in other coordinates. It shares no code with forward-backward, so
 each checks the other.
 """
 

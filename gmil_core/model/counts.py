@@ -10,7 +10,7 @@ from scipy.special import expit, log_expit, logit
 
 from gmil_core.bags import UNKNOWN, Array
 from gmil_core.errors import InputError
-from gmil_core.model.kernel import forward_backward
+from gmil_core.model.forward_backward import forward_backward
 
 
 @dataclass(frozen=True)
