@@ -21,8 +21,10 @@ SVM_C = 10.0
 
 def _clusterings(task: Task) -> list[tuple[int, Array, Array]]:
     """For each number of groups: the group of each training and each held-out instance."""
-    split, found = task.split, []
-    train, test = (design[:, :-1].astype(np.float32) for design in (split.design, split.test_design))
+    split = task.split
+    found = []
+    train = split.design[:, :-1].astype(np.float32)
+    test = split.test_design[:, :-1].astype(np.float32)
     sample = train[:: -(-len(train) // ROWS_TO_CLUSTER)]
     warnings.filterwarnings("ignore", "Number of distinct clusters", ConvergenceWarning)
     with threadpool_limits(1, "openmp"):  # its sums would otherwise depend on the number of cores
@@ -35,7 +37,8 @@ def _clusterings(task: Task) -> list[tuple[int, Array, Array]]:
 
 def cce(task: Task, *, counting: bool) -> Scores:
     """CCE has no instance classifier. Scoring an instance as a bag of one is our convention."""
-    split, margins = task.split, []
+    split = task.split
+    margins = []
     if "clusterings" not in split.shared:
         split.shared["clusterings"] = _clusterings(task)
 

@@ -16,12 +16,15 @@ from gmil_core.model.em import Problem
 from gmil_core.model.fitting import starting_weights
 from gmil_core.model.training import PAPER_L2
 
-NOVEL, KNOWN = 0, 1
+NOVEL = 0
+KNOWN = 1
 
 
 def mimlnc(task: Task) -> Scores:
     split = task.split
-    design, offsets, sizes = split.design, split.train.offsets, split.train.sizes
+    design = split.design
+    offsets = split.train.offsets
+    sizes = split.train.sizes
     yes = split.yes & (sizes > 0)
     # The two classes' weights come out opposite, so twice the penalty on each equals ORLR's on their difference.
     ridge = np.append(np.full(design.shape[1] - 1, 2 * PAPER_L2), 2e-6)[:, None]

@@ -98,9 +98,11 @@ def score_fold(study: Study, held: Array, t: int, plan: Plan, progress: Progress
     assert train.labels is not None
     if not train.labels.positive.any() or (train.labels.positive.all() and not train.labels.ranged.any()):
         return dict.fromkeys(plan.methods, "The training files of this fold are all of one kind.")
-    split, results = Split(train.bags, train.labels, study.bags.take(np.flatnonzero(held))), dict[str, Scores | str]()
+    split = Split(train.bags, train.labels, study.bags.take(np.flatnonzero(held)))
+    results = dict[str, Scores | str]()
     for method in plan.methods:
-        told, truth = t if method in TOLD_THRESHOLD else None, train.truth if method in GIVEN_TRUTH else None
+        told = t if method in TOLD_THRESHOLD else None
+        truth = train.truth if method in GIVEN_TRUTH else None
         progress("", 0.0)
         try:
             if split.yes.all() and method != "Default":
@@ -154,7 +156,8 @@ def _prepare(study: Study, plan: Plan) -> tuple[dict[int, Study], Array, Plan]:
 def compare(study: Study, plan: Plan, run_all: Map, progress: Progress = silent) -> Comparison:
     studies, strength, plan = _prepare(study, plan)
     study = next(iter(studies.values()))
-    groups, by_content = linked_groups(study.twins, list(study.sites)), linked_groups(study.twins)
+    groups = linked_groups(study.twins, list(study.sites))
+    by_content = linked_groups(study.twins)
     by_site = 1 < len(np.unique(groups)) < len(np.unique(by_content))
     folds = deal_groups(groups if by_site else by_content, strength, plan.folds, plan.settings.seed)
     if folds.max() < 1:
@@ -168,20 +171,25 @@ def compare(study: Study, plan: Plan, run_all: Map, progress: Progress = silent)
         jobs += [
             (t, None, mixed == fold, replace(plan, methods=("Default",))) for t in studies for fold in np.unique(mixed)
         ]
-    done, rows, files, curves = 0, [], [], []
+    done = 0
+    rows = []
+    files = []
+    curves = []
 
     def report(stage: str, fraction: float) -> None:
         progress(f"Testing on held-out files: {done} of {len(jobs)} folds done", done / len(jobs))
 
     results = run_all(score_fold, [(studies[t], held, t, each, report) for t, _, held, each in jobs])
     for (t, fold, held, _), scored in zip(jobs, results, strict=True):
-        test, nothing_positive = studies[t].take(np.flatnonzero(held)), not studies[t].labels.positive.any()  # type: ignore[union-attr]
+        test = studies[t].take(np.flatnonzero(held))  # type: ignore[union-attr]
+        nothing_positive = not studies[t].labels.positive.any()
         for method, scores in scored.items():
             key = {"method": method if fold is not None else RANDOM_FOLDS, "t": t, "fold": fold}
             if isinstance(scores, str):
                 figures = {"note": f"No file is positive at t = {t}." if nothing_positive else scores}
             else:
-                figures, said = _figures(test, scores), test.labels.positive.astype(int)  # type: ignore[union-attr]
+                figures = _figures(test, scores)  # type: ignore[union-attr]
+                said = test.labels.positive.astype(int)
                 files += [
                     (key["method"], t, *each) for each in zip(test.names, test.sites, said, scores.bags, strict=True)
                 ]

@@ -24,9 +24,12 @@ def linked_groups(twins: Array, sites: Sequence[str] | None = None) -> Array:
 def deal_groups(groups: Array, strength: Array, folds: int, seed: int) -> Array:
     """A fold for each bag. ``strength`` says how positive each is; the positive ones are spread evenly."""
     groups = np.unique(groups, return_inverse=True)[1]
-    sizes, positives, weight = np.bincount(groups), np.bincount(groups, strength > 0), np.bincount(groups, strength)
+    sizes = np.bincount(groups)
+    positives = np.bincount(groups, strength > 0)
+    weight = np.bincount(groups, strength)
     shuffled = np.random.default_rng(seed).permutation(len(sizes))
-    held, fold_of = np.zeros((min(folds, len(sizes)), 2)), np.zeros(len(sizes), int)
+    held = np.zeros((min(folds, len(sizes)), 2))
+    fold_of = np.zeros(len(sizes), int)
     for group in shuffled[np.lexsort((-sizes[shuffled], -weight[shuffled], -positives[shuffled]))]:
         order = (held[:, 1], held[:, 0]) if positives[group] else (held[:, 0], held[:, 1])
         fold_of[group] = np.lexsort(order)[0]

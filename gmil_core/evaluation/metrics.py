@@ -14,7 +14,8 @@ METRIC_COLUMNS = [f"{level}_{name}" for level in ("segment", "file") for name in
 
 
 def measure(truth: Array, scores: Array) -> dict[str, float]:
-    truth, called = truth.astype(bool), scores >= 0.5
+    truth = truth.astype(bool)
+    called = scores >= 0.5
     both = truth.any() and not truth.all()
     return {
         "accuracy": float(np.mean(truth == called)) if len(truth) else np.nan,
@@ -33,13 +34,16 @@ def over_folds(rows: pd.DataFrame, column: str) -> pd.DataFrame:
 
 def auc_interval(truth: Array, scores: Array) -> tuple[float, float, float]:
     """The AUC and its 95% interval, by DeLong's variance."""
-    positive, negative = np.sort(scores[truth]), np.sort(scores[~truth])
+    positive = np.sort(scores[truth])
+    negative = np.sort(scores[~truth])
 
     def beaten(these: Array, others: Array) -> Array:
         return (np.searchsorted(others, these, "left") + np.searchsorted(others, these, "right")) / (2 * len(others))
 
-    wins, losses = beaten(positive, negative), beaten(negative, positive)
-    auc, half = wins.mean(), 1.96 * np.sqrt(wins.var() / max(len(wins) - 1, 1) + losses.var() / max(len(losses) - 1, 1))
+    wins = beaten(positive, negative)
+    losses = beaten(negative, positive)
+    auc = wins.mean()
+    half = 1.96 * np.sqrt(wins.var() / max(len(wins) - 1, 1) + losses.var() / max(len(losses) - 1, 1))
     return float(auc), float(max(0, auc - half)), float(min(1, auc + half))
 
 

@@ -15,7 +15,9 @@ CUTOFFS = (0.1, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99)
 # Each interval is at 98%, which pays for choosing among cut-offs and looking more than once. It is reported as 95%.
 TAIL = 0.01
 FEWEST_MARKED = 20
-FIRST_SAMPLE, FEWEST_MORE, MOST_MORE = 60, 20, 200
+FIRST_SAMPLE = 60
+FEWEST_MORE = 20
+MOST_MORE = 200
 
 
 @dataclass(frozen=True)
@@ -56,22 +58,28 @@ def allocate(sizes: Array, drawn: Array, more: int, cutoff: float | None = None)
 
 def _interval(precision: float, effective: float) -> tuple[float, float]:
     """Clopper and Pearson's, at an effective sample size (as Korn and Graubard do for surveys)."""
-    hits, misses = precision * effective, (1 - precision) * effective
+    hits = precision * effective
+    misses = (1 - precision) * effective
     low = betaincinv(hits, misses + 1, TAIL) if hits > 1e-9 else 0.0
     return float(low), float(betaincinv(hits + 1, misses, 1 - TAIL)) if misses > 1e-9 else 1.0
 
 
 def _estimate(cutoff: float, sizes: Array, drawn: Array, hits: Array) -> Estimate:
-    share, rate = sizes / sizes.sum(), hits / drawn
-    precision, open_ = float(np.clip(share @ rate, 0, 1)), drawn < sizes
-    low = high = settled = float(share[~open_] @ rate[~open_])
+    share = sizes / sizes.sum()
+    rate = hits / drawn
+    precision = float(np.clip(share @ rate, 0, 1))
+    open_ = drawn < sizes
+    settled = float(share[~open_] @ rate[~open_])
+    low = settled
+    high = settled
     if open_.any():  # a stratum checked in full has no sampling error
         part = share[open_].sum()
         weights = share[open_] / part
         ends = _interval(float(np.clip(weights @ rate[open_], 0, 1)), 1 / (weights**2 / drawn[open_]).sum())
         unseen = (sizes - drawn).sum() / sizes.sum()
         certain = hits.sum() / sizes.sum()
-        low, high = max(settled + part * ends[0], certain), min(settled + part * ends[1], certain + unseen)
+        low = max(settled + part * ends[0], certain)
+        high = min(settled + part * ends[1], certain + unseen)
     return Estimate(cutoff, int(sizes.sum()), int(drawn.sum()), precision, float(low), float(min(high, 1)))
 
 

@@ -10,7 +10,9 @@ from gmil_core.evaluation.comparison import RANDOM_FOLDS, Comparison
 from gmil_core.evaluation.metrics import auc_interval, measure
 
 FEWEST_FILES = 15
-GOOD_AUC, EXCELLENT_AUC, SITE_DROP = 0.75, 0.9, 0.1
+GOOD_AUC = 0.75
+EXCELLENT_AUC = 0.9
+SITE_DROP = 0.1
 # Labels follow the sites if this share of files is at sites that have only one kind of label.
 ONE_SIDED_SHARE = 0.8
 
@@ -36,8 +38,13 @@ def _auc(files: pd.DataFrame) -> tuple[float, float, float] | None:
     return auc_interval(files.label.to_numpy() == 1, files.score.to_numpy()) if files.label.nunique() == 2 else None
 
 
+def _accuracy(files: pd.DataFrame) -> float:
+    return measure(files.label.to_numpy(), files.score.to_numpy())["accuracy"]
+
+
 def _site_warnings(comparison: Comparison, auc: float | None) -> dict[str, str]:
-    warnings, mixed = {}, held_out(comparison, RANDOM_FOLDS)
+    warnings = {}
+    mixed = held_out(comparison, RANDOM_FOLDS)
     if (easy := _auc(mixed)) is None:
         return {}
     if auc is not None and easy[0] >= GOOD_AUC and auc < easy[0] - SITE_DROP:
@@ -55,9 +62,12 @@ def _site_warnings(comparison: Comparison, auc: float | None) -> dict[str, str]:
 
 
 def judge(comparison: Comparison) -> Trust:
-    files, dummy = held_out(comparison, "Default"), held_out(comparison, "Dummy")
+    files = held_out(comparison, "Default")
+    dummy = held_out(comparison, "Dummy")
     counted = max(files, held_out(comparison, RANDOM_FOLDS), key=len)
-    positives, interval, warnings = int(counted.label.sum()), _auc(files), {}
+    positives = int(counted.label.sum())
+    interval = _auc(files)
+    warnings = {}
     for number, kind in ((positives, "positive"), (len(counted) - positives, "negative")):
         if number < FEWEST_FILES:
             warnings[f"few {kind}"] = (
@@ -73,7 +83,8 @@ def judge(comparison: Comparison) -> Trust:
         )
 
     auc, low, high = interval
-    accuracy, guessing = (measure(each.label.to_numpy(), each.score.to_numpy())["accuracy"] for each in (files, dummy))
+    accuracy = _accuracy(files)
+    guessing = _accuracy(dummy)
     if low <= 0.5:
         warnings["dummy"] = (
             "The model is no better than Dummy, which ignores the files altogether. Do not use its marks. "

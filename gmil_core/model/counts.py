@@ -52,7 +52,8 @@ def infer(logits: Array, offsets: Array, likelihood: CountLikelihood, verdicts: 
     prior, posterior, states, log_evidence = forward_backward(
         fixed.astype(float, copy=False), offsets, likelihood.log_heads, likelihood.offsets, likelihood.log_ratios
     )
-    prior[checked], posterior[checked] = expit(logits[checked]), verdicts[checked]
+    prior[checked] = expit(logits[checked])
+    posterior[checked] = verdicts[checked]
     log_verdicts = log_expit(np.where(verdicts[checked] == 1, logits[checked], -logits[checked])).sum()
     return Inference(prior, posterior, states, log_evidence, float(log_verdicts))
 
@@ -83,7 +84,8 @@ def bag_posterior(p: ArrayLike, likelihood: ArrayLike) -> BagPosterior:
     An object with ``instance`` (n,), ``count`` (n + 1,) and ``log_evidence``. If the label is
     impossible, ``log_evidence`` is −inf and the other two are as they were before the label.
     """
-    p, likelihood = np.asarray(p, dtype=float), np.asarray(likelihood, dtype=float)
+    p = np.asarray(p, dtype=float)
+    likelihood = np.asarray(likelihood, dtype=float)
     if p.ndim != 1 or not ((p >= 0) & (p <= 1)).all():
         raise InputError("p must be a flat list of probabilities from 0 to 1.")
     if likelihood.shape != (len(p) + 1,):

@@ -22,7 +22,9 @@ CURVATURE_ROWS = 20_000
 STEPS_PER_RESTART = 30
 PROMISE_MARGIN = 10  # a slope is level if it promises less than this many times the tolerance
 # Data are plentiful from so many instances, and so many bags for each weight. Then one bag in PART is fitted first.
-PLENTY, BAGS_PER_WEIGHT, PART = 200_000, 50, 8
+PLENTY = 200_000
+BAGS_PER_WEIGHT = 50
+PART = 8
 
 OnIteration = Callable[[int], None]
 
@@ -113,7 +115,8 @@ def run_em(problem: Problem, weights: Array, labeler: Labeler, stopping: Stoppin
     """EM as published: the exact E-step, Newton steps for w, and the labeler's own step."""
     every_count = labeler.case == 2  # its M-step weighs each count apart
     point = problem.e_step(weights, labeler, every_count=every_count)
-    history, converged = [point.objective], False
+    history = [point.objective]
+    converged = False
     while not converged and len(history) <= stopping.max_iter:
         weights = maximise_logistic(problem.design, point.inference.posterior, point.weights, problem.ridge)
         point = problem.e_step(weights, point.labeler.m_step(problem.count_weights(point)), every_count=every_count)
@@ -132,7 +135,8 @@ def run_fast(problem: Problem, weights: Array, labeler: Labeler, stopping: Stopp
         )
         weights = head_start.weights
     point = problem.e_step(weights, labeler)
-    history, converged = [point.objective], False
+    history = [point.objective]
+    converged = False
 
     def record(intermediate_result: OptimizeResult) -> None:
         history.append(-float(intermediate_result.fun))
@@ -151,9 +155,11 @@ def run_fast(problem: Problem, weights: Array, labeler: Labeler, stopping: Stopp
 
 def _curvature(problem: Problem, point: Point) -> Array:
     """EM's own, which overstates it; or with bags enough, the spread of their gradients, which is nearly exact."""
-    inference, ridge = point.inference, problem.ridge + 1e-2
+    inference = point.inference
+    ridge = problem.ridge + 1e-2
     if problem.is_plentiful:
-        residual, offsets = (inference.posterior - inference.prior).astype(problem.design.dtype), problem.labels.offsets
+        residual = (inference.posterior - inference.prior).astype(problem.design.dtype)
+        offsets = problem.labels.offsets
         stride = max(1, (len(offsets) - 1) // (BAGS_PER_WEIGHT * len(ridge)))
         gradients = [
             residual[a:b] @ problem.design[a:b] for a, b in zip(offsets[:-1:stride], offsets[1::stride], strict=True)
@@ -172,13 +178,15 @@ def _quasi_newton(
     width = len(start.weights)
     values, bounds = start.labeler.parameters()
     origin = np.concatenate([np.zeros(width), values])
-    latest, latest_at = start, origin
+    latest = start
+    latest_at = origin
 
     def point_at(x: Array) -> Point:
         nonlocal latest, latest_at
         if not np.array_equal(x, latest_at):
             weights = start.weights + solve_triangular(root, x[:width], check_finite=False)
-            latest, latest_at = problem.e_step(weights, start.labeler.with_parameters(x[width:])), x.copy()
+            latest = problem.e_step(weights, start.labeler.with_parameters(x[width:]))
+            latest_at = x.copy()
         return latest
 
     def loss(x: Array) -> tuple[float, Array]:

@@ -15,7 +15,8 @@ ROWS_TO_LEARN_FROM = 20_000
 EMBEDDING_WIDTH = 256
 QUANTILES = 65
 LANDMARKS = 800
-GAMMA, LINEAR_PART = 0.8, 0.1
+GAMMA = 0.8
+LINEAR_PART = 0.1
 
 
 def _blocks(features: Array) -> list[Array]:
@@ -32,7 +33,8 @@ class Scaling:
     @classmethod
     def learn(cls, features: Array) -> Scaling:
         sample = features[:: max(1, len(features) // ROWS_TO_LEARN_FROM)].astype(float)
-        mean, spread = sample.mean(axis=0), sample.std(axis=0)
+        mean = sample.mean(axis=0)
+        spread = sample.std(axis=0)
         constant = spread <= 1e-10 * np.abs(mean)
         return cls(mean, np.where(constant, np.maximum(np.abs(mean), 1.0), spread))
 
@@ -49,7 +51,8 @@ class Scaling:
 
 def _ranks(features: Array, quantiles: Array) -> Array:
     """Each value's place among its feature's training values, from 0 to 1."""
-    levels, ranks = np.linspace(0, 1, len(quantiles)), np.empty(features.shape)
+    levels = np.linspace(0, 1, len(quantiles))
+    ranks = np.empty(features.shape)
     for column, knots in enumerate(quantiles.T):
         values, tie = np.unique(knots, return_inverse=True)
         ranks[:, column] = np.interp(features[:, column], values, np.bincount(tie, levels) / np.bincount(tie))
@@ -74,7 +77,8 @@ class FeatureMap:
     @classmethod
     def evened_out(cls, features: Array) -> FeatureMap:
         """A linear map under which rows have a length of about 1."""
-        sample, quantiles = features[:: -(-len(features) // ROWS_TO_LEARN_FROM)].astype(float), None
+        sample = features[:: -(-len(features) // ROWS_TO_LEARN_FROM)].astype(float)
+        quantiles = None
         if features.shape[1] < EMBEDDING_WIDTH:
             quantiles = np.quantile(sample, np.linspace(0, 1, QUANTILES), axis=0)
             sample = _ranks(sample, quantiles)
@@ -106,7 +110,8 @@ class FeatureMap:
         width = features.shape[1] if basis is None else basis.shape[1]
         design: Array = np.empty((len(features), width + 1), np.float32 if single else float)
         for block, target in zip(_blocks(features), _blocks(design), strict=True):
-            target[:, :-1], target[:, -1] = self.rows(block) if basis is None else self.rows(block) @ basis, 1
+            target[:, :-1] = self.rows(block) if basis is None else self.rows(block) @ basis
+            target[:, -1] = 1
         return design
 
     def logits(self, features: Array, weights: Array) -> Array:

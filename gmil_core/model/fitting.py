@@ -102,7 +102,8 @@ def fit_case(
     problem: Problem, settings: TrainSettings, progress: Progress = silent, weights: Array | None = None
 ) -> Fit:
     """Fit w and φ. An open threshold is found with Case 3, and Cases 1 and 2 start their rise there."""
-    solve, stopping = SOLVERS[settings.solver], Stopping(settings.max_iter, settings.tol)
+    solve = SOLVERS[settings.solver]
+    stopping = Stopping(settings.max_iter, settings.tol)
 
     @cache
     def run(case: int, threshold: int) -> Fit:

@@ -22,14 +22,17 @@ BLOCK = 256
 # With more states than this, it pays to prune the improbable ones and to tilt.
 FEW_STATES = 16
 # What is lost lies below a floor, by underflow or by pruning. Evidence must exceed that floor by the margin.
-UNDERFLOW, PRUNED, MARGIN = 1e-300, 1e-45, 1e22
+UNDERFLOW = 1e-300
+PRUNED = 1e-45
+MARGIN = 1e22
 
 compiled = njit(cache=True, nogil=True, error_model="numpy")
 
 
 @compiled
 def _log_add(a: float, b: float) -> float:
-    high, low = max(a, b), min(a, b)
+    high = max(a, b)
+    low = min(a, b)
     return high if low == -inf else high + log1p(exp(low - high))
 
 
@@ -45,8 +48,10 @@ def _fill_probabilities(logits: Array, tilt: float, on: Array, off: Array) -> No
         on[i] = exp(-abs(logits[i] + tilt))
     for i in range(len(logits)):  # apart, so that this loop is vectorised
         large = 1.0 / (1.0 + on[i])
-        small, positive = on[i] * large, logits[i] + tilt > 0
-        on[i], off[i] = large if positive else small, small if positive else large
+        small = on[i] * large
+        positive = logits[i] + tilt > 0
+        on[i] = large if positive else small
+        off[i] = small if positive else large
 
 
 @compiled
@@ -54,32 +59,48 @@ def _dense_pass(
     on: Array, off: Array, log_head: Array, log_ratio: float, q: Array, state: Array, alpha: Array
 ) -> float:
     """Forward-backward over a few states, in scratch space ``alpha``. Returns log Z, or −inf if it is too small."""
-    n, m, one = len(q), np.uint64(len(log_head) - 1), np.uint64(1)
-    ratio, top, width = exp(log_ratio), log_head.max(), m + one
+    n = len(q)
+    m = np.uint64(len(log_head) - 1)
+    one = np.uint64(1)
+    ratio = exp(log_ratio)
+    top = log_head.max()
+    width = m + one
     alpha[:width] = 0.0
-    alpha[0], row = 1.0, np.uint64(0)
+    alpha[0] = 1.0
+    row = np.uint64(0)
     for i in range(n):
-        p, u, below = on[i], off[i], 0.0
+        p = on[i]
+        u = off[i]
+        below = 0.0
         for k in range(row, row + m):
-            alpha[k + width], below = u * alpha[k] + p * below, alpha[k]
+            here = alpha[k]
+            alpha[k + width] = u * here + p * below
+            below = here
         alpha[row + m + width] = (u + p * ratio) * alpha[row + m] + p * below
         row += width
 
-    beta, evidence = alpha[row : row + width], 0.0  # α's last row has served, and makes room
+    beta = alpha[row : row + width]  # α's last row has served, and makes room
+    evidence = 0.0
     for k in range(width):
         likelihood = exp(log_head[k] - top)
-        state[k], beta[k] = beta[k] * likelihood, likelihood
+        state[k] = beta[k] * likelihood
+        beta[k] = likelihood
         evidence += state[k]
     if not evidence > MARGIN * UNDERFLOW:
         return -inf
     scale = 1.0 / evidence
     for i in range(n - 1, -1, -1):
         row -= width
-        p, u, above, if_on = on[i], off[i], ratio * beta[m], 0.0
+        p = on[i]
+        u = off[i]
+        above = ratio * beta[m]
+        if_on = 0.0
         for step in range(width):
             at = m - step
             if_on += alpha[row + at] * above
-            beta[at], above = p * above + u * beta[at], beta[at]
+            here = beta[at]
+            beta[at] = p * above + u * here
+            above = here
         q[i] = min(p * if_on * scale, 1.0)
     state *= scale
     return log(evidence) + top
@@ -88,9 +109,12 @@ def _dense_pass(
 @compiled
 def _plain_block(on: Array, off: Array, first: int, stop: int, m: int, ratio: float, alpha: Array, band: Array) -> None:
     """Advance α from row 0 through instances first...stop − 1. ``band[i]`` holds the live states."""
-    low, high = band[first, 0], band[first, 1]
+    low = band[first, 0]
+    high = band[first, 1]
     for i in range(first, stop):
-        row, p, u = i - first, on[i], off[i]
+        row = i - first
+        p = on[i]
+        u = off[i]
         below = 0.0
         for k in range(np.uint64(low), np.uint64(high + 1)):
             here = alpha[row, k]
@@ -105,16 +129,20 @@ def _plain_block(on: Array, off: Array, first: int, stop: int, m: int, ratio: fl
             low += 1
         while low < high and alpha[row + 1, high] < PRUNED:
             high -= 1
-        band[i + 1, 0], band[i + 1, 1] = low, high
+        band[i + 1, 0] = low
+        band[i + 1, 1] = high
 
 
 @compiled
 def _plain_pass(on: Array, off: Array, log_head: Array, log_ratio: float, q: Array, state: Array) -> float:
     """Forward-backward over the live ones of many states. Returns log Z, or −inf if Z is too small to trust."""
-    n, m = len(q), len(log_head) - 1
-    ratio, top = exp(log_ratio), log_head.max()
+    n = len(q)
+    m = len(log_head) - 1
+    ratio = exp(log_ratio)
+    top = log_head.max()
     blocks = max(1, -(-n // BLOCK))
-    alpha, starts = np.empty((min(n, BLOCK) + 1, m + 1)), np.empty((blocks, m + 1))
+    alpha = np.empty((min(n, BLOCK) + 1, m + 1))
+    starts = np.empty((blocks, m + 1))
     band = np.zeros((n + 1, 2), np.int64)
     alpha[0, 0] = 1.0
     for block in range(blocks):
@@ -134,16 +162,20 @@ def _plain_pass(on: Array, off: Array, log_head: Array, log_ratio: float, q: Arr
     state /= evidence
 
     for block in range(blocks - 1, -1, -1):
-        first, stop = block * BLOCK, min(n, (block + 1) * BLOCK)
+        first = block * BLOCK
+        stop = min(n, (block + 1) * BLOCK)
         if block < blocks - 1:
             alpha[0] = starts[block]
             _plain_block(on, off, first, stop, m, ratio, alpha, band)
         for i in range(stop - 1, first - 1, -1):
-            p, u = on[i], off[i]
+            p = on[i]
+            u = off[i]
             beta[m + 1] = ratio * beta[m]
-            if_on = if_off = 0.0
+            if_on = 0.0
+            if_off = 0.0
             for k in range(np.uint64(band[i, 0]), np.uint64(band[i, 1] + 1)):
-                up, stay = p * beta[k + np.uint64(1)], u * beta[k]
+                up = p * beta[k + np.uint64(1)]
+                stay = u * beta[k]
                 if_on += alpha[i - first, k] * up
                 if_off += alpha[i - first, k] * stay
                 beta[k] = up + stay
@@ -154,10 +186,13 @@ def _plain_pass(on: Array, off: Array, log_head: Array, log_ratio: float, q: Arr
 @compiled
 def _tilted_pass(logits: Array, log_head: Array, log_ratio: float, q: Array, state: Array) -> float:
     """Add θ to every logit and take θk from log ℓ(k): the posterior is the same, and Z is large."""
-    n, counts = len(logits), np.arange(len(log_head))
-    on, off = np.empty(n), np.empty(n)
+    n = len(logits)
+    counts = np.arange(len(log_head))
+    on = np.empty(n)
+    off = np.empty(n)
     has_tail = len(log_head) <= n and log_head[-1] > -inf
-    low, high = max(log_ratio, -40.0) if has_tail else -40.0, 40.0
+    low = max(log_ratio, -40.0) if has_tail else -40.0
+    high = 40.0
     for _ in range(16):  # bisect until the expected count is the one that the tilted ℓ favours
         tilt = (low + high) / 2
         _fill_probabilities(logits, tilt, on, off)
@@ -175,7 +210,8 @@ def _tilted_pass(logits: Array, log_head: Array, log_ratio: float, q: Array, sta
 def _log_block(logits: Array, log_ratio: float, alpha: Array) -> None:
     m = alpha.shape[1] - 1
     for row in range(len(logits)):
-        on, off = _log_sigmoid(logits[row]), _log_sigmoid(-logits[row])
+        on = _log_sigmoid(logits[row])
+        off = _log_sigmoid(-logits[row])
         below = -inf
         for k in range(m + 1):
             alpha[row + 1, k] = _log_add(off + alpha[row, k], on + below)
@@ -186,9 +222,11 @@ def _log_block(logits: Array, log_ratio: float, alpha: Array) -> None:
 @compiled
 def _log_pass(logits: Array, log_head: Array, log_ratio: float, q: Array, state: Array) -> float:
     """Forward-backward in logs, which nothing underflows. Returns −inf only for an impossible label."""
-    n, m = len(logits), len(log_head) - 1
+    n = len(logits)
+    m = len(log_head) - 1
     blocks = max(1, -(-n // BLOCK))
-    alpha, starts = np.full((min(n, BLOCK) + 1, m + 1), -inf), np.empty((blocks, m + 1))
+    alpha = np.full((min(n, BLOCK) + 1, m + 1), -inf)
+    starts = np.empty((blocks, m + 1))
     alpha[0, 0] = 0.0
     for block in range(blocks):
         if block:
@@ -206,16 +244,20 @@ def _log_pass(logits: Array, log_head: Array, log_ratio: float, q: Array, state:
 
     beta = np.append(log_head, -inf)
     for block in range(blocks - 1, -1, -1):
-        first, stop = block * BLOCK, min(n, (block + 1) * BLOCK)
+        first = block * BLOCK
+        stop = min(n, (block + 1) * BLOCK)
         if block < blocks - 1:
             alpha[0] = starts[block]
             _log_block(logits[first:stop], log_ratio, alpha)
         for i in range(stop - 1, first - 1, -1):
-            on, off = _log_sigmoid(logits[i]), _log_sigmoid(-logits[i])
+            on = _log_sigmoid(logits[i])
+            off = _log_sigmoid(-logits[i])
             beta[m + 1] = log_ratio + beta[m]
-            if_on = if_off = 0.0
+            if_on = 0.0
+            if_off = 0.0
             for k in range(m + 1):
-                up, stay = on + beta[k + 1], off + beta[k]
+                up = on + beta[k + 1]
+                stay = off + beta[k]
                 if_on += exp(alpha[i - first, k] + up - log_evidence)
                 if_off += exp(alpha[i - first, k] + stay - log_evidence)
                 beta[k] = _log_add(up, stay)
@@ -233,12 +275,19 @@ def forward_backward(
     and log Z for each bag. An impossible bag has log Z = −inf, q = p and no weight on any state.
     """
     longest = np.diff(offsets).max() if len(log_ratios) else 0
-    prior, posterior = np.empty(len(logits)), np.empty(len(logits))
-    off, scratch = np.empty(longest), np.empty((longest + 1) * FEW_STATES)
-    states, log_evidence = np.zeros(len(log_heads)), np.full(len(log_ratios), -inf)
+    prior = np.empty(len(logits))
+    posterior = np.empty(len(logits))
+    off = np.empty(longest)
+    scratch = np.empty((longest + 1) * FEW_STATES)
+    states = np.zeros(len(log_heads))
+    log_evidence = np.full(len(log_ratios), -inf)
     for bag in range(len(log_ratios)):
-        rows, counts = slice(offsets[bag], offsets[bag + 1]), slice(head_offsets[bag], head_offsets[bag + 1])
-        head, ratio, q, state = log_heads[counts], log_ratios[bag], posterior[rows], states[counts]
+        rows = slice(offsets[bag], offsets[bag + 1])
+        counts = slice(head_offsets[bag], head_offsets[bag + 1])
+        head = log_heads[counts]
+        ratio = log_ratios[bag]
+        q = posterior[rows]
+        state = states[counts]
         _fill_probabilities(logits[rows], 0.0, prior[rows], off)
         result = -inf
         if head.max() > -inf:

@@ -94,7 +94,8 @@ class TableLabeler(Labeler):
         return np.bincount(np.minimum(np.arange(len(weight)), self.saturation), weight, len(self.values))
 
     def m_step(self, weights: CountWeights) -> TableLabeler:
-        yes, no = self._pooled(weights.yes), self._pooled(weights.no)
+        yes = self._pooled(weights.yes)
+        no = self._pooled(weights.no)
         seen = np.flatnonzero(yes + no > 1e-100)
         if not len(seen):
             return self
@@ -148,7 +149,8 @@ class LogisticLabeler(Labeler):
 
     def m_step(self, weights: CountWeights) -> LogisticLabeler:
         design = np.column_stack([np.ones(len(weights.yes)), np.arange(len(weights.yes))])
-        total, ridge = weights.yes + weights.no, np.full(2, self.RIDGE)
+        total = weights.yes + weights.no
+        ridge = np.full(2, self.RIDGE)
         fitted = maximise_logistic(design, weights.yes, self.parameters()[0], ridge, trials=total, steps=25)
         if fitted[1] >= 0:
             return self.with_parameters(fitted)

@@ -11,7 +11,8 @@ from gmil_core.model.counts import CountLikelihood, Inference
 from gmil_core.model.labelers import CountWeights, Labeler
 
 # Outside a stated range, log ℓ falls by this for each segment, or for each ROUGH_SHARE of a large bound.
-FALL_OFF, ROUGH_SHARE = 3.0, 0.1
+FALL_OFF = 3.0
+ROUGH_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -32,8 +33,10 @@ def count_likelihood(labels: Labels, labeler: Labeler, tolerance: Tolerance, *, 
     last = np.where(labels.presence == UNKNOWN, np.where(capped, labels.high + 1, labels.low), labeler.saturation)
     last = np.minimum(np.maximum(last, at_least), labels.sizes)
     offsets = offsets_of(last + 1)
-    counts, bag = positions_within(offsets), np.repeat(np.arange(len(last)), last + 1)
-    log_heads, log_ratios = np.zeros(len(counts)), np.zeros(len(last))
+    counts = positions_within(offsets)
+    bag = np.repeat(np.arange(len(last)), last + 1)
+    log_heads = np.zeros(len(counts))
+    log_ratios = np.zeros(len(last))
 
     said = np.flatnonzero(labels.presence[bag] != UNKNOWN)
     log_heads[said] = labeler.log_likelihood(counts[said], labels.presence[bag[said]] == 1)
@@ -43,7 +46,8 @@ def count_likelihood(labels: Labels, labeler: Labeler, tolerance: Tolerance, *, 
         log_ratios[labels.presence == 0] = labeler.no_log_ratio
 
     if labels.ranged.any():
-        below, above = _fall_off(labels.low, tolerance), _fall_off(labels.high, tolerance)
+        below = _fall_off(labels.low, tolerance)
+        above = _fall_off(labels.high, tolerance)
         for distance, rate in ((labels.low[bag] - counts, below), (counts - labels.high[bag], above)):
             outside = np.flatnonzero(labels.ranged[bag] & (distance > 0))
             log_heads[outside] = -rate[bag[outside]] * distance[outside]
@@ -71,7 +75,8 @@ def count_weights(labels: Labels, likelihood: CountLikelihood, inference: Infere
 
 def contradicted(labels: Labels, threshold: int) -> Array:
     """Bags whose verdicts rule their label out."""
-    sure, ruled_out = (sum_within(labels.verdicts == verdict, labels.offsets) for verdict in (1, 0))
+    sure = sum_within(labels.verdicts == 1, labels.offsets)
+    ruled_out = sum_within(labels.verdicts == 0, labels.offsets)
     low = np.where(labels.presence == 1, threshold, labels.low)
     high = np.where(labels.presence == 0, threshold - 1, np.where(labels.ranged, labels.high, labels.sizes))
     return (sure > high) | ((labels.sizes - ruled_out < np.minimum(low, labels.sizes)) & (ruled_out > 0))
@@ -79,5 +84,9 @@ def contradicted(labels: Labels, threshold: int) -> Array:
 
 def without_labels(labels: Labels, dropped: Array) -> Labels:
     """The same, with the ``dropped`` bags unlabelled. Their verdicts stay."""
-    presence, low, high = (np.where(dropped, UNKNOWN, values) for values in (labels.presence, labels.low, labels.high))
-    return replace(labels, presence=presence, low=low, high=high)
+    return replace(
+        labels,
+        presence=np.where(dropped, UNKNOWN, labels.presence),
+        low=np.where(dropped, UNKNOWN, labels.low),
+        high=np.where(dropped, UNKNOWN, labels.high),
+    )

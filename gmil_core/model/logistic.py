@@ -33,9 +33,11 @@ def maximise_logistic(
     def times(vector: Array) -> Array:  # in the design's precision, or NumPy would copy it whole
         return (design @ vector.astype(design.dtype)).astype(float)
 
-    weights, logits = start, times(start)
+    weights = start
+    logits = times(start)
     for _ in range(steps):
-        p, current = expit(logits), value(weights, logits)
+        p = expit(logits)
+        current = value(weights, logits)
         gradient = (successes - trials * p).astype(design.dtype) @ design - ridge * weights
         direction = np.linalg.solve(information(design, trials * p * (1 - p), ridge), gradient)
         if gradient @ direction < tol:
@@ -43,7 +45,8 @@ def maximise_logistic(
         change = times(direction)
         for size in 0.5 ** np.arange(60):
             if value(weights + size * direction, logits + size * change) > current:
-                weights, logits = weights + size * direction, logits + size * change
+                weights = weights + size * direction
+                logits = logits + size * change
                 break
         else:
             break

@@ -36,8 +36,10 @@ def _shift_where(rising: Callable[[float], float]) -> float:
 
 def _natural_gap(values: Array) -> float:
     """Otsu's threshold: the split that leaves the two groups furthest apart."""
-    ordered, below = np.sort(values), np.arange(1, len(values))
-    sums, above = ordered.cumsum()[:-1], len(values) - below
+    ordered = np.sort(values)
+    below = np.arange(1, len(values))
+    sums = ordered.cumsum()[:-1]
+    above = len(values) - below
     split = (below * above * (sums / below - (ordered.sum() - sums) / above) ** 2).argmax()
     return float(ordered[split : split + 2].mean())
 
@@ -51,7 +53,8 @@ def _range_boost(model: TrainedModel, logits: Array, labels: Labels) -> float:
     """The likelihood settles at the lower end of each stated range; this moves the total to their middles."""
     if not (stated := labels.low > 0).any():
         return 0.0
-    middles, rows = labels.middles[stated].sum(), np.repeat(stated, labels.sizes)
+    middles = labels.middles[stated].sum()
+    rows = np.repeat(stated, labels.sizes)
 
     def excess(boost: float) -> float:
         return float(replace(model, boost=Boost(ranged=boost)).infer(logits, labels).posterior[rows].sum() - middles)
@@ -84,7 +87,8 @@ def boost_from_labels(model: TrainedModel, logits: Array, labels: Labels, held_o
 
 def boost_from_verdicts(model: TrainedModel, logits: Array, labels: Labels) -> Boost:
     """The likeliest boost given the verdicts. ``logits`` must come from weights that did not see them."""
-    unchecked, checked = labels.without_verdicts(), np.flatnonzero(labels.verdicts != UNKNOWN)
+    unchecked = labels.without_verdicts()
+    checked = np.flatnonzero(labels.verdicts != UNKNOWN)
 
     def refined(boost: Boost, name: str) -> Boost:
         def surprise(value: float) -> float:

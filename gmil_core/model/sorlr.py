@@ -85,11 +85,14 @@ class SORLR(ClassifierMixin, BaseEstimator):
         )
         fit = fit_case(problem, settings)
 
-        self.classes_, self.n_features_in_ = np.array([0, 1]), features.shape[1]
+        self.classes_ = np.array([0, 1])
+        self.n_features_in_ = features.shape[1]
         self.coef_, self.intercept_ = scaling.in_original_units(fit.weights)
         self._labeler = fit.labeler
         self.threshold_ = fit.labeler.half_point(int(data.sizes.max()))
-        self.history_, self.converged_, self.stop_reason_ = list(fit.history), fit.converged, fit.stop_reason
+        self.history_ = list(fit.history)
+        self.converged_ = fit.converged
+        self.stop_reason_ = fit.stop_reason
         if not fit.converged:
             warnings.warn(f"{fit.stop_reason} Raise max_iter.", ConvergenceWarning, stacklevel=2)
         too_small = np.flatnonzero((labels.presence == 1) & (self.phi(data.sizes) == 0))
@@ -139,7 +142,8 @@ class SORLR(ClassifierMixin, BaseEstimator):
         return data.features @ self.coef_ + self.intercept_
 
     def _infer(self, data: Bags, y: ArrayLike) -> Inference:
-        logits, labels = self._logits(data), _as_labels(data, y)
+        logits = self._logits(data)
+        labels = _as_labels(data, y)
         return infer(logits, data.offsets, count_likelihood(labels, self._labeler, Tolerance()), labels.verdicts)
 
 

@@ -37,7 +37,8 @@ class Training:
 @one_thread()
 def train_model(bags: Bags, labels: Labels, settings: TrainSettings, progress: Progress = silent) -> Training:
     check_trainable(labels, settings.threshold)
-    known, doubts = np.flatnonzero(labels.informative), np.zeros(len(bags))
+    known = np.flatnonzero(labels.informative)
+    doubts = np.zeros(len(bags))
     if not (labels.presence == 1).any():  # φ explains yes and no, and counts leave it nothing to learn
         settings = replace(settings, case=3, threshold=settings.threshold or 1)
     if settings.preset == "paper":
@@ -47,7 +48,8 @@ def train_model(bags: Bags, labels: Labels, settings: TrainSettings, progress: P
 
 
 def _train_published(bags: Bags, labels: Labels, settings: TrainSettings, progress: Progress) -> TrainedModel:
-    feature_map, l2 = FeatureMap(Scaling.learn(bags.features)), PAPER_L2 if settings.l2 is None else settings.l2
+    feature_map = FeatureMap(Scaling.learn(bags.features))
+    l2 = PAPER_L2 if settings.l2 is None else settings.l2
     fit = fit_case(
         Problem(feature_map.design(bags.features, single=is_large(bags.features, settings)), labels, l2),
         settings,
@@ -63,18 +65,22 @@ def _train_default(
     bags: Bags, labels: Labels, settings: TrainSettings, progress: Progress
 ) -> tuple[TrainedModel, Array]:
     progress("Comparing the segments", 0.0)
-    rng, linear = np.random.default_rng(settings.seed), FeatureMap.evened_out(bags.features)
+    rng = np.random.default_rng(settings.seed)
+    linear = FeatureMap.evened_out(bags.features)
     maps = {True: linear.with_landmarks(bags.features, np.repeat(labels.positive, labels.sizes), rng)}
     if not linear.spherical:  # on embeddings, a linear map can win on bag labels while ranking instances worse
         maps[False] = linear
-    basis, l2 = maps[True].basis(), PENALTIES[0] if settings.l2 is None else settings.l2
+    basis = maps[True].basis()
+    l2 = PENALTIES[0] if settings.l2 is None else settings.l2
     designs = {
         kernel: each.design(bags.features, basis if kernel else None, single=True) for kernel, each in maps.items()
     }
     problems = {kernel: Problem(design, labels, l2, Tolerance(rough=True)) for kernel, design in designs.items()}
 
-    choice, trial = Choice(True, l2, settings.case or CASES[0], settings.threshold or 1), None
-    doubts, facts = Doubts(0.0, np.zeros(len(bags))), _facts(labels)
+    choice = Choice(True, l2, settings.case or CASES[0], settings.threshold or 1)
+    trial = None
+    doubts = Doubts(0.0, np.zeros(len(bags)))
+    facts = _facts(labels)
     if can_tune(labels):
         choice, trial, doubts = _tune(problems, settings, choice, deal_folds(labels, rng), progress)
         facts = _with_held_out(facts, labels, trial)
@@ -90,7 +96,8 @@ def _train_default(
 
     # Unlabelled bags get no boost, so the intercept is raised until held-out probabilities add up to what is
     # marked. Labelled bags have the rise taken back, which leaves their posteriors as they were.
-    logits, weights = problem.logits(model.fit.weights), model.fit.weights
+    logits = problem.logits(model.fit.weights)
+    weights = model.fit.weights
     rise = shift_to_total(trial.logits if trial else logits, model.infer(logits, consistent).posterior.sum())
     weights = np.append(basis @ weights[:-1] if choice.kernel else weights[:-1], weights[-1] + rise)
     boost = replace(model.boost, labelled=-rise)
@@ -158,14 +165,13 @@ def _fit_and_boost(
     """The model, with its weights still in the problem's basis."""
     if settings.solver == "em":  # its small steps need more precision
         problem = replace(problem, design=problem.design.astype(float))
-    trusted, tolerance = (
-        without_labels(problem.labels, _doubted(problem.labels, doubts)),
-        Tolerance(doubts.slip, rough=True),
-    )
+    trusted = without_labels(problem.labels, _doubted(problem.labels, doubts))
+    tolerance = Tolerance(doubts.slip, rough=True)
     strict = replace(problem, labels=trusted)
     fit = fit_case(strict, settings, progress, weights_from_ranges(strict))
     if doubts.slip:  # only after a strict fit: from a cold start, long bags would all escape as mislabelled
-        solve, stopping = SOLVERS[settings.solver], Stopping(settings.max_iter, settings.tol)
+        solve = SOLVERS[settings.solver]
+        stopping = Stopping(settings.max_iter, settings.tol)
         fit = solve(
             replace(problem, tolerance=tolerance),
             fit.weights,

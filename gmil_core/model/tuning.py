@@ -16,13 +16,15 @@ from gmil_core.progress import Progress
 
 FOLDS = 3
 # The first of each is kept unless another is clearly better.
-PENALTIES, CASES = (0.05, 0.2, 0.0125), (3, 2, 1)
+PENALTIES = (0.05, 0.2, 0.0125)
+CASES = (3, 2, 1)
 CLEARLY = 2.0  # standard errors
 # A high threshold can predict bag labels well by calling most of every bag positive and averaging.
 # So no choice may put more than this many positives in no-bags for each one in a yes-bag.
 MOST_HIDDEN = 0.5
 # Tuning needs only rough fits: on so many of the kernel's main directions, and so many instances.
-DIRECTIONS, INSTANCES = 300, 20_000
+DIRECTIONS = 300
+INSTANCES = 20_000
 ROUGHLY = Stopping(max_iter=60, tol=1e-4)
 # Before a slip is allowed: long enough to find the target, too short to memorise wrong labels.
 BRIEFLY = Stopping(max_iter=3)
@@ -64,7 +66,8 @@ def can_tune(labels: Labels) -> bool:
 
 def deal_folds(labels: Labels, rng: np.random.Generator) -> Array:
     """A fold for each bag, with the positive bags spread evenly."""
-    shuffled, folds = rng.permutation(len(labels.sizes)), np.empty(len(labels.sizes), int)
+    shuffled = rng.permutation(len(labels.sizes))
+    folds = np.empty(len(labels.sizes), int)
     folds[shuffled[np.argsort(labels.positive[shuffled], kind="stable")]] = np.arange(len(folds)) % FOLDS
     return folds
 
@@ -108,8 +111,10 @@ class Tuner:
     def trial(self, choice: Choice) -> Trial:
         if choice in self.trials:
             return self.trials[choice]
-        whole, fraction = self._narrowed(choice.kernel), len(self.trials) / (len(self.trials) + 5)
-        (evidence, log_odds, counts), logits = np.zeros((3, len(self.folds))), np.zeros(len(whole.design))
+        whole = self._narrowed(choice.kernel)
+        fraction = len(self.trials) / (len(self.trials) + 5)
+        (evidence, log_odds, counts) = np.zeros((3, len(self.folds)))
+        logits = np.zeros(len(whole.design))
         for problem, held in self._parts(choice.kernel, choice.l2):
             labeler = starting_labeler(choice.case, choice.threshold, self.settings.table_size)
             start = starting_weights(problem, choice.threshold)
@@ -125,7 +130,8 @@ class Tuner:
                 fit = run_fast(forgiving, fit.weights, fit.labeler, ROUGHLY, lambda _: None)
             test = whole.take(held)
             inference = test.e_step(fit.weights, fit.labeler).inference
-            evidence[held], counts[held] = inference.log_evidence, sum_within(inference.posterior, test.labels.offsets)
+            evidence[held] = inference.log_evidence
+            counts[held] = sum_within(inference.posterior, test.labels.offsets)
             logits[rows_of(whole.labels.offsets, held)] = unseen = test.logits(fit.weights)
             log_odds[held] = presence_log_odds(unseen, test.labels.offsets, fit.labeler)
         hidden = counts[whole.labels.presence == 0].sum() / max(counts[whole.labels.positive].sum(), 1)
@@ -144,7 +150,8 @@ class Tuner:
 
     def choose(self, start: Choice) -> Choice:
         """Settle each open setting in turn."""
-        choice, labels = start, self.problems[True].labels
+        choice = start
+        labels = self.problems[True].labels
         if (labels.presence == 1).any():
             if self.settings.threshold is None:
                 step = replace(choice, case=3)

@@ -25,7 +25,8 @@ from tests.sounds import RATE, sound
 
 def make_study(bags=90, threshold=2, sites=None):
     features, y, truth = simulate_bags(lambda n: n >= threshold, bags=bags, intercept=-4.0, sizes=(4, 12))
-    data, names = Bags.from_arrays(features), np.array([f"bag{n}" for n in range(bags)], dtype=object)
+    data = Bags.from_arrays(features)
+    names = np.array([f"bag{n}" for n in range(bags)], dtype=object)
     sites = np.array([f"site{n % sites}" if sites else "" for n in range(bags)], dtype=object)
     return Study(
         names, data, sites, np.arange(bags), np.concatenate(truth).astype(int), Labels.from_presence(data.offsets, y)
@@ -34,7 +35,8 @@ def make_study(bags=90, threshold=2, sites=None):
 
 @pytest.fixture(scope="module")
 def fold():
-    study, held = make_study(), np.arange(90) % 3 == 0
+    study = make_study()
+    held = np.arange(90) % 3 == 0
     return study, held, score_fold(study, held, 2, Plan())
 
 
@@ -82,7 +84,8 @@ def test_the_regressions_are_scikit_learns_and_every_method_but_dummy_learns(fol
 
 
 def test_folds_keep_sites_and_twins_together_and_spread_the_positives():
-    sites, twins = [f"site{n % 8}" for n in range(80)], np.append(np.arange(79), 0)
+    sites = [f"site{n % 8}" for n in range(80)]
+    twins = np.append(np.arange(79), 0)
     folds = deal_groups(linked_groups(twins, sites), np.arange(80) % 8 < 4, 4, 0)
     assert pd.Series(folds).groupby(sites).nunique().max() == 1 and folds[0] == folds[79]
     assert set(folds[np.arange(80) % 8 < 4]) == {0, 1, 2, 3}
@@ -91,7 +94,8 @@ def test_folds_keep_sites_and_twins_together_and_spread_the_positives():
 
 
 def test_the_auc_interval_covers():
-    rng, truth = np.random.default_rng(0), np.arange(100) < 40
+    rng = np.random.default_rng(0)
+    truth = np.arange(100) < 40
     found = [auc_interval(truth, rng.normal(1.0 * truth)) for _ in range(500)]
     assert 0.92 < np.mean([low <= 0.7602 <= high for _, low, high in found]) < 0.98  # Φ(1/√2)
 
@@ -112,7 +116,8 @@ def test_the_verdict_trusts_a_good_model_and_warns_of_a_useless_one_or_few_posit
 @pytest.mark.parametrize(("own_noise", "words"), [(True, "badly on new sites"), (False, "labels follow the sites")])
 def test_a_noise_at_the_positive_sites_alone_is_exposed(gmil, tmp_path, own_noise, words):
     """No recording has a call. Each yes-site has a beeping pump, at its own pitch or all at one."""
-    time, lines = np.arange(2 * RATE) / RATE, ["file,label"]
+    time = np.arange(2 * RATE) / RATE
+    lines = ["file,label"]
     for site in range(6):
         (folder := tmp_path / "files" / f"site{site}").mkdir(parents=True)
         pitch = 1000 * (1, 3, 9)[site % 3] if own_noise else 3000

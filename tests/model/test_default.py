@@ -25,7 +25,8 @@ def clusters(bags=200, seed=0, size=12, present=0.5):
     """Positives lie on a ring round the negatives, which no line separates, and fill about half of a yes-bag."""
     rng = np.random.default_rng(seed)
     truth = (rng.random((bags, size)) < 0.5) & (rng.random((bags, 1)) < present)
-    angle, radius = rng.uniform(0, 2 * np.pi, truth.shape), np.abs(rng.normal(3.0 * truth, 0.8))
+    angle = rng.uniform(0, 2 * np.pi, truth.shape)
+    radius = np.abs(rng.normal(3.0 * truth, 0.8))
     points = np.stack([radius * np.cos(angle), radius * np.sin(angle), rng.normal(size=truth.shape)], axis=-1)
     data = Bags.from_arrays(list(points))
     return data, Labels.from_presence(data.offsets, truth.any(axis=1)), truth.ravel()
@@ -47,7 +48,8 @@ def test_the_posterior_is_the_exact_one_under_the_documented_model(case):
     model = replace(model, tolerance=Tolerance(0.05, rough=True), boost=Boost(1.2, 0.7, -0.4))
     logits = np.random.default_rng(0).normal(-1, 2, 8)
     worlds = np.array(list(itertools.product([0, 1], repeat=8)))
-    counts, said_yes = worlds.sum(axis=1), 0.05 + 0.9 * model.fit.labeler.phi(worlds.sum(axis=1))
+    counts = worlds.sum(axis=1)
+    said_yes = 0.05 + 0.9 * model.fit.labeler.phi(worlds.sum(axis=1))
     plain = Labels.from_presence(np.array([0, 8]), [1])
     cases = [
         (plain, 0.8, said_yes),
@@ -67,7 +69,9 @@ def test_the_posterior_is_the_exact_one_under_the_documented_model(case):
 @pytest.mark.parametrize("case", [1, 2, 3])
 def test_em_stays_monotone_with_slips_counts_and_verdicts(case):
     features, y, hidden = simulate_bags(lambda n: 0.9 if n >= 2 else 0.1, bags=120)
-    bags, truth, counted = Bags.from_arrays(features), np.concatenate(hidden), np.arange(120) % 3 == 0
+    bags = Bags.from_arrays(features)
+    truth = np.concatenate(hidden)
+    counted = np.arange(120) % 3 == 0
     counts = np.where(counted, [each.sum() for each in hidden], -1)
     labels = Labels(
         bags.offsets, np.where(counted, -1, y), counts, counts, np.where(np.arange(len(truth)) % 20, -1, truth)
@@ -81,7 +85,8 @@ def test_the_paper_preset_is_sorlr():
     features, y, _ = simulate_bags(lambda n: n >= 2, bags=150)
     bags = Bags.from_arrays(features)
     labels = Labels.from_presence(bags.offsets, y)
-    model, published = train_model(bags, labels, TrainSettings(preset="paper")).model, SORLR().fit(features, y)
+    model = train_model(bags, labels, TrainSettings(preset="paper")).model
+    published = SORLR().fit(features, y)
     posterior = model.infer(model.logits(bags.features), labels).posterior
     np.testing.assert_allclose(posterior, np.concatenate(published.instance_posterior(features, y)), atol=1e-9)
 
@@ -98,9 +103,8 @@ def test_it_finds_what_no_line_separates_and_its_probabilities_add_up_on_new_bag
 
 def test_both_solvers_give_the_same_default_model():
     bags, labels, _ = clusters(40)
-    fast, slow = (
-        train_model(bags, labels, TrainSettings(3, 1, solver=name, max_iter=5000)).model for name in ("fast", "em")
-    )
+    fast = train_model(bags, labels, TrainSettings(3, 1, solver="fast", max_iter=5000)).model
+    slow = train_model(bags, labels, TrainSettings(3, 1, solver="em", max_iter=5000)).model
     np.testing.assert_allclose(expit(fast.logits(bags.features)), expit(slow.logits(bags.features)), atol=0.03)
 
 
@@ -133,7 +137,8 @@ def test_counts_that_are_slightly_off_or_too_large_still_teach():
 def test_verdicts_are_fixed_and_teach_how_much_to_mark(answer):
     bags, labels, _ = clusters()
     before = train_model(bags, labels, TrainSettings(3, 1)).model
-    posterior, verdicts = before.infer(before.logits(bags.features), labels).posterior, labels.verdicts.copy()
+    posterior = before.infer(before.logits(bags.features), labels).posterior
+    verdicts = labels.verdicts.copy()
     verdicts[borderline := np.argsort(np.abs(posterior - 0.5))[:40]] = answer
     checked = replace(labels, verdicts=verdicts)
     after = train_model(bags, checked, TrainSettings(3, 1)).model

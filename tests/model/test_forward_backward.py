@@ -34,7 +34,8 @@ def enumerate_bag(logits, log_likelihood, verdicts=None):
 def test_equals_enumeration(data):
     logits = np.array(data.draw(st.lists(LOGITS, max_size=9)))
     log_likelihood = np.array([data.draw(LOG_LIKELIHOODS) for _ in range(len(logits) + 1)])
-    found, expected = infer_bag(logits, log_likelihood), enumerate_bag(logits, log_likelihood)
+    found = infer_bag(logits, log_likelihood)
+    expected = enumerate_bag(logits, log_likelihood)
     if expected is None:
         assert found.log_evidence == -np.inf
         expected = (*enumerate_bag(logits, np.zeros(len(logits) + 1))[:2], -np.inf)
@@ -81,7 +82,8 @@ def test_an_hour_of_windows_matches_the_binomial(p, low, high):
 @pytest.mark.parametrize("shift", [-9.0, 0.0, 5.0])
 def test_long_uneven_bags_match_convolution_in_logs(head_size, shift):
     rng = np.random.default_rng(head_size)
-    logits, head = rng.normal(shift, 2, 700), np.append(np.full(head_size // 2, -np.inf), -rng.random(head_size))
+    logits = rng.normal(shift, 2, 700)
+    head = np.append(np.full(head_size // 2, -np.inf), -rng.random(head_size))
     spelled_out = np.append(head, head[-1] - 3.0 * np.arange(1, 702 - len(head)))
 
     def log_counts(some):
@@ -112,7 +114,8 @@ def test_a_label_that_defies_logits_of_800(n, sign):
 
 @pytest.mark.parametrize("shift", [0.0, -800.0])
 def test_memory_is_far_from_quadratic_for_a_share_of_an_hour(shift):
-    logits, counts = np.random.default_rng(0).normal(shift, 2, 7200), np.arange(7201)
+    logits = np.random.default_rng(0).normal(shift, 2, 7200)
+    counts = np.arange(7201)
     infer_bag(logits[:1], np.zeros(2))  # compiling takes memory of its own
     tracemalloc.start()
     found = infer_bag(logits, np.where((counts >= 1800) & (counts <= 3600), 0, -np.inf))
@@ -129,7 +132,8 @@ def test_an_empty_bag_has_a_count_of_zero():
 
 def test_q_minus_p_is_the_gradient():
     rng = np.random.default_rng(1)
-    p, likelihood = rng.uniform(0.05, 0.95, 25), rng.random(26)
+    p = rng.uniform(0.05, 0.95, 25)
+    likelihood = rng.random(26)
 
     def log_evidence(step):
         return infer_bag(logit(p) + step, np.log(likelihood)).log_evidence

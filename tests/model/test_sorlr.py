@@ -61,7 +61,8 @@ def test_phi_is_recovered_from_a_wrong_start(case, phi, start):
 
 def test_one_poor_step_is_not_taken_for_convergence():
     bags, y, _ = simulate_bags(lambda n: expit(1.5 * n - 4), bags=6000, seed=2)
-    far, near = (SORLR(2, threshold=start, l2=0.1).fit(bags, y).history_[-1] for start in (1, 3))
+    far = SORLR(2, threshold=1, l2=0.1).fit(bags, y).history_[-1]
+    near = SORLR(2, threshold=3, l2=0.1).fit(bags, y).history_[-1]
     assert far == pytest.approx(near, abs=1)
 
 
@@ -105,8 +106,10 @@ def test_the_labelers_gradients_are_exact(labeler):
 def test_predictions_follow_from_p_and_phi(case):
     bags, y, _ = simulate_bags(noisy_step, bags=100)
     model = SORLR(case, 2).fit(bags, y)
-    some, answers = [*bags[:3], np.zeros((0, 4))], [1, 0, np.nan, 0]
-    p, q = model.predict_instance_proba(some), model.instance_posterior(some, answers)
+    some = [*bags[:3], np.zeros((0, 4))]
+    answers = [1, 0, np.nan, 0]
+    p = model.predict_instance_proba(some)
+    q = model.instance_posterior(some, answers)
     for i, answer in enumerate(answers):
         phi = model.phi(np.arange(len(p[i]) + 1))
         likelihood = {1: phi, 0: 1 - phi}.get(answer, np.ones_like(phi))
