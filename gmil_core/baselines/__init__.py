@@ -7,10 +7,11 @@ from functools import partial
 
 from gmil_core.baselines import cce, mimlnc, ours, regressions
 from gmil_core.baselines.task import Scores, Task
+from gmil_core.model.labeler_table import LABELERS
 
 METHODS: dict[str, Callable[[Task], Scores]] = {
     "Default": ours.default,
-    **{f"SORLR{case}": partial(ours.sorlr, case) for case in (1, 2, 3)},
+    **{f"SORLR{case}": partial(ours.sorlr, case) for case in sorted(LABELERS)},
     "ORLR": ours.orlr,
     "MIMLNC": mimlnc.mimlnc,
     "CCE1": partial(cce.cce, counting=False),

@@ -11,6 +11,7 @@ from gmil_core.bags import Labels
 from gmil_core.baselines.task import Scores, Task
 from gmil_core.model.em import Fit, Problem
 from gmil_core.model.fitting import fit_case
+from gmil_core.model.labelers.threshold import ThresholdLabeler
 from gmil_core.model.settings import TrainSettings
 from gmil_core.model.training import PAPER_L2, train_model
 
@@ -31,14 +32,14 @@ def _published(task: Task, case: int, threshold: int | None) -> Fit:
 
 
 def sorlr(case: int, task: Task) -> Scores:
-    fit = _published(task, 3, None)
-    if case != 3:
+    fit = _published(task, ThresholdLabeler.case, None)
+    if case != ThresholdLabeler.case:
         fit = _published(task, case, fit.labeler.saturation)
     return task.split.scores(fit.weights, fit.labeler)
 
 
 def orlr(task: Task) -> Scores:
-    fit = _published(task, 3, 1)
+    fit = _published(task, ThresholdLabeler.case, 1)
     scores = task.split.scores(fit.weights, fit.labeler)
     return Scores(scores.instances, scores.bags)
 

@@ -7,7 +7,7 @@ import numpy as np
 from gmil_core.bags import UNKNOWN, Array
 from gmil_core.baselines.task import Scores, Task
 from gmil_core.errors import InputError
-from gmil_core.model.labelers import ThresholdLabeler
+from gmil_core.model.labelers.threshold import ThresholdLabeler
 from gmil_core.model.logistic import maximise_logistic
 from gmil_core.model.training import PAPER_L2
 

@@ -113,7 +113,7 @@ class Fit:
 
 def run_em(problem: Problem, weights: Array, labeler: Labeler, stopping: Stopping, on_iteration: OnIteration) -> Fit:
     """EM as published: the exact E-step, Newton steps for w, and the labeler's own step."""
-    every_count = labeler.case == 2  # its M-step weighs each count apart
+    every_count = labeler.m_step_needs_every_count
     point = problem.e_step(weights, labeler, every_count=every_count)
     history = [point.objective]
     converged = False

@@ -11,7 +11,8 @@ from scipy.special import logit
 from gmil_core.bags import Array, Labels
 from gmil_core.errors import InputError
 from gmil_core.model.em import CURVATURE_ROWS, SOLVERS, Fit, Problem, Stopping
-from gmil_core.model.labelers import Labeler, LogisticLabeler, TableLabeler, ThresholdLabeler
+from gmil_core.model.labeler_table import labeler_class
+from gmil_core.model.labelers.threshold import ThresholdLabeler
 from gmil_core.model.logistic import maximise_logistic
 from gmil_core.model.settings import TrainSettings
 from gmil_core.progress import Progress, silent
@@ -91,26 +92,22 @@ def search_threshold(score_at: Callable[[int], float], largest: int) -> int:
         scores.update({t: score_at(t) for t in untried})
 
 
-def starting_labeler(case: int, threshold: int, table_size: int | None) -> Labeler:
-    if case == 1:
-        return TableLabeler.rising_at(threshold, table_size or max(10, 2 * threshold))
-    return LogisticLabeler.rising_at(threshold) if case == 2 else ThresholdLabeler(threshold)
-
-
 @one_thread()
 def fit_case(
     problem: Problem, settings: TrainSettings, progress: Progress = silent, weights: Array | None = None
 ) -> Fit:
-    """Fit w and φ. An open threshold is found with Case 3, and Cases 1 and 2 start their rise there."""
+    """Fit w and φ. An open threshold is found with the step labeler, and the others start their rise there."""
     solve = SOLVERS[settings.solver]
     stopping = Stopping(settings.max_iter, settings.tol)
 
     @cache
     def run(case: int, threshold: int) -> Fit:
         stage = "Training" if settings.threshold else f"Trying a count threshold of {threshold}"
-        labeler = starting_labeler(case, threshold, settings.table_size)
+        labeler = labeler_class(case).rising_at(threshold, settings.table_size)
         start = starting_weights(problem, threshold) if weights is None else weights
         return solve(problem, start, labeler, stopping, lambda done: progress(stage, done / (done + 20)))
 
     largest = int(problem.labels.sizes[problem.labels.presence == 1].max(initial=1))
-    return run(settings.case or 3, settings.threshold or search_threshold(lambda t: run(3, t).objective, largest))
+    step = ThresholdLabeler.case
+    threshold = settings.threshold or search_threshold(lambda t: run(step, t).objective, largest)
+    return run(settings.case or step, threshold)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gmil_core.errors import InputError
+from gmil_core.model.labeler_table import LABELERS
 
 DEFAULT_CUTOFF = 0.5
 
@@ -26,8 +27,9 @@ class TrainSettings:
     preset: str = "default"  # or "paper": the published model, with no additions
 
     def __post_init__(self) -> None:
-        if self.case not in (None, 1, 2, 3):
-            raise InputError(f"There is no labeler case {self.case!r}. Choose 1, 2 or 3.")
+        if self.case not in (None, *LABELERS):
+            *others, last = map(str, sorted(LABELERS))
+            raise InputError(f"There is no labeler case {self.case!r}. Choose {', '.join(others)} or {last}.")
         if self.solver not in ("fast", "em"):
             raise InputError(f"There is no solver {self.solver!r}. Choose 'fast' or 'em'.")
         for name in ("threshold", "table_size", "max_iter"):

@@ -75,7 +75,7 @@ class TrainedModel:
 
     def unusable_labels(self, labels: Labels) -> Array:
         """Bags whose label cannot be true, given their size and verdicts. Such labels are ignored."""
-        needed = np.where(labels.presence == 1, self.threshold if self.settings.case == 3 else 1, labels.low)
+        needed = np.where(labels.presence == 1, self.fit.labeler.fewest_for_yes, labels.low)
         too_small = labels.sizes < (
             np.where(labels.ranged, np.minimum(needed, 1), needed) if self.tolerance.rough else needed
         )

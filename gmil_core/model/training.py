@@ -12,12 +12,13 @@ from gmil_core.model.doubts import Doubts, area_under_curve, weigh_doubts
 from gmil_core.model.em import SOLVERS, Problem, Stopping
 from gmil_core.model.feature_map import FeatureMap, Scaling
 from gmil_core.model.fitting import check_trainable, fit_case, is_large, weights_from_ranges
-from gmil_core.model.labelers import ThresholdLabeler
+from gmil_core.model.labeler_table import LABELERS
+from gmil_core.model.labelers.threshold import ThresholdLabeler
 from gmil_core.model.likelihood import Tolerance, contradicted, without_labels
 from gmil_core.model.marking import boost_from_labels, boost_from_verdicts, shift_to_total
 from gmil_core.model.settings import TrainSettings
 from gmil_core.model.trained import Facts, TrainedModel, presence_log_odds
-from gmil_core.model.tuning import CASES, FOLDS, PENALTIES, Choice, Trial, Tuner, can_tune, deal_folds
+from gmil_core.model.tuning import FOLDS, PENALTIES, Choice, Trial, Tuner, can_tune, deal_folds
 from gmil_core.progress import Progress, silent
 from gmil_core.threads import one_thread
 
@@ -40,7 +41,7 @@ def train_model(bags: Bags, labels: Labels, settings: TrainSettings, progress: P
     known = np.flatnonzero(labels.informative)
     doubts = np.zeros(len(bags))
     if not (labels.presence == 1).any():  # φ explains yes and no, and counts leave it nothing to learn
-        settings = replace(settings, case=3, threshold=settings.threshold or 1)
+        settings = replace(settings, case=ThresholdLabeler.case, threshold=settings.threshold or 1)
     if settings.preset == "paper":
         return Training(_train_published(bags.take(known), labels.take(known), settings, progress), doubts)
     model, doubts[known] = _train_default(bags.take(known), labels.take(known), settings, progress)
@@ -77,7 +78,7 @@ def _train_default(
     }
     problems = {kernel: Problem(design, labels, l2, Tolerance(rough=True)) for kernel, design in designs.items()}
 
-    choice = Choice(True, l2, settings.case or CASES[0], settings.threshold or 1)
+    choice = Choice(True, l2, settings.case or next(iter(LABELERS)), settings.threshold or 1)
     trial = None
     doubts = Doubts(0.0, np.zeros(len(bags)))
     facts = _facts(labels)
@@ -115,7 +116,9 @@ def _tune(
         )
         choice = tuner.choose(start)
         # A strict fit memorises wrong labels and so hides them; a forgiving one gives a second opinion.
-        judges = [choice, replace(choice, case=3, l2=start.l2, slip=TRIAL_SLIP)][: 1 + (labels.presence == 1).any()]
+        judges = [choice, replace(choice, case=ThresholdLabeler.case, l2=start.l2, slip=TRIAL_SLIP)][
+            : 1 + (labels.presence == 1).any()
+        ]
         step = ThresholdLabeler(choice.threshold)
         opinions = [
             _doubts(labels, presence_log_odds(tuner.trial(judge).logits, labels.offsets, step)) for judge in judges

@@ -9,7 +9,9 @@ import numpy as np
 
 from gmil_core.bags import Array, Labels, rows_of, sum_within
 from gmil_core.model.em import IMPOSSIBLE_LOG_EVIDENCE, Problem, Stopping, run_fast
-from gmil_core.model.fitting import search_threshold, starting_labeler, starting_weights
+from gmil_core.model.fitting import search_threshold, starting_weights
+from gmil_core.model.labeler_table import LABELERS, labeler_class
+from gmil_core.model.labelers.threshold import ThresholdLabeler
 from gmil_core.model.settings import TrainSettings
 from gmil_core.model.trained import presence_log_odds
 from gmil_core.progress import Progress
@@ -17,7 +19,6 @@ from gmil_core.progress import Progress
 FOLDS = 3
 # The first of each is kept unless another is clearly better.
 PENALTIES = (0.05, 0.2, 0.0125)
-CASES = (3, 2, 1)
 CLEARLY = 2.0  # standard errors
 # A high threshold can predict bag labels well by calling most of every bag positive and averaging.
 # So no choice may put more than this many positives in no-bags for each one in a yes-bag.
@@ -116,7 +117,7 @@ class Tuner:
         (evidence, log_odds, counts) = np.zeros((3, len(self.folds)))
         logits = np.zeros(len(whole.design))
         for problem, held in self._parts(choice.kernel, choice.l2):
-            labeler = starting_labeler(choice.case, choice.threshold, self.settings.table_size)
+            labeler = labeler_class(choice.case).rising_at(choice.threshold, self.settings.table_size)
             start = starting_weights(problem, choice.threshold)
             fit = run_fast(
                 problem,
@@ -154,12 +155,12 @@ class Tuner:
         labels = self.problems[True].labels
         if (labels.presence == 1).any():
             if self.settings.threshold is None:
-                step = replace(choice, case=3)
+                step = replace(choice, case=ThresholdLabeler.case)
                 largest = int(labels.sizes[labels.presence == 1].max())
                 best = search_threshold(partial(self._threshold_score, step), largest)
                 choice = replace(self._best_of([step, replace(step, threshold=best)]), case=choice.case)
             if self.settings.case is None:
-                choice = self._best_of([replace(choice, case=case) for case in CASES])
+                choice = self._best_of([replace(choice, case=case) for case in LABELERS])
         if self.settings.l2 is None:
             choice = self._best_of([replace(choice, l2=l2) for l2 in PENALTIES])
         return self._best_of([replace(choice, kernel=kernel) for kernel in self.problems])

@@ -16,7 +16,7 @@ from gmil_core.evaluation.comparison import Plan, Study, compare, score_fold
 from gmil_core.evaluation.folds import deal_groups, linked_groups
 from gmil_core.evaluation.metrics import auc_interval
 from gmil_core.evaluation.trust import judge
-from gmil_core.model.labelers import ThresholdLabeler
+from gmil_core.model.labelers.threshold import ThresholdLabeler
 from gmil_core.workflows.workers import Workers
 from tests.pictures import write_quadrats
 from tests.simulate import simulate_bags, write_table

@@ -13,7 +13,7 @@ from gmil_core.bags import Bags, Labels, sum_within
 from gmil_core.formats.feature_table import read_feature_table
 from gmil_core.model.em import Problem, Stopping, run_em
 from gmil_core.model.feature_map import FeatureMap
-from gmil_core.model.fitting import starting_labeler
+from gmil_core.model.labeler_table import labeler_class
 from gmil_core.model.likelihood import Tolerance
 from gmil_core.model.settings import TrainSettings
 from gmil_core.model.trained import Boost
@@ -77,7 +77,7 @@ def test_em_stays_monotone_with_slips_counts_and_verdicts(case):
         bags.offsets, np.where(counted, -1, y), counts, counts, np.where(np.arange(len(truth)) % 20, -1, truth)
     )
     problem = Problem(FeatureMap.evened_out(bags.features).design(bags.features), labels, 0.1, Tolerance(0.08, True))
-    history = run_em(problem, np.zeros(5), starting_labeler(case, 2, None), Stopping(40), lambda _: None).history
+    history = run_em(problem, np.zeros(5), labeler_class(case).rising_at(2), Stopping(40), lambda _: None).history
     assert np.diff(history).min() > -1e-9 and history[-1] > history[0] + 50
 
 

@@ -14,7 +14,8 @@ from sklearn.model_selection import GridSearchCV
 from gmil_core import SORLR, InputError, bag_posterior
 from gmil_core.bags import Bags, Labels
 from gmil_core.model.em import Problem
-from gmil_core.model.labelers import LogisticLabeler, TableLabeler
+from gmil_core.model.labelers.logistic import LogisticLabeler
+from gmil_core.model.labelers.table import TableLabeler
 from tests.simulate import TRUE_WEIGHTS, simulate_bags
 
 
