@@ -119,15 +119,14 @@ class Labels:
         return (self.presence == 1) | (self.low > 0)
 
     @property
+    def negative(self) -> Array:
+        """Labelled bags that are not said to hold it."""
+        return self.labelled & ~self.positive
+
+    @property
     def informative(self) -> Array:
         """Bags with a label or a verdict."""
         return self.labelled | (sum_within(self.verdicts != UNKNOWN, self.offsets) > 0)
-
-    @property
-    def middles(self) -> Array:
-        """The middle of each range, or 0 with none. "10+" is seldom the whole bag, so it is taken for 10-20."""
-        high = np.minimum(self.high, np.maximum(2 * self.low, self.low + 3))
-        return np.clip((self.low + high) / 2, 0, self.sizes)
 
     def without_verdicts(self) -> Labels:
         return replace(self, verdicts=np.full_like(self.verdicts, UNKNOWN))

@@ -12,6 +12,7 @@ from scipy.special import log_softmax
 
 from gmil_core.bags import Array, sum_within
 from gmil_core.baselines.task import Scores, Task, ranked_chances
+from gmil_core.model.constants import DEFAULT_CONSTANTS
 from gmil_core.model.em import Problem
 from gmil_core.model.fitting import starting_weights
 from gmil_core.model.training import PAPER_L2
@@ -41,7 +42,9 @@ def mimlnc(task: Task) -> Scores:
         return -float(value), -gradient.ravel()
 
     start = np.zeros((design.shape[1], 2))
-    start[-1] = starting_weights(Problem(design, split.labels, PAPER_L2), 1)[-1] * np.array([-0.5, 0.5])
+    start[-1] = starting_weights(Problem(design, split.labels, PAPER_L2, DEFAULT_CONSTANTS), 1)[-1] * np.array(
+        [-0.5, 0.5]
+    )
     found = minimize(loss, start.ravel(), jac=True, method="L-BFGS-B", options={"maxiter": 500, "ftol": 1e-8})
     log_p = log_softmax(split.test_design @ found.x.reshape(-1, 2), axis=1)
     log_no = sum_within(log_p[:, NOVEL], split.test.offsets)

@@ -9,6 +9,7 @@ from scipy.special import expit
 
 from gmil_core.bags import Labels
 from gmil_core.baselines.task import Scores, Task
+from gmil_core.model.constants import DEFAULT_CONSTANTS
 from gmil_core.model.em import Fit, Problem
 from gmil_core.model.fitting import fit_case
 from gmil_core.model.labelers.threshold import ThresholdLabeler
@@ -23,7 +24,10 @@ def _published(task: Task, case: int, threshold: int | None) -> Fit:
     split = task.split
     if "published" not in split.shared:
         problem = Problem(
-            split.design.astype(np.float32), Labels.from_presence(split.train.offsets, split.yes), PAPER_L2
+            split.design.astype(np.float32),
+            Labels.from_presence(split.train.offsets, split.yes),
+            PAPER_L2,
+            DEFAULT_CONSTANTS,
         )
         split.shared["published"] = cache(
             lambda c, t: fit_case(problem, TrainSettings(c, t, tol=TOLERANCE), task.progress)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,6 +10,7 @@ import numpy as np
 from scipy.special import expit
 
 from gmil_core.bags import Array, Bags, Labels
+from gmil_core.model.constants import DEFAULT_CONSTANTS
 from gmil_core.model.feature_map import FeatureMap, Scaling
 from gmil_core.model.labelers import Labeler
 from gmil_core.model.settings import TrainSettings
@@ -17,6 +18,8 @@ from gmil_core.model.trained import presence_log_odds
 from gmil_core.progress import Progress, silent
 
 NEARLY_SURE = 8.0  # log-odds
+# Clipped log-odds would tie the long bags, which a linear method is all but sure of.
+UNCLIPPED = replace(DEFAULT_CONSTANTS, largest_log_odds=np.inf)
 
 
 def ranked_chances(log_odds: Array) -> Array:
@@ -45,15 +48,15 @@ class Split:
 
     @cached_property
     def _map(self) -> FeatureMap:
-        return FeatureMap(Scaling.learn(self.train.features))
+        return FeatureMap(Scaling.learn(self.train.features, DEFAULT_CONSTANTS))
 
     @cached_property
     def design(self) -> Array:
-        return self._map.design(self.train.features)
+        return self._map.design(self.train.features, DEFAULT_CONSTANTS)
 
     @cached_property
     def test_design(self) -> Array:
-        return self._map.design(self.test.features)
+        return self._map.design(self.test.features, DEFAULT_CONSTANTS)
 
     @property
     def yes(self) -> Array:
@@ -61,7 +64,7 @@ class Split:
 
     def scores(self, weights: Array, labeler: Labeler) -> Scores:
         logits = self.test_design @ weights
-        log_odds = presence_log_odds(logits, self.test.offsets, labeler, limit=np.inf)
+        log_odds = presence_log_odds(logits, self.test.offsets, labeler, UNCLIPPED)
         return Scores(expit(logits), ranked_chances(log_odds), labeler)
 
 

@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from gmil_core.bags import Array
-
-# Even careful labels are wrong now and then: this share of the rarer kind is assumed to be.
-USUAL_SLIP = 0.02
-SLIPS = (0.0, 0.01, 0.02, 0.04, 0.06, 0.08, 0.1, 0.13, 0.16, 0.2)
-# A slip rate is adopted only if it makes the labels this much likelier, in log-likelihood.
-EVIDENCE_FOR_SLIP = 2.5
+from gmil_core.bags import UNKNOWN, Array, Labels
+from gmil_core.model.constants import Constants
+from gmil_core.model.likelihood import without_labels
 
 
 @dataclass(frozen=True)
@@ -27,7 +23,27 @@ class Doubts:
     loss: float = 0.0  # how badly the line and the slip explain the labels
 
 
-def weigh_doubts(log_odds: Array, positive: Array) -> Doubts:
+def can_judge(labels: Labels, constants: Constants) -> bool:
+    """Held-out log-odds say nothing unless every fold has a negative bag."""
+    return bool(labels.negative.sum() >= constants.tuning_folds)
+
+
+def weigh_doubts(labels: Labels, log_odds: Array, constants: Constants) -> Doubts:
+    """``log_odds`` of a yes must come from fits that did not see the bag. An unlabelled bag is never doubted."""
+    chances = np.zeros(len(labels.sizes))
+    if not can_judge(labels, constants):
+        return Doubts(0.0, chances)
+    doubts = _fit_slip(log_odds[labels.labelled], labels.positive[labels.labelled], constants)
+    chances[labels.labelled] = doubts.chances
+    return replace(doubts, chances=chances)
+
+
+def without_doubted(labels: Labels, doubts: Doubts, constants: Constants) -> Labels:
+    doubted = (doubts.chances > constants.doubted_above) & (labels.presence != UNKNOWN) & (doubts.slip > 0)
+    return without_labels(labels, doubted)
+
+
+def _fit_slip(log_odds: Array, positive: Array, constants: Constants) -> Doubts:
     """Fit P(labelled present) = slip + (1 − 2 slip) × sigmoid(a × held-out log-odds + b)."""
     sign = np.where(positive, 1, -1)
 
@@ -35,28 +51,16 @@ def weigh_doubts(log_odds: Array, positive: Array) -> Doubts:
         return expit(sign * (line[0] * log_odds + line[1]))
 
     def loss(line: Array, slip: float) -> float:
-        return float(0.05 * line @ line - np.log(slip + (1 - 2 * slip) * agreement(line) + 1e-300).sum())
+        penalty = constants.calibration_penalty * line @ line
+        return float(penalty - np.log(slip + (1 - 2 * slip) * agreement(line) + 1e-300).sum())
 
     rarer = min(positive.mean(), 1 - positive.mean())
-    possible = [slip for slip in SLIPS if slip <= 0.8 * rarer]  # the rarer kind cannot be all slips
-    fits = {
-        slip: minimize(loss, [1.0, 0.0], (slip,), method="L-BFGS-B", bounds=[(0.01, 10), (-30, 30)])
-        for slip in possible
-    }
-    slip = min(possible, key=lambda rate: fits[rate].fun + EVIDENCE_FOR_SLIP * (rate > 0))
+    possible = [slip for slip in constants.slips if slip <= constants.largest_slip_share_of_rarer * rarer]
+    bounds = [constants.calibration_slopes, constants.calibration_intercepts]
+    fits = {slip: minimize(loss, [1.0, 0.0], (slip,), method="L-BFGS-B", bounds=bounds) for slip in possible}
+    slip = min(possible, key=lambda rate: fits[rate].fun + constants.evidence_for_slip * (rate > 0))
     right = agreement(fits[slip].x)
     own_kind = np.where(positive, positive.mean(), 1 - positive.mean())
-    rate = np.maximum(slip, USUAL_SLIP * np.minimum(1, own_kind / (1 - own_kind)))
-    return Doubts(
-        slip,
-        rate * (1 - right) / (rate * (1 - right) + (1 - rate) * right),
-        tuple(fits[slip].x.tolist()),
-        fits[slip].fun,
-    )
-
-
-def area_under_curve(scores: Array, positive: Array) -> float:
-    """The chance that a positive bag outscores a negative one."""
-    others = np.sort(scores[~positive])
-    beaten = sum(np.searchsorted(others, scores[positive], side) for side in ("left", "right"))
-    return float(np.mean(beaten) / (2 * len(others)))
+    rate = np.maximum(slip, constants.usual_slip * np.minimum(1, own_kind / (1 - own_kind)))
+    chances = rate * (1 - right) / (rate * (1 - right) + (1 - rate) * right)
+    return Doubts(slip, chances, tuple(fits[slip].x.tolist()), fits[slip].fun)

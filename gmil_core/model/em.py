@@ -10,21 +10,21 @@ from scipy.linalg import cholesky, solve_triangular
 from scipy.optimize import OptimizeResult, minimize
 
 from gmil_core.bags import Array, Labels, rows_of
+from gmil_core.model.constants import Constants
 from gmil_core.model.counts import CountLikelihood, Inference, infer
 from gmil_core.model.labelers import CountWeights, Labeler
 from gmil_core.model.likelihood import Tolerance, count_likelihood, count_weights
 from gmil_core.model.logistic import information, maximise_logistic
 
-# What an impossible label costs, so that one short file vetoes no threshold.
-IMPOSSIBLE_LOG_EVIDENCE = -10.0
+# These set only how fast the solver climbs; what it climbs is set by ``Constants``.
 # Enough rows to shape the quasi-Newton steps; the gradient always uses every row.
 CURVATURE_ROWS = 20_000
 STEPS_PER_RESTART = 30
 PROMISE_MARGIN = 10  # a slope is level if it promises less than this many times the tolerance
-# Data are plentiful from so many instances, and so many bags for each weight. Then one bag in PART is fitted first.
-PLENTY = 200_000
+# Data are plentiful from so many instances, and so many bags for each weight. Then a part is fitted first.
+PLENTIFUL_INSTANCES = 200_000
 BAGS_PER_WEIGHT = 50
-PART = 8
+HEAD_START_STRIDE = 8
 
 OnIteration = Callable[[int], None]
 
@@ -47,11 +47,15 @@ class Problem:
     design: Array
     labels: Labels
     l2: float
+    constants: Constants
     tolerance: Tolerance = field(default_factory=Tolerance)
 
     @property
     def is_plentiful(self) -> bool:
-        return len(self.design) >= PLENTY and len(self.labels.offsets) > BAGS_PER_WEIGHT * self.design.shape[1]
+        return (
+            len(self.design) >= PLENTIFUL_INSTANCES
+            and len(self.labels.offsets) > BAGS_PER_WEIGHT * self.design.shape[1]
+        )
 
     def take(self, bags: Array) -> Problem:
         return replace(self, design=self.design[rows_of(self.labels.offsets, bags)], labels=self.labels.take(bags))
@@ -66,10 +70,11 @@ class Problem:
 
     def e_step(self, weights: Array, labeler: Labeler, *, every_count: bool = False) -> Point:
         likelihood = count_likelihood(
-            self.labels, labeler, self.tolerance, at_least=len(self.design) if every_count else 0
+            self.labels, labeler, self.tolerance, self.constants, at_least=len(self.design) if every_count else 0
         )
         inference = infer(self.logits(weights), self.labels.offsets, likelihood, self.labels.verdicts)
-        evidence = np.where(np.isneginf(inference.log_evidence), IMPOSSIBLE_LOG_EVIDENCE, inference.log_evidence)
+        impossible = np.isneginf(inference.log_evidence)
+        evidence = np.where(impossible, self.constants.impossible_log_evidence, inference.log_evidence)
         objective = evidence.sum() + inference.log_verdicts - self.ridge @ weights**2 / 2 - labeler.penalty()
         return Point(weights, labeler, likelihood, inference, float(objective))
 
@@ -129,7 +134,9 @@ def run_em(problem: Problem, weights: Array, labeler: Labeler, stopping: Stoppin
 def run_fast(problem: Problem, weights: Array, labeler: Labeler, stopping: Stopping, on_iteration: OnIteration) -> Fit:
     """L-BFGS on the E-step's exact gradient, in coordinates where a plain step is EM's Newton step."""
     if problem.is_plentiful:  # a part of the bags gets most of the way at a part of the cost
-        part = replace(problem.take(np.arange(0, len(problem.labels.sizes), PART)), l2=problem.l2 / PART)
+        part = replace(
+            problem.take(np.arange(0, len(problem.labels.sizes), HEAD_START_STRIDE)), l2=problem.l2 / HEAD_START_STRIDE
+        )
         head_start = run_fast(
             part, weights, labeler, replace(stopping, tol=max(stopping.tol, 1e-4)), lambda _: on_iteration(0)
         )

@@ -2,21 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from gmil_core.bags import Array
+from gmil_core.model.constants import Constants
 
 ROWS_AT_A_TIME = 1024
-ROWS_TO_LEARN_FROM = 20_000
-# This many features or more are taken for an embedding, whose direction matters more than its length.
-# Fewer are taken for separate measurements, often skewed, and are replaced by their ranks.
-EMBEDDING_WIDTH = 256
-QUANTILES = 65
-LANDMARKS = 800
-GAMMA = 0.8
-LINEAR_PART = 0.1
 
 
 def _blocks(features: Array) -> list[Array]:
@@ -31,8 +24,8 @@ class Scaling:
     scale: Array
 
     @classmethod
-    def learn(cls, features: Array) -> Scaling:
-        sample = features[:: max(1, len(features) // ROWS_TO_LEARN_FROM)].astype(float)
+    def learn(cls, features: Array, constants: Constants) -> Scaling:
+        sample = features[:: max(1, len(features) // constants.scaling_rows)].astype(float)
         mean = sample.mean(axis=0)
         spread = sample.std(axis=0)
         constant = spread <= 1e-10 * np.abs(mean)
@@ -59,10 +52,10 @@ def _ranks(features: Array, quantiles: Array) -> Array:
     return ranks
 
 
-def _kernel(points: Array, landmarks: Array) -> Array:
+def _kernel(points: Array, landmarks: Array, constants: Constants) -> Array:
     products = points @ landmarks.T
     distances = (points**2).sum(axis=1)[:, None] + (landmarks**2).sum(axis=1) - 2 * products
-    return np.exp(-GAMMA * distances) + LINEAR_PART * products
+    return np.exp(-constants.kernel_gamma * distances) + constants.kernel_linear_part * products
 
 
 @dataclass(frozen=True)
@@ -75,47 +68,52 @@ class FeatureMap:
     landmarks: Array | None = None
 
     @classmethod
-    def evened_out(cls, features: Array) -> FeatureMap:
+    def evened_out(cls, features: Array, constants: Constants) -> FeatureMap:
         """A linear map under which rows have a length of about 1."""
-        sample = features[:: -(-len(features) // ROWS_TO_LEARN_FROM)].astype(float)
+        sample = features[:: -(-len(features) // constants.scaling_rows)].astype(float)
         quantiles = None
-        if features.shape[1] < EMBEDDING_WIDTH:
-            quantiles = np.quantile(sample, np.linspace(0, 1, QUANTILES), axis=0)
+        if features.shape[1] < constants.embedding_width:
+            quantiles = np.quantile(sample, np.linspace(0, 1, constants.rank_quantiles), axis=0)
             sample = _ranks(sample, quantiles)
-        scaling = Scaling.learn(sample)
+        scaling = Scaling.learn(sample, constants)
         return cls(Scaling(scaling.mean, scaling.scale * np.sqrt(features.shape[1])), quantiles, quantiles is None)
 
-    def with_landmarks(self, features: Array, positive: Array, rng: np.random.Generator) -> FeatureMap:
+    def with_landmarks(
+        self, features: Array, positive: Array, rng: np.random.Generator, constants: Constants
+    ) -> FeatureMap:
         """Landmarks come equally from the ``positive`` rows and the rest, however rare either is."""
         chance = 1 / np.bincount(positive)[positive.astype(int)]
-        chosen = rng.choice(len(features), min(LANDMARKS, len(features)), replace=False, p=chance / chance.sum())
-        return FeatureMap(self.scaling, self.quantiles, self.spherical, self.rows(features[chosen]).astype(np.float32))
+        chosen = rng.choice(
+            len(features), min(constants.landmarks, len(features)), replace=False, p=chance / chance.sum()
+        )
+        return replace(self, landmarks=self.rows(features[chosen], constants).astype(np.float32))
 
-    def rows(self, features: Array) -> Array:
+    def rows(self, features: Array, constants: Constants) -> Array:
         points = self.scaling.apply(features if self.quantiles is None else _ranks(features, self.quantiles))
         if self.spherical:
             points /= np.linalg.norm(points, axis=1, keepdims=True) + 1e-12
-        return points if self.landmarks is None else _kernel(points, self.landmarks.astype(float))
+        return points if self.landmarks is None else _kernel(points, self.landmarks.astype(float), constants)
 
-    def basis(self) -> Array:
+    def basis(self, constants: Constants) -> Array:
         """Nyström's: on ``rows @ basis``, a plain L2 penalty is the kernel's norm. The main directions come last."""
         if self.landmarks is None:
             return np.eye(len(self.scaling.mean))
-        values, vectors = np.linalg.eigh(_kernel(self.landmarks.astype(float), self.landmarks.astype(float)))
-        kept = values > 1e-4
+        values, vectors = np.linalg.eigh(_kernel(self.landmarks.astype(float), self.landmarks.astype(float), constants))
+        kept = values > constants.smallest_eigenvalue
         return vectors[:, kept] / np.sqrt(values[kept])
 
-    def design(self, features: Array, basis: Array | None = None, *, single: bool = False) -> Array:
+    def design(
+        self, features: Array, constants: Constants, basis: Array | None = None, *, single: bool = False
+    ) -> Array:
         """The mapped features, in ``basis`` if given, and a last column of ones. ``single`` halves its size."""
         width = features.shape[1] if basis is None else basis.shape[1]
         design: Array = np.empty((len(features), width + 1), np.float32 if single else float)
         for block, target in zip(_blocks(features), _blocks(design), strict=True):
-            target[:, :-1] = self.rows(block) if basis is None else self.rows(block) @ basis
+            rows = self.rows(block, constants)
+            target[:, :-1] = rows if basis is None else rows @ basis
             target[:, -1] = 1
         return design
 
-    def logits(self, features: Array, weights: Array) -> Array:
-        return (
-            np.concatenate([np.zeros(0), *(self.rows(block) @ weights[:-1] for block in _blocks(features))])
-            + weights[-1]
-        )
+    def logits(self, features: Array, weights: Array, constants: Constants) -> Array:
+        parts = [self.rows(block, constants) @ weights[:-1] for block in _blocks(features)]
+        return np.concatenate([np.zeros(0), *parts]) + weights[-1]

@@ -10,17 +10,15 @@ from scipy.special import logit
 
 from gmil_core.bags import Array, Labels
 from gmil_core.errors import InputError
-from gmil_core.model.em import CURVATURE_ROWS, SOLVERS, Fit, Problem, Stopping
+from gmil_core.model.constants import Constants
+from gmil_core.model.em import SOLVERS, Fit, Problem, Stopping
 from gmil_core.model.labeler_table import labeler_class
 from gmil_core.model.labelers.threshold import ThresholdLabeler
+from gmil_core.model.likelihood import range_middles
 from gmil_core.model.logistic import maximise_logistic
 from gmil_core.model.settings import TrainSettings
 from gmil_core.progress import Progress, silent
 from gmil_core.threads import one_thread
-
-# The search ends after this many candidates in a row that are worse than the best.
-PATIENCE = 3
-CAUTION = 10  # a starting regression has this many times the penalty
 
 
 def check_trainable(labels: Labels, threshold: int | None) -> None:
@@ -29,7 +27,7 @@ def check_trainable(labels: Labels, threshold: int | None) -> None:
         raise InputError("No file has a label. Label some files yes and some no; blank means unknown.")
     yes = labels.positive
     # A count or share with an upper end says that some instances are negative, as a no does.
-    no = (labels.labelled & ~yes) | (labels.ranged & (labels.high < labels.sizes))
+    no = labels.negative | (labels.ranged & (labels.high < labels.sizes))
     if not (yes.any() and no.any()):
         have, need = ("yes", "no") if yes.any() else ("no", "yes")
         raise InputError(
@@ -54,23 +52,27 @@ def starting_weights(problem: Problem, threshold: int) -> Array:
     """No preference among instances, at a rate that leaves a typical bag's label open."""
     typical = np.median(problem.labels.sizes[problem.labels.sizes > 0])
     weights = np.zeros(problem.design.shape[1])
-    weights[-1] = logit(min(0.5, (threshold - 0.3) / typical))
+    rate = (threshold - problem.constants.start_count_shortfall) / typical
+    weights[-1] = logit(min(problem.constants.largest_start_rate, rate))
     return weights
 
 
 def weights_from_ranges(problem: Problem) -> Array | None:
     """A regression on each bag's stated share, if any is stated. From a blank start, a plain backdrop can win."""
     labels = problem.labels
+    constants = problem.constants
     if not (labels.low > 0).any():
         return None
     rows = np.flatnonzero(np.repeat(labels.ranged | (labels.presence == 0), labels.sizes))
-    rows = rows[:: (stride := -(-len(rows) // CURVATURE_ROWS))]
-    shares = np.repeat(labels.middles / np.maximum(labels.sizes, 1), labels.sizes)[rows]
-    ridge = CAUTION * (problem.ridge + 1e-3) / stride
-    return maximise_logistic(problem.design[rows], shares, starting_weights(problem, 1), ridge, steps=4)
+    stride = -(-len(rows) // constants.range_start_rows)
+    rows = rows[::stride]
+    shares = np.repeat(range_middles(labels, constants) / np.maximum(labels.sizes, 1), labels.sizes)[rows]
+    ridge = constants.range_start_penalty_factor * (problem.ridge + constants.range_start_added_penalty) / stride
+    start = starting_weights(problem, 1)
+    return maximise_logistic(problem.design[rows], shares, start, ridge, steps=constants.range_start_steps)
 
 
-def search_threshold(score_at: Callable[[int], float], largest: int) -> int:
+def search_threshold(score_at: Callable[[int], float], largest: int, constants: Constants) -> int:
     """Try thresholds in widening steps until the score keeps falling, then close in on the best."""
     scores: dict[int, float] = {}
 
@@ -80,7 +82,7 @@ def search_threshold(score_at: Callable[[int], float], largest: int) -> int:
     candidate = 1
     while True:
         scores[candidate] = score_at(candidate)
-        if candidate >= largest or sum(t > best() for t in scores) >= PATIENCE:
+        if candidate >= largest or sum(t > best() for t in scores) >= constants.threshold_patience:
             break
         candidate = min(largest, candidate + max(1, candidate // 2))
     while True:
@@ -109,5 +111,5 @@ def fit_case(
 
     largest = int(problem.labels.sizes[problem.labels.presence == 1].max(initial=1))
     step = ThresholdLabeler.case
-    threshold = settings.threshold or search_threshold(lambda t: run(step, t).objective, largest)
+    threshold = settings.threshold or search_threshold(lambda t: run(step, t).objective, largest, problem.constants)
     return run(settings.case or step, threshold)

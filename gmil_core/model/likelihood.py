@@ -7,12 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gmil_core.bags import UNKNOWN, Array, Labels, offsets_of, positions_within, sum_within
+from gmil_core.model.constants import Constants
 from gmil_core.model.counts import CountLikelihood, Inference
 from gmil_core.model.labelers import CountWeights, Labeler
-
-# Outside a stated range, log ℓ falls by this for each segment, or for each ROUGH_SHARE of a large bound.
-FALL_OFF = 3.0
-ROUGH_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -23,11 +20,22 @@ class Tolerance:
     rough: bool = False
 
 
-def _fall_off(bound: Array, tolerance: Tolerance) -> Array:
-    return FALL_OFF / np.maximum(1.0, ROUGH_SHARE * bound) if tolerance.rough else np.full(len(bound), np.inf)
+def _fall_off(bound: Array, tolerance: Tolerance, constants: Constants) -> Array:
+    """What log ℓ loses for each instance beyond a range's bound."""
+    if not tolerance.rough:
+        return np.full(len(bound), np.inf)
+    return constants.range_fall_off / np.maximum(1.0, constants.range_fall_off_share * bound)
 
 
-def count_likelihood(labels: Labels, labeler: Labeler, tolerance: Tolerance, *, at_least: int = 0) -> CountLikelihood:
+def range_middles(labels: Labels, constants: Constants) -> Array:
+    """The middle of each range, or 0 with none. A wide one, such as "10+", is cut short first."""
+    widest = np.maximum(constants.wide_range_factor * labels.low, labels.low + constants.wide_range_span)
+    return np.clip((labels.low + np.minimum(labels.high, widest)) / 2, 0, labels.sizes)
+
+
+def count_likelihood(
+    labels: Labels, labeler: Labeler, tolerance: Tolerance, constants: Constants, *, at_least: int = 0
+) -> CountLikelihood:
     """ℓ of every bag, with as few states as is exact, or with the counts up to ``at_least`` kept apart."""
     capped = labels.ranged & (labels.high < labels.sizes)
     last = np.where(labels.presence == UNKNOWN, np.where(capped, labels.high + 1, labels.low), labeler.saturation)
@@ -46,8 +54,8 @@ def count_likelihood(labels: Labels, labeler: Labeler, tolerance: Tolerance, *, 
         log_ratios[labels.presence == 0] = labeler.no_log_ratio
 
     if labels.ranged.any():
-        below = _fall_off(labels.low, tolerance)
-        above = _fall_off(labels.high, tolerance)
+        below = _fall_off(labels.low, tolerance, constants)
+        above = _fall_off(labels.high, tolerance, constants)
         for distance, rate in ((labels.low[bag] - counts, below), (counts - labels.high[bag], above)):
             outside = np.flatnonzero(labels.ranged[bag] & (distance > 0))
             log_heads[outside] = -rate[bag[outside]] * distance[outside]

@@ -15,51 +15,48 @@ from scipy.optimize import brentq, minimize_scalar
 from scipy.special import expit
 
 from gmil_core.bags import UNKNOWN, Array, Labels
+from gmil_core.model.constants import Constants
+from gmil_core.model.likelihood import range_middles
 from gmil_core.model.trained import Boost, TrainedModel
 
-LARGEST_BOOST = 12.0
-# Positive instances are taken to score above this share of the negative ones.
-CLEAR_OF = 0.7
-BASE_BOOST = 0.75
-# The estimates are rough, and marking too little costs more F1 than marking as much too many.
-LEAN = 0.75
-LARGEST_RANGE_BOOST = 2.5
-# How far, in logits, the boost is expected to be off before verdicts are seen.
-BOOST_DOUBT = 1.0
 
-
-def _shift_where(rising: Callable[[float], float]) -> float:
+def _shift_where(rising: Callable[[float], float], largest: float) -> float:
     if rising(0.0) >= 0:
         return 0.0
-    return LARGEST_BOOST if rising(LARGEST_BOOST) <= 0 else float(brentq(rising, 0.0, LARGEST_BOOST, xtol=1e-3))
+    return largest if rising(largest) <= 0 else float(brentq(rising, 0.0, largest, xtol=1e-3))
 
 
-def _natural_gap(values: Array) -> float:
-    """Otsu's threshold: the split that leaves the two groups furthest apart."""
-    ordered = np.sort(values)
-    below = np.arange(1, len(values))
-    sums = ordered.cumsum()[:-1]
-    above = len(values) - below
-    split = (below * above * (sums / below - (ordered.sum() - sums) / above) ** 2).argmax()
-    return float(ordered[split : split + 2].mean())
+def natural_gap(values: Array) -> float:
+    """The middle of the gap at Otsu's threshold: the split that leaves the two groups furthest apart."""
+    from skimage.filters import threshold_otsu  # slow to load, and applying a model does not need it
+
+    levels, counts = np.unique(values, return_counts=True)
+    if len(levels) == 1:
+        return float(levels[0])
+    below = np.searchsorted(levels, threshold_otsu(hist=(counts, levels)))
+    return float(levels[below : below + 2].mean())
 
 
-def _share_unlike(yes: Array, no: Array) -> float:
+def _share_unlike(yes: Array, no: Array, constants: Constants) -> float:
     """The share of ``yes`` scores that the distribution of ``no`` scores does not account for."""
-    return float(np.clip(1 - np.mean(yes <= np.quantile(no, CLEAR_OF)) / CLEAR_OF, 0.0, 0.95))
+    level = constants.negatives_outscored
+    return float(np.clip(1 - np.mean(yes <= np.quantile(no, level)) / level, 0.0, constants.largest_positive_share))
 
 
 def _range_boost(model: TrainedModel, logits: Array, labels: Labels) -> float:
     """The likelihood settles at the lower end of each stated range; this moves the total to their middles."""
     if not (stated := labels.low > 0).any():
         return 0.0
-    middles = labels.middles[stated].sum()
+    constants = model.constants
+    middles = range_middles(labels, constants)[stated].sum()
     rows = np.repeat(stated, labels.sizes)
 
     def excess(boost: float) -> float:
         return float(replace(model, boost=Boost(ranged=boost)).infer(logits, labels).posterior[rows].sum() - middles)
 
-    return LARGEST_RANGE_BOOST if excess(LARGEST_RANGE_BOOST) <= 0 else _shift_where(excess)
+    if excess(constants.largest_range_boost) <= 0:
+        return constants.largest_range_boost
+    return _shift_where(excess, constants.largest_boost)
 
 
 def boost_from_labels(model: TrainedModel, logits: Array, labels: Labels, held_out_logits: Array | None) -> Boost:
@@ -69,37 +66,40 @@ def boost_from_labels(model: TrainedModel, logits: Array, labels: Labels, held_o
     2. The line lies in the gap between the yes-bags' high and low logits.
     3. As many instances are marked as look unlike those of no-bags, on held-out data.
     """
-    in_yes, in_no = (
-        np.repeat(bags, labels.sizes) for bags in (labels.presence == 1, labels.labelled & ~labels.positive)
-    )
+    constants = model.constants
+    in_yes = np.repeat(labels.presence == 1, labels.sizes)
+    in_no = np.repeat(labels.negative, labels.sizes)
+    ranged = _range_boost(model, logits, labels)
     if in_yes.sum() < 2:
-        return Boost(0.0, _range_boost(model, logits, labels))
-    estimates = [BASE_BOOST - np.log(np.repeat(labels.positive, labels.sizes).mean()), -_natural_gap(logits[in_yes])]
+        return Boost(0.0, ranged)
+    rarity = -np.log(np.repeat(labels.positive, labels.sizes).mean())
+    estimates = [constants.base_boost + rarity, -natural_gap(logits[in_yes])]
     if held_out_logits is not None and in_no.any():
-        share = _share_unlike(held_out_logits[in_yes], held_out_logits[in_no])
-        estimates.append(
-            _shift_where(
-                lambda b: replace(model, boost=Boost(b)).infer(logits, labels).posterior[in_yes].mean() - share
-            )
-        )
-    return Boost(float(np.clip(np.median(estimates) + LEAN, 0, LARGEST_BOOST)), _range_boost(model, logits, labels))
+        share = _share_unlike(held_out_logits[in_yes], held_out_logits[in_no], constants)
+
+        def excess(boost: float) -> float:
+            return float(replace(model, boost=Boost(boost)).infer(logits, labels).posterior[in_yes].mean() - share)
+
+        estimates.append(_shift_where(excess, constants.largest_boost))
+    yes = np.clip(np.median(estimates) + constants.extra_boost_for_recall, 0, constants.largest_boost)
+    return Boost(float(yes), ranged)
 
 
 def boost_from_verdicts(model: TrainedModel, logits: Array, labels: Labels) -> Boost:
     """The likeliest boost given the verdicts. ``logits`` must come from weights that did not see them."""
+    constants = model.constants
     unchecked = labels.without_verdicts()
     checked = np.flatnonzero(labels.verdicts != UNKNOWN)
 
     def refined(boost: Boost, name: str) -> Boost:
         def surprise(value: float) -> float:
             q = replace(model, boost=replace(boost, **{name: value})).infer(logits, unchecked).posterior[checked]
-            # The floor keeps one confidently missed call from deciding the matter.
-            fit = np.log(0.03 + 0.94 * np.where(labels.verdicts[checked] == 1, q, 1 - q)).sum()
-            return float(((value - getattr(boost, name)) / BOOST_DOUBT) ** 2 / 2 - fit)
+            agreement = np.where(labels.verdicts[checked] == 1, q, 1 - q)
+            fit = np.log(constants.verdict_slip + (1 - 2 * constants.verdict_slip) * agreement).sum()
+            return float(((value - getattr(boost, name)) / constants.boost_uncertainty) ** 2 / 2 - fit)
 
-        found = minimize_scalar(
-            surprise, bounds=(-LARGEST_BOOST, LARGEST_BOOST), method="bounded", options={"xatol": 0.01}
-        )
+        bounds = (-constants.largest_boost, constants.largest_boost)
+        found = minimize_scalar(surprise, bounds=bounds, method="bounded", options={"xatol": 0.01})
         return replace(boost, **{name: float(found.x)})
 
     boost = model.boost
@@ -109,6 +109,6 @@ def boost_from_verdicts(model: TrainedModel, logits: Array, labels: Labels) -> B
     return boost
 
 
-def shift_to_total(logits: Array, total: float) -> float:
+def shift_to_total(logits: Array, total: float, constants: Constants) -> float:
     """What to add to the logits so that their probabilities sum to ``total``, if they fall short of it."""
-    return _shift_where(lambda shift: expit(logits + shift).sum() - total)
+    return _shift_where(lambda shift: expit(logits + shift).sum() - total, constants.largest_boost)

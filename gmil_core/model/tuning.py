@@ -8,29 +8,15 @@ from functools import partial
 import numpy as np
 
 from gmil_core.bags import Array, Labels, rows_of, sum_within
-from gmil_core.model.em import IMPOSSIBLE_LOG_EVIDENCE, Problem, Stopping, run_fast
+from gmil_core.model.constants import Constants
+from gmil_core.model.doubts import Doubts, weigh_doubts, without_doubted
+from gmil_core.model.em import Fit, Problem, Stopping, run_fast
 from gmil_core.model.fitting import search_threshold, starting_weights
 from gmil_core.model.labeler_table import LABELERS, labeler_class
 from gmil_core.model.labelers.threshold import ThresholdLabeler
 from gmil_core.model.settings import TrainSettings
 from gmil_core.model.trained import presence_log_odds
 from gmil_core.progress import Progress
-
-FOLDS = 3
-# The first of each is kept unless another is clearly better.
-PENALTIES = (0.05, 0.2, 0.0125)
-CLEARLY = 2.0  # standard errors
-# A high threshold can predict bag labels well by calling most of every bag positive and averaging.
-# So no choice may put more than this many positives in no-bags for each one in a yes-bag.
-MOST_HIDDEN = 0.5
-# Tuning needs only rough fits: on so many of the kernel's main directions, and so many instances.
-DIRECTIONS = 300
-INSTANCES = 20_000
-ROUGHLY = Stopping(max_iter=60, tol=1e-4)
-# Before a slip is allowed: long enough to find the target, too short to memorise wrong labels.
-BRIEFLY = Stopping(max_iter=3)
-# One surprising label, which may be wrong, costs a candidate no more than this.
-WORST_LOG_EVIDENCE = IMPOSSIBLE_LOG_EVIDENCE / 2
 
 
 @dataclass(frozen=True)
@@ -51,37 +37,41 @@ class Trial:
     logits: Array
     hidden: float  # positives that it puts in no-bags, for each one in a yes-bag
 
-    def credible_beside(self, other: Trial) -> bool:
-        return self.hidden <= max(MOST_HIDDEN, 1.2 * other.hidden)
+    def credible_beside(self, other: Trial, constants: Constants) -> bool:
+        return self.hidden <= max(constants.most_hidden_positives, constants.most_hidden_beside_rival * other.hidden)
 
-    def clearly_beats(self, other: Trial) -> bool:
+    def clearly_beats(self, other: Trial, constants: Constants) -> bool:
         gains = self.evidence - other.evidence
-        return self.credible_beside(other) and bool(gains.sum() > CLEARLY * max(np.sqrt(len(gains)) * gains.std(), 1.0))
+        error = max(np.sqrt(len(gains)) * gains.std(), constants.smallest_standard_error)
+        clear = bool(gains.sum() > constants.clear_gain_standard_errors * error)
+        return clear and self.credible_beside(other, constants)
 
 
-def can_tune(labels: Labels) -> bool:
+def can_tune(labels: Labels, constants: Constants) -> bool:
     """Every fold must have bags of both kinds, unless they all carry counts."""
-    negative = labels.labelled & ~labels.positive
-    return bool(labels.positive.sum() >= 2 * FOLDS and (negative.sum() >= 2 * FOLDS or labels.ranged.any()))
+    fewest = constants.fewest_of_a_kind_per_fold * constants.tuning_folds
+    return bool(labels.positive.sum() >= fewest and (labels.negative.sum() >= fewest or labels.ranged.any()))
 
 
-def deal_folds(labels: Labels, rng: np.random.Generator) -> Array:
+def deal_folds(labels: Labels, count: int, rng: np.random.Generator) -> Array:
     """A fold for each bag, with the positive bags spread evenly."""
     shuffled = rng.permutation(len(labels.sizes))
     folds = np.empty(len(labels.sizes), int)
-    folds[shuffled[np.argsort(labels.positive[shuffled], kind="stable")]] = np.arange(len(folds)) % FOLDS
+    folds[shuffled[np.argsort(labels.positive[shuffled], kind="stable")]] = np.arange(len(folds)) % count
     return folds
 
 
-def _within_budget(labels: Labels, bags: Array) -> Array:
+def _within_budget(labels: Labels, bags: Array, constants: Constants) -> Array:
     """An even sample of ``bags``, if they hold too many instances; the rarer kind is thinned less."""
-    kinds = [bags[labels.positive[bags] == kind] for kind in (True, False)]
-    steps = [min(-(-2 * labels.sizes[kind].sum() // INSTANCES), len(kind) // FOLDS) for kind in kinds]
-    return (
-        bags
-        if labels.sizes[bags].sum() <= INSTANCES
-        else np.sort(np.concatenate([k[:: max(1, s)] for k, s in zip(kinds, steps, strict=True)]))
-    )
+    if labels.sizes[bags].sum() <= constants.tuning_instances:
+        return bags
+
+    def thinned(kind: Array) -> Array:
+        step = min(-(-2 * labels.sizes[kind].sum() // constants.tuning_instances), len(kind) // constants.tuning_folds)
+        return kind[:: max(1, step)]
+
+    positive = labels.positive[bags]
+    return np.sort(np.concatenate([thinned(bags[positive]), thinned(bags[~positive])]))
 
 
 @dataclass
@@ -94,60 +84,64 @@ class Tuner:
     progress: Progress
     trials: dict[Choice, Trial] = field(default_factory=dict)
 
-    def _parts(self, kernel: bool, l2: float) -> list[tuple[Problem, Array]]:
-        """For each fold, the problem to fit and the bags to hold out."""
-        whole = self._narrowed(kernel)
-        return [
-            (
-                replace(whole.take(_within_budget(whole.labels, np.flatnonzero(self.folds != fold))), l2=l2),
-                np.flatnonzero(self.folds == fold),
-            )
-            for fold in range(FOLDS)
-        ]
+    @property
+    def constants(self) -> Constants:
+        return self.problems[True].constants
 
     def _narrowed(self, kernel: bool) -> Problem:
         problem = self.problems[kernel]
-        return replace(problem, design=problem.design[:, -DIRECTIONS - 1 :]) if kernel else problem
+        if not kernel:
+            return problem
+        return replace(problem, design=problem.design[:, -self.constants.tuning_directions - 1 :])
+
+    def _rough_fit(self, problem: Problem, choice: Choice) -> Fit:
+        fraction = len(self.trials) / (len(self.trials) + 5)
+        roughly = Stopping(self.constants.tuning_max_iter, self.constants.tuning_tol)
+        fit = run_fast(
+            problem,
+            starting_weights(problem, choice.threshold),
+            labeler_class(choice.case).rising_at(choice.threshold, self.settings.table_size),
+            Stopping(self.constants.iterations_before_slip) if choice.slip else roughly,
+            lambda _: self.progress("Trying settings on held-out files", fraction),
+        )
+        if not choice.slip:
+            return fit
+        forgiving = replace(problem, tolerance=replace(problem.tolerance, slip=choice.slip))
+        return run_fast(forgiving, fit.weights, fit.labeler, roughly, lambda _: None)
 
     def trial(self, choice: Choice) -> Trial:
         if choice in self.trials:
             return self.trials[choice]
-        whole = self._narrowed(choice.kernel)
-        fraction = len(self.trials) / (len(self.trials) + 5)
-        (evidence, log_odds, counts) = np.zeros((3, len(self.folds)))
+        constants = self.constants
+        whole = replace(self._narrowed(choice.kernel), l2=choice.l2)
+        labels = whole.labels
+        evidence = np.zeros(len(self.folds))
+        log_odds = np.zeros(len(self.folds))
+        counts = np.zeros(len(self.folds))
         logits = np.zeros(len(whole.design))
-        for problem, held in self._parts(choice.kernel, choice.l2):
-            labeler = labeler_class(choice.case).rising_at(choice.threshold, self.settings.table_size)
-            start = starting_weights(problem, choice.threshold)
-            fit = run_fast(
-                problem,
-                start,
-                labeler,
-                BRIEFLY if choice.slip else ROUGHLY,
-                lambda _: self.progress("Trying settings on held-out files", fraction),
-            )
-            if choice.slip:
-                forgiving = replace(problem, tolerance=replace(problem.tolerance, slip=choice.slip))
-                fit = run_fast(forgiving, fit.weights, fit.labeler, ROUGHLY, lambda _: None)
+        for fold in range(constants.tuning_folds):
+            seen = _within_budget(labels, np.flatnonzero(self.folds != fold), constants)
+            fit = self._rough_fit(whole.take(seen), choice)
+            held = np.flatnonzero(self.folds == fold)
             test = whole.take(held)
             inference = test.e_step(fit.weights, fit.labeler).inference
+            unseen = test.logits(fit.weights)
             evidence[held] = inference.log_evidence
             counts[held] = sum_within(inference.posterior, test.labels.offsets)
-            logits[rows_of(whole.labels.offsets, held)] = unseen = test.logits(fit.weights)
-            log_odds[held] = presence_log_odds(unseen, test.labels.offsets, fit.labeler)
-        hidden = counts[whole.labels.presence == 0].sum() / max(counts[whole.labels.positive].sum(), 1)
-        floor = np.where(whole.labels.ranged, 10 * WORST_LOG_EVIDENCE, WORST_LOG_EVIDENCE)
+            logits[rows_of(labels.offsets, held)] = unseen
+            log_odds[held] = presence_log_odds(unseen, test.labels.offsets, fit.labeler, constants)
+        hidden = counts[labels.presence == 0].sum() / max(counts[labels.positive].sum(), 1)
+        floor = np.where(labels.ranged, constants.worst_held_out_range_evidence, constants.worst_held_out_evidence)
         return self.trials.setdefault(choice, Trial(np.maximum(evidence, floor), log_odds, logits, hidden))
 
     def _best_of(self, candidates: list[Choice]) -> Choice:
-        if len(candidates) == 1:
-            return candidates[0]
-        better = [other for other in candidates[1:] if self.trial(other).clearly_beats(self.trial(candidates[0]))]
-        return max(better, key=lambda choice: self.trial(choice).evidence.sum(), default=candidates[0])
+        first, *others = candidates
+        better = [other for other in others if self.trial(other).clearly_beats(self.trial(first), self.constants)]
+        return max(better, key=lambda choice: self.trial(choice).evidence.sum(), default=first)
 
     def _threshold_score(self, start: Choice, threshold: int) -> float:
         trial = self.trial(replace(start, threshold=threshold))
-        return float(trial.evidence.sum()) if trial.credible_beside(self.trial(start)) else -np.inf
+        return float(trial.evidence.sum()) if trial.credible_beside(self.trial(start), self.constants) else -np.inf
 
     def choose(self, start: Choice) -> Choice:
         """Settle each open setting in turn."""
@@ -157,10 +151,33 @@ class Tuner:
             if self.settings.threshold is None:
                 step = replace(choice, case=ThresholdLabeler.case)
                 largest = int(labels.sizes[labels.presence == 1].max())
-                best = search_threshold(partial(self._threshold_score, step), largest)
+                best = search_threshold(partial(self._threshold_score, step), largest, self.constants)
                 choice = replace(self._best_of([step, replace(step, threshold=best)]), case=choice.case)
             if self.settings.case is None:
                 choice = self._best_of([replace(choice, case=case) for case in LABELERS])
         if self.settings.l2 is None:
-            choice = self._best_of([replace(choice, l2=l2) for l2 in PENALTIES])
+            choice = self._best_of([replace(choice, l2=l2) for l2 in self.constants.penalties])
         return self._best_of([replace(choice, kernel=kernel) for kernel in self.problems])
+
+
+def tune(
+    problems: dict[bool, Problem], settings: TrainSettings, start: Choice, folds: Array, progress: Progress
+) -> tuple[Choice, Trial, Doubts]:
+    """If labels look wrong, tuning is done again without them, and sees more clearly which they are."""
+    constants = problems[True].constants
+    labels = problems[True].labels
+    believed = labels
+    for _ in range(constants.tuning_rounds):
+        on_believed = {kernel: replace(problem, labels=believed) for kernel, problem in problems.items()}
+        tuner = Tuner(on_believed, settings, folds, progress)
+        choice = tuner.choose(start)
+        step = ThresholdLabeler(choice.threshold)
+        judges = [choice]
+        if (labels.presence == 1).any():
+            judges.append(replace(choice, case=step.case, l2=start.l2, slip=constants.second_opinion_slip))
+        opinions = [presence_log_odds(tuner.trial(judge).logits, labels.offsets, step, constants) for judge in judges]
+        doubts = min((weigh_doubts(labels, log_odds, constants) for log_odds in opinions), key=lambda each: each.loss)
+        if not doubts.slip:
+            break
+        believed = without_doubted(labels, doubts, constants)
+    return choice, tuner.trial(choice), doubts

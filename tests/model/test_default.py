@@ -11,6 +11,7 @@ from sklearn.metrics import f1_score
 from gmil_core import SORLR
 from gmil_core.bags import Bags, Labels, sum_within
 from gmil_core.formats.feature_table import read_feature_table
+from gmil_core.model.constants import DEFAULT_CONSTANTS
 from gmil_core.model.em import Problem, Stopping, run_em
 from gmil_core.model.feature_map import FeatureMap
 from gmil_core.model.labeler_table import labeler_class
@@ -76,7 +77,8 @@ def test_em_stays_monotone_with_slips_counts_and_verdicts(case):
     labels = Labels(
         bags.offsets, np.where(counted, -1, y), counts, counts, np.where(np.arange(len(truth)) % 20, -1, truth)
     )
-    problem = Problem(FeatureMap.evened_out(bags.features).design(bags.features), labels, 0.1, Tolerance(0.08, True))
+    design = FeatureMap.evened_out(bags.features, DEFAULT_CONSTANTS).design(bags.features, DEFAULT_CONSTANTS)
+    problem = Problem(design, labels, 0.1, DEFAULT_CONSTANTS, Tolerance(0.08, True))
     history = run_em(problem, np.zeros(5), labeler_class(case).rising_at(2), Stopping(40), lambda _: None).history
     assert np.diff(history).min() > -1e-9 and history[-1] > history[0] + 50
 

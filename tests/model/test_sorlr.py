@@ -13,6 +13,7 @@ from sklearn.model_selection import GridSearchCV
 
 from gmil_core import SORLR, InputError, bag_posterior
 from gmil_core.bags import Bags, Labels
+from gmil_core.model.constants import DEFAULT_CONSTANTS
 from gmil_core.model.em import Problem
 from gmil_core.model.labelers.logistic import LogisticLabeler
 from gmil_core.model.labelers.table import TableLabeler
@@ -81,8 +82,8 @@ def test_the_fast_solver_reaches_the_optimum_of_em_in_fewer_steps(case):
 def test_the_shortcuts_for_large_data_reach_the_same_optimum(monkeypatch):
     bags, y, _ = simulate_bags(lambda n: n >= 3, bags=2000)
     plain = SORLR(3, 3).fit(bags, y)
-    monkeypatch.setattr("gmil_core.model.em.PLENTY", 10_000)
-    monkeypatch.setattr("gmil_core.model.sorlr.is_large", lambda *_: True)
+    monkeypatch.setattr("gmil_core.model.em.PLENTIFUL_INSTANCES", 10_000)
+    monkeypatch.setattr("gmil_core.model.training.is_large", lambda *_: True)
     hurried = SORLR(3, 3).fit(bags, y)
     assert hurried.history_[0] > plain.history_[0] and hurried.history_[-1] == pytest.approx(
         plain.history_[-1], abs=1e-3
@@ -94,7 +95,7 @@ def test_the_shortcuts_for_large_data_reach_the_same_optimum(monkeypatch):
 def test_the_labelers_gradients_are_exact(labeler):
     bags, y, _ = simulate_bags(noisy_step, bags=40)
     data = Bags.from_arrays(bags)
-    problem = Problem(data.features, Labels.from_presence(data.offsets, y), 1.0)
+    problem = Problem(data.features, Labels.from_presence(data.offsets, y), 1.0, DEFAULT_CONSTANTS)
     weights = 20 * TRUE_WEIGHTS  # steep, so that no-bags reach the pooled tail
     numerical = approx_fprime(
         labeler.parameters()[0], lambda v: problem.e_step(weights, labeler.with_parameters(v)).objective, 1e-7

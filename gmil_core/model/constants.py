@@ -1,0 +1,115 @@
+"""The numbers that shape the default model. Each trained model keeps its own copy, and is saved with it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Constants:
+    """A default may change freely. A new field also needs a line in ``storage.ADDED_SINCE_FORMAT_1``."""
+
+    # Applying a model
+
+    # The kernel is exp(−gamma ‖x − x′‖²) + linear part × x·x′, on rows of about unit length.
+    kernel_gamma: float = 0.8
+    kernel_linear_part: float = 0.1
+    # Outside a stated range, log ℓ falls by this for each instance, or for each such share of a large bound.
+    range_fall_off: float = 3.0
+    range_fall_off_share: float = 0.1
+    # So that no bag is too sure for the calibration to weigh.
+    largest_log_odds: float = 12.0
+    # A bag's instances err together, not one by one, so each end of a count's interval also shifts all their logits.
+    interval_shared_error: float = 2.5
+    interval_levels: tuple[float, float] = (0.025, 0.975)
+    # A label is doubted when it is more likely wrong than right.
+    doubted_above: float = 0.5
+
+    # The feature map
+
+    scaling_rows: int = 20_000
+    # This many features or more are taken for an embedding, whose direction matters more than its length.
+    # Fewer are taken for separate measurements, often skewed, and are replaced by their ranks.
+    embedding_width: int = 256
+    rank_quantiles: int = 65
+    landmarks: int = 800
+    # The kernel's weaker directions would only magnify rounding.
+    smallest_eigenvalue: float = 1e-4
+
+    # Fitting
+
+    # What an impossible label costs, so that one short bag vetoes no threshold.
+    impossible_log_evidence: float = -10.0
+    # The search for a threshold ends after this many candidates in a row that are worse than the best.
+    threshold_patience: int = 3
+    # At the start a typical bag expects this much less than the threshold, which leaves its label open.
+    start_count_shortfall: float = 0.3
+    largest_start_rate: float = 0.5
+    # With counts, the start is a short, cautious regression on the ranges' middles.
+    range_start_rows: int = 20_000
+    range_start_steps: int = 4
+    range_start_added_penalty: float = 1e-3
+    range_start_penalty_factor: float = 10.0
+    # "10+" is seldom the whole bag, so a range is taken to end by this many times its start, or this far above it.
+    wide_range_factor: int = 2
+    wide_range_span: int = 3
+
+    # Tuning
+
+    tuning_folds: int = 3
+    fewest_of_a_kind_per_fold: int = 2
+    # The first is kept unless another is clearly better: by so many standard errors, each of at least such a size.
+    penalties: tuple[float, ...] = (0.05, 0.2, 0.0125)
+    clear_gain_standard_errors: float = 2.0
+    smallest_standard_error: float = 1.0
+    # A high threshold can predict bag labels well by calling most of every bag positive and averaging. So no choice
+    # may put more positives in no-bags, for each one in a yes-bag, than this, or than so many times its rival's.
+    most_hidden_positives: float = 0.5
+    most_hidden_beside_rival: float = 1.2
+    # Tuning needs only rough fits, on the kernel's main directions and a sample of the instances.
+    tuning_directions: int = 300
+    tuning_instances: int = 20_000
+    tuning_max_iter: int = 60
+    tuning_tol: float = 1e-4
+    # One surprising label, which may be wrong, costs a candidate no more than this. A range says more than a yes.
+    worst_held_out_evidence: float = -5.0
+    worst_held_out_range_evidence: float = -50.0
+    # Tuning is done again without the labels that look wrong.
+    tuning_rounds: int = 2
+
+    # Wrong labels
+
+    # Even careful labels are wrong now and then: this share of the rarer kind is assumed to be.
+    usual_slip: float = 0.02
+    slips: tuple[float, ...] = (0.0, 0.01, 0.02, 0.04, 0.06, 0.08, 0.1, 0.13, 0.16, 0.2)
+    # The rarer kind cannot be all slips.
+    largest_slip_share_of_rarer: float = 0.8
+    # A slip rate is adopted only if it makes the labels this much likelier, in log-likelihood.
+    evidence_for_slip: float = 2.5
+    # A strict fit memorises wrong labels and so hides them; one with this slip gives a second opinion.
+    second_opinion_slip: float = 0.1
+    # Long enough to find the target, too short to memorise wrong labels.
+    iterations_before_slip: int = 3
+    # These keep the line from log-odds to labels rising, and finite when the labels separate cleanly.
+    calibration_penalty: float = 0.05
+    calibration_slopes: tuple[float, float] = (0.01, 10.0)
+    calibration_intercepts: tuple[float, float] = (-30.0, 30.0)
+
+    # How much to mark, in logits
+
+    largest_boost: float = 12.0
+    largest_range_boost: float = 2.5
+    # The estimate from how rare yes-bags are starts here.
+    base_boost: float = 0.75
+    # The estimates are rough, and marking too little costs more F1 than marking as much too many.
+    extra_boost_for_recall: float = 0.75
+    # Positive instances are taken to score above this share of the negative ones, and never to fill the yes-bags.
+    negatives_outscored: float = 0.7
+    largest_positive_share: float = 0.95
+    # How far the boost is expected to be off before verdicts are seen.
+    boost_uncertainty: float = 1.0
+    # Keeps one confidently missed call from deciding the boost.
+    verdict_slip: float = 0.03
+
+
+DEFAULT_CONSTANTS = Constants()
