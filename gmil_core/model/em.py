@@ -17,6 +17,7 @@ from gmil_core.model.likelihood import Tolerance, count_likelihood, count_weight
 from gmil_core.model.logistic import information, maximise_logistic
 
 # These set only how fast the solver climbs; what it climbs is set by ``Constants``.
+
 # Enough rows to shape the quasi-Newton steps; the gradient always uses every row.
 CURVATURE_ROWS = 20_000
 STEPS_PER_RESTART = 30
