@@ -11,14 +11,19 @@ from typing import TYPE_CHECKING, Any
 from gmil_core.errors import InputError
 
 if TYPE_CHECKING:
+    from gmil_core.model.annotator import Annotator
     from gmil_core.model.counts import bag_posterior
     from gmil_core.model.sorlr import SORLR
 
 __version__ = "0.1.0"
-__all__ = ["SORLR", "InputError", "bag_posterior"]
+__all__ = ["SORLR", "Annotator", "InputError", "bag_posterior"]
 
 # Loaded on first use, so that Home and `gmil --help` wait for neither numba nor scikit-learn.
-_LAZY = {"SORLR": "gmil_core.model.sorlr", "bag_posterior": "gmil_core.model.counts"}
+_LAZY = {
+    "Annotator": "gmil_core.model.annotator",
+    "SORLR": "gmil_core.model.sorlr",
+    "bag_posterior": "gmil_core.model.counts",
+}
 
 
 def __getattr__(name: str) -> Any:
