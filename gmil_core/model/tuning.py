@@ -55,9 +55,15 @@ def can_tune(labels: Labels, constants: Constants) -> bool:
 
 def deal_folds(labels: Labels, count: int, rng: np.random.Generator) -> Array:
     """A fold for each bag, with the positive bags spread evenly."""
+    from sklearn.model_selection import StratifiedKFold  # slow to load, and applying a model does not need it
+
     shuffled = rng.permutation(len(labels.sizes))
-    folds = np.empty(len(labels.sizes), int)
-    folds[shuffled[np.argsort(labels.positive[shuffled], kind="stable")]] = np.arange(len(folds)) % count
+    order = shuffled[np.argsort(labels.positive[shuffled], kind="stable")]
+    # Each run of ``count`` neighbours is a stratum, so that even a kind with fewer bags than folds is spread.
+    strata = np.repeat(np.arange(-(-len(order) // count)), count)
+    folds = np.empty(len(order), int)
+    for fold, (_, held) in enumerate(StratifiedKFold(count).split(strata, strata)):
+        folds[order[held[held < len(order)]]] = fold  # the last run may be short
     return folds
 
 

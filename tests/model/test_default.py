@@ -16,9 +16,11 @@ from gmil_core.model.em import Problem, Stopping, run_em
 from gmil_core.model.feature_map import FeatureMap
 from gmil_core.model.labeler_table import labeler_class
 from gmil_core.model.likelihood import Tolerance
+from gmil_core.model.marking import natural_gap
 from gmil_core.model.settings import TrainSettings
 from gmil_core.model.trained import Boost
 from gmil_core.model.training import train_model
+from gmil_core.model.tuning import deal_folds
 from tests.simulate import simulate_bags
 
 
@@ -147,6 +149,23 @@ def test_verdicts_are_fixed_and_teach_how_much_to_mark(answer):
     changed = after.infer(after.logits(bags.features), checked).posterior
     assert (changed[borderline] == answer).all() and (after.boost.yes - before.boost.yes) * (2 * answer - 1) > 1
     assert np.delete(changed - posterior, borderline).sum() * (2 * answer - 1) > 20
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("negatives", [0, 2, 6, 31])
+def test_tuning_folds_are_even_however_few_bags_are_negative(negatives):
+    labels = Labels.from_presence(np.arange(41), np.arange(40) >= negatives)
+    folds = deal_folds(labels, 3, np.random.default_rng(0))
+    assert sorted(np.bincount(folds)) == [13, 13, 14]
+    assert np.ptp(np.bincount(folds[negatives:])) <= 1
+    assert np.ptp(np.bincount(folds[:negatives], minlength=3)) <= 1
+
+
+def test_the_natural_gap_is_the_split_with_the_least_spread_within_its_groups():
+    values = np.sort(np.random.default_rng(0).gamma(2, size=300).round(1))
+    split = min(range(1, 300), key=lambda n: n * values[:n].var() + (300 - n) * values[n:].var())
+    assert natural_gap(values[::-1]) == pytest.approx(values[split - 1 : split + 1].mean())
+    assert natural_gap(np.full(5, -2.0)) == -2.0
 
 
 def scores_on(path, classes):
