@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from scipy import sparse
+from sklearn.model_selection import StratifiedGroupKFold
 
 from gmil_core.bags import Array
 
@@ -24,14 +25,19 @@ def linked_groups(twins: Array, sites: Sequence[str] | None = None) -> Array:
 def deal_groups(groups: Array, strength: Array, folds: int, seed: int) -> Array:
     """A fold for each bag. ``strength`` says how positive each is; the positive ones are spread evenly."""
     groups = np.unique(groups, return_inverse=True)[1]
-    sizes = np.bincount(groups)
-    positives = np.bincount(groups, strength > 0)
-    weight = np.bincount(groups, strength)
-    shuffled = np.random.default_rng(seed).permutation(len(sizes))
-    held = np.zeros((min(folds, len(sizes)), 2))
-    fold_of = np.zeros(len(sizes), int)
-    for group in shuffled[np.lexsort((-sizes[shuffled], -weight[shuffled], -positives[shuffled]))]:
-        order = (held[:, 1], held[:, 0]) if positives[group] else (held[:, 0], held[:, 1])
-        fold_of[group] = np.lexsort(order)[0]
-        held[fold_of[group]] += positives[group], sizes[group]
-    return fold_of[groups]
+    weights = np.bincount(groups, strength)
+    count = min(folds, len(weights))
+    if count < 2:
+        return np.zeros(len(groups), int)
+    # The splitter deals like groups in the order of their numbers. Strongest first spreads them at every threshold.
+    shuffled = np.random.default_rng(seed).permutation(len(weights))
+    turns = np.argsort(shuffled[np.argsort(-weights[shuffled], kind="stable")])
+    # A bag counts as its group's kind. Otherwise mixed sites are dealt last, and more folds get no positive.
+    kinds = weights[groups] > 0
+    if min(kinds.sum(), (~kinds).sum()) < count:  # the splitter would object, and the order spreads so few anyway
+        kinds = np.zeros_like(kinds)
+    splits = StratifiedGroupKFold(count).split(groups, kinds, turns[groups])
+    fold_of = np.zeros(len(groups), int)
+    for fold, (_, held) in enumerate(splits):
+        fold_of[held] = fold
+    return np.unique(fold_of, return_inverse=True)[1]  # with few groups, it can leave a fold empty

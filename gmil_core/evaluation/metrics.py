@@ -34,15 +34,11 @@ def over_folds(rows: pd.DataFrame, column: str) -> pd.DataFrame:
 
 def auc_interval(truth: Array, scores: Array) -> tuple[float, float, float]:
     """The AUC and its 95% interval, by DeLong's variance."""
-    positive = np.sort(scores[truth])
-    negative = np.sort(scores[~truth])
-
-    def beaten(these: Array, others: Array) -> Array:
-        return (np.searchsorted(others, these, "left") + np.searchsorted(others, these, "right")) / (2 * len(others))
-
-    wins = beaten(positive, negative)
-    losses = beaten(negative, positive)
-    auc = wins.mean()
+    ranks = stats.rankdata(scores)
+    # A rank among all, less the rank among its own kind, counts those of the other kind that a score beats.
+    wins = (ranks[truth] - stats.rankdata(scores[truth])) / (~truth).sum()
+    losses = (ranks[~truth] - stats.rankdata(scores[~truth])) / truth.sum()
+    auc = roc_auc_score(truth, scores)
     half = 1.96 * np.sqrt(wins.var() / max(len(wins) - 1, 1) + losses.var() / max(len(losses) - 1, 1))
     return float(auc), float(max(0, auc - half)), float(min(1, auc + half))
 

@@ -12,9 +12,11 @@ from sklearn.preprocessing import StandardScaler
 from gmil_core.bags import Bags, Labels
 from gmil_core.baselines import METHODS
 from gmil_core.baselines.task import Split
-from gmil_core.evaluation.comparison import Plan, Study, compare, score_fold
+from gmil_core.evaluation.comparison import compare
 from gmil_core.evaluation.folds import deal_groups, linked_groups
 from gmil_core.evaluation.metrics import auc_interval
+from gmil_core.evaluation.scoring import score_fold
+from gmil_core.evaluation.study import Plan, Study
 from gmil_core.evaluation.trust import judge
 from gmil_core.model.labelers.threshold import ThresholdLabeler
 from gmil_core.workflows.workers import Workers
@@ -35,7 +37,7 @@ def make_study(bags=90, threshold=2, sites=None):
 
 @pytest.fixture(scope="module")
 def fold():
-    study = make_study()
+    study = make_study().with_own_labels()
     held = np.arange(90) % 3 == 0
     return study, held, score_fold(study, held, 2, Plan())
 
@@ -91,6 +93,37 @@ def test_folds_keep_sites_and_twins_together_and_spread_the_positives():
     assert set(folds[np.arange(80) % 8 < 4]) == {0, 1, 2, 3}
     alone = deal_groups(np.arange(80), np.arange(80) < 10, 5, 0)
     assert np.bincount(alone).tolist() == [16] * 5 and np.bincount(alone[:10]).tolist() == [2] * 5
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(("bags", "positives"), [(2, 1), (6, 3), (30, 2), (30, 0), (30, 29)])
+def test_a_kind_with_fewer_files_than_folds_is_spread_in_silence(bags, positives):
+    folds = deal_groups(np.arange(bags), 1.0 * (np.arange(bags) < positives), 5, 0)
+    assert set(folds) == set(range(min(bags, 5))) and np.ptp(np.bincount(folds)) <= 1
+    assert len(set(folds[:positives])) == min(positives, 5)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("sites", [1, 2, 3, 5])
+def test_each_of_few_sites_is_a_fold(sites):
+    groups = np.arange(60) % sites
+    folds = deal_groups(groups, 1.0 * (np.arange(60) % 7 == 0), 5, 0)
+    assert set(folds) == set(range(sites)) and len(set(zip(groups, folds, strict=True))) == sites
+
+
+def test_the_files_that_are_positive_at_any_threshold_are_spread():
+    counts = np.random.default_rng(0).poisson(2, 100)
+    folds = deal_groups(np.arange(100), counts, 5, 0)
+    assert all(np.ptp(np.bincount(folds[counts >= t], minlength=5)) <= 1 for t in range(1, 8))
+    assert (folds != deal_groups(np.arange(100), counts, 5, 1)).any()
+
+
+def test_the_auc_interval_is_delongs_with_ties():
+    truth = np.arange(60) < 25
+    scores = np.random.default_rng(0).normal(1.0 * truth).round()
+    beats = (np.sign(scores[truth, None] - scores[~truth]) + 1) / 2
+    half = 1.96 * np.sqrt(beats.mean(axis=1).var(ddof=1) / 25 + beats.mean(axis=0).var(ddof=1) / 35)
+    assert auc_interval(truth, scores) == pytest.approx(beats.mean() + np.array([0, -half, half]))
 
 
 def test_the_auc_interval_covers():
