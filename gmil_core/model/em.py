@@ -10,19 +10,22 @@ from scipy.linalg import cholesky, solve_triangular
 from scipy.optimize import OptimizeResult, minimize
 
 from gmil_core.bags import Array, Labels, rows_of
+from gmil_core.model.constants import Constants
 from gmil_core.model.counts import CountLikelihood, Inference, infer
 from gmil_core.model.labelers import CountWeights, Labeler
 from gmil_core.model.likelihood import Tolerance, count_likelihood, count_weights
 from gmil_core.model.logistic import information, maximise_logistic
 
-# What an impossible label costs, so that one short file vetoes no threshold.
-IMPOSSIBLE_LOG_EVIDENCE = -10.0
+# These set only how fast the solver climbs; what it climbs is set by ``Constants``.
+
 # Enough rows to shape the quasi-Newton steps; the gradient always uses every row.
 CURVATURE_ROWS = 20_000
 STEPS_PER_RESTART = 30
 PROMISE_MARGIN = 10  # a slope is level if it promises less than this many times the tolerance
-# Data are plentiful from so many instances, and so many bags for each weight. Then one bag in PART is fitted first.
-PLENTY, BAGS_PER_WEIGHT, PART = 200_000, 50, 8
+# Data are plentiful from so many instances, and so many bags for each weight. Then a part is fitted first.
+PLENTIFUL_INSTANCES = 200_000
+BAGS_PER_WEIGHT = 50
+HEAD_START_STRIDE = 8
 
 OnIteration = Callable[[int], None]
 
@@ -45,11 +48,15 @@ class Problem:
     design: Array
     labels: Labels
     l2: float
+    constants: Constants
     tolerance: Tolerance = field(default_factory=Tolerance)
 
     @property
     def is_plentiful(self) -> bool:
-        return len(self.design) >= PLENTY and len(self.labels.offsets) > BAGS_PER_WEIGHT * self.design.shape[1]
+        return (
+            len(self.design) >= PLENTIFUL_INSTANCES
+            and len(self.labels.offsets) > BAGS_PER_WEIGHT * self.design.shape[1]
+        )
 
     def take(self, bags: Array) -> Problem:
         return replace(self, design=self.design[rows_of(self.labels.offsets, bags)], labels=self.labels.take(bags))
@@ -64,10 +71,11 @@ class Problem:
 
     def e_step(self, weights: Array, labeler: Labeler, *, every_count: bool = False) -> Point:
         likelihood = count_likelihood(
-            self.labels, labeler, self.tolerance, at_least=len(self.design) if every_count else 0
+            self.labels, labeler, self.tolerance, self.constants, at_least=len(self.design) if every_count else 0
         )
         inference = infer(self.logits(weights), self.labels.offsets, likelihood, self.labels.verdicts)
-        evidence = np.where(np.isneginf(inference.log_evidence), IMPOSSIBLE_LOG_EVIDENCE, inference.log_evidence)
+        impossible = np.isneginf(inference.log_evidence)
+        evidence = np.where(impossible, self.constants.impossible_log_evidence, inference.log_evidence)
         objective = evidence.sum() + inference.log_verdicts - self.ridge @ weights**2 / 2 - labeler.penalty()
         return Point(weights, labeler, likelihood, inference, float(objective))
 
@@ -111,9 +119,10 @@ class Fit:
 
 def run_em(problem: Problem, weights: Array, labeler: Labeler, stopping: Stopping, on_iteration: OnIteration) -> Fit:
     """EM as published: the exact E-step, Newton steps for w, and the labeler's own step."""
-    every_count = labeler.case == 2  # its M-step weighs each count apart
+    every_count = labeler.m_step_needs_every_count
     point = problem.e_step(weights, labeler, every_count=every_count)
-    history, converged = [point.objective], False
+    history = [point.objective]
+    converged = False
     while not converged and len(history) <= stopping.max_iter:
         weights = maximise_logistic(problem.design, point.inference.posterior, point.weights, problem.ridge)
         point = problem.e_step(weights, point.labeler.m_step(problem.count_weights(point)), every_count=every_count)
@@ -126,13 +135,16 @@ def run_em(problem: Problem, weights: Array, labeler: Labeler, stopping: Stoppin
 def run_fast(problem: Problem, weights: Array, labeler: Labeler, stopping: Stopping, on_iteration: OnIteration) -> Fit:
     """L-BFGS on the E-step's exact gradient, in coordinates where a plain step is EM's Newton step."""
     if problem.is_plentiful:  # a part of the bags gets most of the way at a part of the cost
-        part = replace(problem.take(np.arange(0, len(problem.labels.sizes), PART)), l2=problem.l2 / PART)
+        part = replace(
+            problem.take(np.arange(0, len(problem.labels.sizes), HEAD_START_STRIDE)), l2=problem.l2 / HEAD_START_STRIDE
+        )
         head_start = run_fast(
             part, weights, labeler, replace(stopping, tol=max(stopping.tol, 1e-4)), lambda _: on_iteration(0)
         )
         weights = head_start.weights
     point = problem.e_step(weights, labeler)
-    history, converged = [point.objective], False
+    history = [point.objective]
+    converged = False
 
     def record(intermediate_result: OptimizeResult) -> None:
         history.append(-float(intermediate_result.fun))
@@ -151,9 +163,11 @@ def run_fast(problem: Problem, weights: Array, labeler: Labeler, stopping: Stopp
 
 def _curvature(problem: Problem, point: Point) -> Array:
     """EM's own, which overstates it; or with bags enough, the spread of their gradients, which is nearly exact."""
-    inference, ridge = point.inference, problem.ridge + 1e-2
+    inference = point.inference
+    ridge = problem.ridge + 1e-2
     if problem.is_plentiful:
-        residual, offsets = (inference.posterior - inference.prior).astype(problem.design.dtype), problem.labels.offsets
+        residual = (inference.posterior - inference.prior).astype(problem.design.dtype)
+        offsets = problem.labels.offsets
         stride = max(1, (len(offsets) - 1) // (BAGS_PER_WEIGHT * len(ridge)))
         gradients = [
             residual[a:b] @ problem.design[a:b] for a, b in zip(offsets[:-1:stride], offsets[1::stride], strict=True)
@@ -172,13 +186,15 @@ def _quasi_newton(
     width = len(start.weights)
     values, bounds = start.labeler.parameters()
     origin = np.concatenate([np.zeros(width), values])
-    latest, latest_at = start, origin
+    latest = start
+    latest_at = origin
 
     def point_at(x: Array) -> Point:
         nonlocal latest, latest_at
         if not np.array_equal(x, latest_at):
             weights = start.weights + solve_triangular(root, x[:width], check_finite=False)
-            latest, latest_at = problem.e_step(weights, start.labeler.with_parameters(x[width:])), x.copy()
+            latest = problem.e_step(weights, start.labeler.with_parameters(x[width:]))
+            latest_at = x.copy()
         return latest
 
     def loss(x: Array) -> tuple[float, Array]:

@@ -7,11 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gmil_core.bags import UNKNOWN, Array, Labels, offsets_of, positions_within, sum_within
+from gmil_core.model.constants import Constants
 from gmil_core.model.counts import CountLikelihood, Inference
 from gmil_core.model.labelers import CountWeights, Labeler
-
-# Outside a stated range, log ℓ falls by this for each segment, or for each ROUGH_SHARE of a large bound.
-FALL_OFF, ROUGH_SHARE = 3.0, 0.1
 
 
 @dataclass(frozen=True)
@@ -22,18 +20,31 @@ class Tolerance:
     rough: bool = False
 
 
-def _fall_off(bound: Array, tolerance: Tolerance) -> Array:
-    return FALL_OFF / np.maximum(1.0, ROUGH_SHARE * bound) if tolerance.rough else np.full(len(bound), np.inf)
+def _fall_off(bound: Array, tolerance: Tolerance, constants: Constants) -> Array:
+    """What log ℓ loses for each instance beyond a range's bound."""
+    if not tolerance.rough:
+        return np.full(len(bound), np.inf)
+    return constants.range_fall_off / np.maximum(1.0, constants.range_fall_off_share * bound)
 
 
-def count_likelihood(labels: Labels, labeler: Labeler, tolerance: Tolerance, *, at_least: int = 0) -> CountLikelihood:
+def range_middles(labels: Labels, constants: Constants) -> Array:
+    """The middle of each range, or 0 with none. A wide one, such as "10+", is cut short first."""
+    widest = np.maximum(constants.wide_range_factor * labels.low, labels.low + constants.wide_range_span)
+    return np.clip((labels.low + np.minimum(labels.high, widest)) / 2, 0, labels.sizes)
+
+
+def count_likelihood(
+    labels: Labels, labeler: Labeler, tolerance: Tolerance, constants: Constants, *, at_least: int = 0
+) -> CountLikelihood:
     """ℓ of every bag, with as few states as is exact, or with the counts up to ``at_least`` kept apart."""
     capped = labels.ranged & (labels.high < labels.sizes)
     last = np.where(labels.presence == UNKNOWN, np.where(capped, labels.high + 1, labels.low), labeler.saturation)
     last = np.minimum(np.maximum(last, at_least), labels.sizes)
     offsets = offsets_of(last + 1)
-    counts, bag = positions_within(offsets), np.repeat(np.arange(len(last)), last + 1)
-    log_heads, log_ratios = np.zeros(len(counts)), np.zeros(len(last))
+    counts = positions_within(offsets)
+    bag = np.repeat(np.arange(len(last)), last + 1)
+    log_heads = np.zeros(len(counts))
+    log_ratios = np.zeros(len(last))
 
     said = np.flatnonzero(labels.presence[bag] != UNKNOWN)
     log_heads[said] = labeler.log_likelihood(counts[said], labels.presence[bag[said]] == 1)
@@ -43,7 +54,8 @@ def count_likelihood(labels: Labels, labeler: Labeler, tolerance: Tolerance, *, 
         log_ratios[labels.presence == 0] = labeler.no_log_ratio
 
     if labels.ranged.any():
-        below, above = _fall_off(labels.low, tolerance), _fall_off(labels.high, tolerance)
+        below = _fall_off(labels.low, tolerance, constants)
+        above = _fall_off(labels.high, tolerance, constants)
         for distance, rate in ((labels.low[bag] - counts, below), (counts - labels.high[bag], above)):
             outside = np.flatnonzero(labels.ranged[bag] & (distance > 0))
             log_heads[outside] = -rate[bag[outside]] * distance[outside]
@@ -71,7 +83,8 @@ def count_weights(labels: Labels, likelihood: CountLikelihood, inference: Infere
 
 def contradicted(labels: Labels, threshold: int) -> Array:
     """Bags whose verdicts rule their label out."""
-    sure, ruled_out = (sum_within(labels.verdicts == verdict, labels.offsets) for verdict in (1, 0))
+    sure = sum_within(labels.verdicts == 1, labels.offsets)
+    ruled_out = sum_within(labels.verdicts == 0, labels.offsets)
     low = np.where(labels.presence == 1, threshold, labels.low)
     high = np.where(labels.presence == 0, threshold - 1, np.where(labels.ranged, labels.high, labels.sizes))
     return (sure > high) | ((labels.sizes - ruled_out < np.minimum(low, labels.sizes)) & (ruled_out > 0))
@@ -79,5 +92,9 @@ def contradicted(labels: Labels, threshold: int) -> Array:
 
 def without_labels(labels: Labels, dropped: Array) -> Labels:
     """The same, with the ``dropped`` bags unlabelled. Their verdicts stay."""
-    presence, low, high = (np.where(dropped, UNKNOWN, values) for values in (labels.presence, labels.low, labels.high))
-    return replace(labels, presence=presence, low=low, high=high)
+    return replace(
+        labels,
+        presence=np.where(dropped, UNKNOWN, labels.presence),
+        low=np.where(dropped, UNKNOWN, labels.low),
+        high=np.where(dropped, UNKNOWN, labels.high),
+    )

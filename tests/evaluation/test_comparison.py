@@ -12,11 +12,13 @@ from sklearn.preprocessing import StandardScaler
 from gmil_core.bags import Bags, Labels
 from gmil_core.baselines import METHODS
 from gmil_core.baselines.task import Split
-from gmil_core.evaluation.comparison import Plan, Study, compare, score_fold
+from gmil_core.evaluation.comparison import compare
 from gmil_core.evaluation.folds import deal_groups, linked_groups
 from gmil_core.evaluation.metrics import auc_interval
+from gmil_core.evaluation.scoring import score_fold
+from gmil_core.evaluation.study import Plan, Study
 from gmil_core.evaluation.trust import judge
-from gmil_core.model.labelers import ThresholdLabeler
+from gmil_core.model.labelers.threshold import ThresholdLabeler
 from gmil_core.workflows.workers import Workers
 from tests.pictures import write_quadrats
 from tests.simulate import simulate_bags, write_table
@@ -25,7 +27,8 @@ from tests.sounds import RATE, sound
 
 def make_study(bags=90, threshold=2, sites=None):
     features, y, truth = simulate_bags(lambda n: n >= threshold, bags=bags, intercept=-4.0, sizes=(4, 12))
-    data, names = Bags.from_arrays(features), np.array([f"bag{n}" for n in range(bags)], dtype=object)
+    data = Bags.from_arrays(features)
+    names = np.array([f"bag{n}" for n in range(bags)], dtype=object)
     sites = np.array([f"site{n % sites}" if sites else "" for n in range(bags)], dtype=object)
     return Study(
         names, data, sites, np.arange(bags), np.concatenate(truth).astype(int), Labels.from_presence(data.offsets, y)
@@ -34,7 +37,8 @@ def make_study(bags=90, threshold=2, sites=None):
 
 @pytest.fixture(scope="module")
 def fold():
-    study, held = make_study(), np.arange(90) % 3 == 0
+    study = make_study().with_own_labels()
+    held = np.arange(90) % 3 == 0
     return study, held, score_fold(study, held, 2, Plan())
 
 
@@ -82,7 +86,8 @@ def test_the_regressions_are_scikit_learns_and_every_method_but_dummy_learns(fol
 
 
 def test_folds_keep_sites_and_twins_together_and_spread_the_positives():
-    sites, twins = [f"site{n % 8}" for n in range(80)], np.append(np.arange(79), 0)
+    sites = [f"site{n % 8}" for n in range(80)]
+    twins = np.append(np.arange(79), 0)
     folds = deal_groups(linked_groups(twins, sites), np.arange(80) % 8 < 4, 4, 0)
     assert pd.Series(folds).groupby(sites).nunique().max() == 1 and folds[0] == folds[79]
     assert set(folds[np.arange(80) % 8 < 4]) == {0, 1, 2, 3}
@@ -90,8 +95,40 @@ def test_folds_keep_sites_and_twins_together_and_spread_the_positives():
     assert np.bincount(alone).tolist() == [16] * 5 and np.bincount(alone[:10]).tolist() == [2] * 5
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(("bags", "positives"), [(2, 1), (6, 3), (30, 2), (30, 0), (30, 29)])
+def test_a_kind_with_fewer_files_than_folds_is_spread_in_silence(bags, positives):
+    folds = deal_groups(np.arange(bags), 1.0 * (np.arange(bags) < positives), 5, 0)
+    assert set(folds) == set(range(min(bags, 5))) and np.ptp(np.bincount(folds)) <= 1
+    assert len(set(folds[:positives])) == min(positives, 5)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("sites", [1, 2, 3, 5])
+def test_each_of_few_sites_is_a_fold(sites):
+    groups = np.arange(60) % sites
+    folds = deal_groups(groups, 1.0 * (np.arange(60) % 7 == 0), 5, 0)
+    assert set(folds) == set(range(sites)) and len(set(zip(groups, folds, strict=True))) == sites
+
+
+def test_the_files_that_are_positive_at_any_threshold_are_spread():
+    counts = np.random.default_rng(0).poisson(2, 100)
+    folds = deal_groups(np.arange(100), counts, 5, 0)
+    assert all(np.ptp(np.bincount(folds[counts >= t], minlength=5)) <= 1 for t in range(1, 8))
+    assert (folds != deal_groups(np.arange(100), counts, 5, 1)).any()
+
+
+def test_the_auc_interval_is_delongs_with_ties():
+    truth = np.arange(60) < 25
+    scores = np.random.default_rng(0).normal(1.0 * truth).round()
+    beats = (np.sign(scores[truth, None] - scores[~truth]) + 1) / 2
+    half = 1.96 * np.sqrt(beats.mean(axis=1).var(ddof=1) / 25 + beats.mean(axis=0).var(ddof=1) / 35)
+    assert auc_interval(truth, scores) == pytest.approx(beats.mean() + np.array([0, -half, half]))
+
+
 def test_the_auc_interval_covers():
-    rng, truth = np.random.default_rng(0), np.arange(100) < 40
+    rng = np.random.default_rng(0)
+    truth = np.arange(100) < 40
     found = [auc_interval(truth, rng.normal(1.0 * truth)) for _ in range(500)]
     assert 0.92 < np.mean([low <= 0.7602 <= high for _, low, high in found]) < 0.98  # Φ(1/√2)
 
@@ -112,7 +149,8 @@ def test_the_verdict_trusts_a_good_model_and_warns_of_a_useless_one_or_few_posit
 @pytest.mark.parametrize(("own_noise", "words"), [(True, "badly on new sites"), (False, "labels follow the sites")])
 def test_a_noise_at_the_positive_sites_alone_is_exposed(gmil, tmp_path, own_noise, words):
     """No recording has a call. Each yes-site has a beeping pump, at its own pitch or all at one."""
-    time, lines = np.arange(2 * RATE) / RATE, ["file,label"]
+    time = np.arange(2 * RATE) / RATE
+    lines = ["file,label"]
     for site in range(6):
         (folder := tmp_path / "files" / f"site{site}").mkdir(parents=True)
         pitch = 1000 * (1, 3, 9)[site % 3] if own_noise else 3000

@@ -13,8 +13,10 @@ from sklearn.model_selection import GridSearchCV
 
 from gmil_core import SORLR, InputError, bag_posterior
 from gmil_core.bags import Bags, Labels
+from gmil_core.model.constants import DEFAULT_CONSTANTS
 from gmil_core.model.em import Problem
-from gmil_core.model.labelers import LogisticLabeler, TableLabeler
+from gmil_core.model.labelers.logistic import LogisticLabeler
+from gmil_core.model.labelers.table import TableLabeler
 from tests.simulate import TRUE_WEIGHTS, simulate_bags
 
 
@@ -61,7 +63,8 @@ def test_phi_is_recovered_from_a_wrong_start(case, phi, start):
 
 def test_one_poor_step_is_not_taken_for_convergence():
     bags, y, _ = simulate_bags(lambda n: expit(1.5 * n - 4), bags=6000, seed=2)
-    far, near = (SORLR(2, threshold=start, l2=0.1).fit(bags, y).history_[-1] for start in (1, 3))
+    far = SORLR(2, threshold=1, l2=0.1).fit(bags, y).history_[-1]
+    near = SORLR(2, threshold=3, l2=0.1).fit(bags, y).history_[-1]
     assert far == pytest.approx(near, abs=1)
 
 
@@ -79,8 +82,8 @@ def test_the_fast_solver_reaches_the_optimum_of_em_in_fewer_steps(case):
 def test_the_shortcuts_for_large_data_reach_the_same_optimum(monkeypatch):
     bags, y, _ = simulate_bags(lambda n: n >= 3, bags=2000)
     plain = SORLR(3, 3).fit(bags, y)
-    monkeypatch.setattr("gmil_core.model.em.PLENTY", 10_000)
-    monkeypatch.setattr("gmil_core.model.sorlr.is_large", lambda *_: True)
+    monkeypatch.setattr("gmil_core.model.em.PLENTIFUL_INSTANCES", 10_000)
+    monkeypatch.setattr("gmil_core.model.training.is_large", lambda *_: True)
     hurried = SORLR(3, 3).fit(bags, y)
     assert hurried.history_[0] > plain.history_[0] and hurried.history_[-1] == pytest.approx(
         plain.history_[-1], abs=1e-3
@@ -92,7 +95,7 @@ def test_the_shortcuts_for_large_data_reach_the_same_optimum(monkeypatch):
 def test_the_labelers_gradients_are_exact(labeler):
     bags, y, _ = simulate_bags(noisy_step, bags=40)
     data = Bags.from_arrays(bags)
-    problem = Problem(data.features, Labels.from_presence(data.offsets, y), 1.0)
+    problem = Problem(data.features, Labels.from_presence(data.offsets, y), 1.0, DEFAULT_CONSTANTS)
     weights = 20 * TRUE_WEIGHTS  # steep, so that no-bags reach the pooled tail
     numerical = approx_fprime(
         labeler.parameters()[0], lambda v: problem.e_step(weights, labeler.with_parameters(v)).objective, 1e-7
@@ -105,8 +108,10 @@ def test_the_labelers_gradients_are_exact(labeler):
 def test_predictions_follow_from_p_and_phi(case):
     bags, y, _ = simulate_bags(noisy_step, bags=100)
     model = SORLR(case, 2).fit(bags, y)
-    some, answers = [*bags[:3], np.zeros((0, 4))], [1, 0, np.nan, 0]
-    p, q = model.predict_instance_proba(some), model.instance_posterior(some, answers)
+    some = [*bags[:3], np.zeros((0, 4))]
+    answers = [1, 0, np.nan, 0]
+    p = model.predict_instance_proba(some)
+    q = model.instance_posterior(some, answers)
     for i, answer in enumerate(answers):
         phi = model.phi(np.arange(len(p[i]) + 1))
         likelihood = {1: phi, 0: 1 - phi}.get(answer, np.ones_like(phi))
