@@ -3,9 +3,9 @@
 import streamlit as st
 
 from gmil_core.disk import app_root
+from gmil_core.pipeline.samples import SAMPLES
 from gmil_core.ui import home
 from gmil_core.ui.frame import set_up
-from gmil_core.workflows.samples import SAMPLES
 
 set_up("Home")
 st.title("From one label per file to every call", anchor=False)

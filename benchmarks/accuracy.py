@@ -19,10 +19,10 @@ from benchmarks.tasks import Task
 from gmil_core.bags import Array, Labels, sum_within
 from gmil_core.model.settings import TrainSettings
 from gmil_core.model.trained import TrainedModel
-from gmil_core.model.training import DOUBTED, train_model
-from gmil_core.workflows.tables import count_interval
+from gmil_core.model.training import train_model
 
-VERDICTS, FLIPPED = 50, 0.1
+VERDICTS = 50
+FLIPPED = 0.1
 
 
 def trained(task: Task, labels: Labels, preset: str = "default") -> tuple[TrainedModel, float, Array]:
@@ -30,7 +30,7 @@ def trained(task: Task, labels: Labels, preset: str = "default") -> tuple[Traine
     threshold = None if labels.ranged.any() else task.threshold
     training = train_model(task.bags, labels, TrainSettings(threshold=threshold, preset=preset))
     posterior = training.model.infer(training.model.logits(task.bags.features), labels).posterior
-    return training.model, task.f1(posterior >= 0.5), training.doubts > DOUBTED
+    return training.model, task.f1(posterior >= 0.5), training.doubts > training.model.constants.doubted_above
 
 
 def average_precision(task: Task, scores: Array) -> float:
@@ -44,11 +44,10 @@ def average_precision(task: Task, scores: Array) -> float:
 
 def robustness(task: Task) -> dict[str, float]:
     """With verdicts on some segments of yes-files, and with some file labels flipped."""
-    rng, labels = np.random.default_rng(0), task.presence()
-    checked, verdicts = (
-        rng.choice(np.flatnonzero(np.repeat(task.yes, labels.sizes)), VERDICTS, replace=False),
-        labels.verdicts.copy(),
-    )
+    rng = np.random.default_rng(0)
+    labels = task.presence()
+    checked = rng.choice(np.flatnonzero(np.repeat(task.yes, labels.sizes)), VERDICTS, replace=False)
+    verdicts = labels.verdicts.copy()
     verdicts[checked] = task.truth[checked]
     flipped = rng.random(len(task.yes)) < FLIPPED
     noisy = replace(labels, presence=labels.presence ^ flipped)
@@ -65,15 +64,17 @@ def robustness(task: Task) -> dict[str, float]:
 
 def coverage(model: TrainedModel, new: Task) -> float:
     """How often a held-out file's interval holds its true count, among files that have the target."""
-    counts, logits = sum_within(new.truth, new.bags.offsets), new.bags.split(model.logits(new.bags.features))
+    counts = sum_within(new.truth, new.bags.offsets)
+    logits = new.bags.split(model.logits(new.bags.features))
     unlabelled = Labels.from_presence(new.bags.offsets, np.full(len(counts), -1))
-    ends = {bag: count_interval(model, logits[bag], unlabelled.take(np.array([bag]))) for bag in np.flatnonzero(counts)}
+    ends = {bag: model.count_interval(logits[bag], unlabelled.take(np.array([bag]))) for bag in np.flatnonzero(counts)}
     return float(np.mean([low <= counts[bag] <= high for bag, (low, high) in ends.items()]))
 
 
 def measure(task: Task, suite: str, peers: bool) -> dict[str, float]:
     known, new = task.split()
-    within, features = task if suite == "tables" else known, new.bags.features.astype(float)
+    within = task if suite == "tables" else known
+    features = new.bags.features.astype(float)
     model, f1, _ = trained(within, within.presence())
     model = trained(known, known.presence())[0] if suite == "tables" else model
     figures = {"F1 default": f1, "F1 copying the label": within.f1(np.repeat(within.yes, within.bags.sizes))}
@@ -91,7 +92,8 @@ def measure(task: Task, suite: str, peers: bool) -> dict[str, float]:
         milwrap, marks = fit_milwrap(within)
         figures["F1 milwrap"] = within.f1(marks)
         if suite == "tables":
-            published, milwrap = trained(known, known.presence(), "paper")[0], fit_milwrap(known)[0]
+            published = trained(known, known.presence(), "paper")[0]
+            milwrap = fit_milwrap(known)[0]
             figures |= robustness(task)
         figures["new AP published"] = average_precision(new, published.logits(features))
         figures["new AP milwrap"] = average_precision(new, milwrap.decision_function(features))

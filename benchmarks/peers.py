@@ -23,13 +23,13 @@ def fit_milwrap(task: Task) -> tuple[Any, Array]:
     """milwrap 0.2.0 around a logistic regression. Returns the classifier and its final segment labels."""
     from milwrap import MilCountBasedMultiClassLearner
 
-    sizes, t = task.bags.sizes, task.threshold or 1
-    least, most = np.where(task.yes, t, 0), np.where(task.yes, sizes, np.minimum(t - 1, sizes))
+    sizes = task.bags.sizes
+    t = task.threshold or 1
+    least = np.where(task.yes, t, 0)
+    most = np.where(task.yes, sizes, np.minimum(t - 1, sizes))
     scaler = StandardScaler().fit(task.bags.features.astype(float))
-    bags, copied = (
-        task.bags.split(scaler.transform(task.bags.features.astype(float))),
-        task.bags.split(np.repeat(task.yes * 1, sizes)),
-    )
+    bags = task.bags.split(scaler.transform(task.bags.features.astype(float)))
+    copied = task.bags.split(np.repeat(task.yes * 1, sizes))
     bounds = np.column_stack([sizes - most, least]), np.column_stack([sizes - least, most])
     with contextlib.redirect_stdout(io.StringIO()):
         learner = MilCountBasedMultiClassLearner(LogisticRegression(max_iter=300))

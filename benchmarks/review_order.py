@@ -13,29 +13,31 @@ import numpy as np
 
 from benchmarks import tasks
 from gmil_core.bags import UNKNOWN
-from gmil_core.formats.label_text import FileLabel
-from gmil_core.media.describer import Describer
-from gmil_core.media.settings import CutSettings
+from gmil_core.labels.for_model import no_verdicts
+from gmil_core.labels.text import FileLabel
+from gmil_core.media.cut_settings import CutSettings
+from gmil_core.media.extractor import Extractor
+from gmil_core.media.segments import Segments
+from gmil_core.media.table.medium import TABLE
 from gmil_core.model.settings import TrainSettings
-from gmil_core.workflows.annotation import Annotation, no_verdicts, train_survey
-from gmil_core.workflows.queues import review_queue
-from gmil_core.workflows.report import Report
-from gmil_core.workflows.survey import Layout, Survey
+from gmil_core.pipeline.annotation import Annotation
+from gmil_core.pipeline.queues import review_queue
+from gmil_core.pipeline.report import Report
+from gmil_core.pipeline.survey import Survey
+from gmil_core.pipeline.training import train_survey
 
 
 def measure(task: tasks.Task) -> dict[str, float]:
     names = [str(bag) for bag in range(len(task.bags))]
-    layout = Layout("table", names, task.bags.offsets, np.zeros((len(task.hits), 0)), np.zeros((len(names), 2)))
-    survey = Survey(layout, task.bags, Describer(CutSettings("rows")), Report(), {}, np.arange(len(names)))
+    segments = Segments(TABLE, names, task.bags.offsets, np.zeros((len(task.hits), 0)), np.zeros((len(names), 2)))
+    survey = Survey(segments, task.bags, Extractor.newest(CutSettings("rows")), Report(), {}, np.arange(len(names)))
     labels = {name: FileLabel("", "presence", int(yes), int(yes)) for name, yes in zip(names, task.yes, strict=True)}
-    start = train_survey(survey, labels, no_verdicts(layout), TrainSettings(threshold=task.threshold), "", 0.5)
-    settings, figures = (
-        replace(start.saved.model.settings, threshold=task.threshold),
-        {"no verdicts": task.f1(start.marked)},
-    )
+    start = train_survey(survey, labels, no_verdicts(segments), TrainSettings(threshold=task.threshold), "", 0.5)
+    settings = replace(start.saved.model.settings, threshold=task.threshold)
+    figures = {"no verdicts": task.f1(start.marked)}
     for order in ("useful", "random"):
         annotation: Annotation = start
-        verdicts = no_verdicts(layout)
+        verdicts = no_verdicts(segments)
         for total in (50, 200):
             rows = review_queue(annotation, order, verdicts == UNKNOWN)[: total - (verdicts != UNKNOWN).sum()]
             verdicts[rows] = task.truth[rows]

@@ -17,7 +17,7 @@ import numpy as np
 import soundfile
 import soxr
 
-from gmil_core.workflows.samples import SAMPLES
+from gmil_core.pipeline.samples import SAMPLES
 
 RATE = 48_000
 LIBROSA = (
@@ -36,7 +36,8 @@ def run(folder: Path, *arguments: object, repeats: int = 1) -> tuple[float, floa
     results = []
     for _ in range(repeats):
         shutil.rmtree(folder / "home", ignore_errors=True)
-        command, start = [sys.executable, "-c", MEASURED, sys.executable, *map(str, arguments)], time.perf_counter()
+        command = [sys.executable, "-c", MEASURED, sys.executable, *map(str, arguments)]
+        start = time.perf_counter()
         peak = subprocess.check_output(command, env=os.environ | {"GMIL_HOME": str(folder / "home")})
         results.append((time.perf_counter() - start, int(peak) / 1024))
     return min(results)
@@ -50,7 +51,8 @@ def write_recordings(folder: Path, sound: np.ndarray, count: int, seconds: int) 
 
 
 def main(folder: Path) -> None:
-    sample, model = SAMPLES["birds"].folder, folder / "model.gmil"
+    sample = SAMPLES["birds"].folder
+    model = folder / "model.gmil"
     sound = np.concatenate(
         [soxr.resample(*soundfile.read(path, dtype="float32"), RATE) for path in sorted(sample.rglob("*.ogg"))[:20]]
     )
@@ -84,11 +86,9 @@ def main(folder: Path) -> None:
         )
 
     hour, minutes = (write_recordings(folder / f"long{seconds}", sound, 1, seconds) for seconds in (3600, 360))
-    ours, theirs, short = (
-        predict(hour, 1, 2),
-        run(folder, "-c", LIBROSA, hour / "0000.wav", repeats=2),
-        predict(minutes, 1),
-    )
+    ours = predict(hour, 1, 2)
+    theirs = run(folder, "-c", LIBROSA, hour / "0000.wav", repeats=2)
+    short = predict(minutes, 1)
     print(f"one hour: {ours[0]:.1f} s, librosa {theirs[0]:.1f} s: {theirs[0] / ours[0]:.2f} times faster")
     print(
         f"  peak {ours[1]:.0f} MB (librosa {theirs[1]:.0f}), six minutes {short[1]:.0f} MB: "
@@ -100,7 +100,8 @@ def main(folder: Path) -> None:
         f"memory {many[1] / few[1]:.2f} times"
     )
     season = write_recordings(folder / "season", sound, 200, 60)
-    one, two = predict(season, 1), predict(season, 2)
+    one = predict(season, 1)
+    two = predict(season, 2)
     print(f"200 files of 60 s: --jobs 1 {one[0]:.1f} s, --jobs 2 {two[0]:.1f} s: {one[0] / two[0]:.2f} times faster")
 
 

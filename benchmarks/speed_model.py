@@ -18,8 +18,12 @@ from benchmarks.accuracy import trained
 from benchmarks.peers import fit_milwrap
 from gmil_core import SORLR
 from gmil_core.bags import Array, Labels, offsets_of
+from gmil_core.model.constants import Constants
 from gmil_core.model.counts import infer
-from gmil_core.model.labelers import Labeler, LogisticLabeler, TableLabeler, ThresholdLabeler
+from gmil_core.model.labelers import Labeler
+from gmil_core.model.labelers.logistic import LogisticLabeler
+from gmil_core.model.labelers.table import TableLabeler
+from gmil_core.model.labelers.threshold import ThresholdLabeler
 from gmil_core.model.likelihood import Tolerance, count_likelihood
 
 
@@ -35,7 +39,9 @@ def seconds(work: Callable[[], object], repeats: int = 3) -> float:
 
 def published_recursion(p: Array, likelihood: Array) -> Array:
     """Forward-backward over all n + 1 counts, as the method states it."""
-    alphas, beta, q = [np.ones(1)], likelihood, np.empty(len(p))
+    alphas = [np.ones(1)]
+    beta = likelihood
+    q = np.empty(len(p))
     for chance in p:
         alphas.append(np.append(alphas[-1] * (1 - chance), 0) + np.append(0, alphas[-1] * chance))
     evidence = alphas[-1] @ likelihood
@@ -47,7 +53,7 @@ def published_recursion(p: Array, likelihood: Array) -> Array:
 
 def e_step(logits: Array, labels: Labels, labeler: Labeler) -> Array:
     return infer(
-        logits, labels.offsets, count_likelihood(labels, labeler, Tolerance(rough=True)), labels.verdicts
+        logits, labels.offsets, count_likelihood(labels, labeler, Tolerance(rough=True), Constants()), labels.verdicts
     ).posterior
 
 
@@ -57,14 +63,16 @@ def random_bags(bags: int, size: int) -> tuple[Array, Labels]:
 
 
 def e_steps() -> None:
-    (logits, labels), step = random_bags(2000, 120), ThresholdLabeler(3)
+    (logits, labels) = random_bags(2000, 120)
+    step = ThresholdLabeler(3)
 
     def bag_by_bag() -> Array:
         bags = zip(expit(logits).reshape(2000, 120), labels.presence, strict=True)
         return np.concatenate([published_recursion(p, 1.0 * ((np.arange(121) >= 3) == yes)) for p, yes in bags])
 
     np.testing.assert_allclose(e_step(logits, labels, step), bag_by_bag(), atol=1e-9)
-    ours, theirs = seconds(lambda: e_step(logits, labels, step), 30), seconds(bag_by_bag)
+    ours = seconds(lambda: e_step(logits, labels, step), 30)
+    theirs = seconds(bag_by_bag)
     print(f"E-step: {1000 * ours:.1f} ms, NumPy {theirs:.2f} s: {theirs / ours:.0f} times faster")
     for labeler in (TableLabeler.rising_at(3, 10), LogisticLabeler.rising_at(3), step):
         small, large = (
@@ -80,11 +88,10 @@ def million() -> None:
     rng = np.random.default_rng(0)
     features = rng.normal(size=(1_000_000, 64))
     truth = rng.random(len(features)) < expit(features @ rng.normal(0, 0.4, 64) - 7)
-    bags, y = np.split(features, 10_000), truth.reshape(10_000, -1).sum(axis=1) >= 3
-    ours, theirs = (
-        seconds(lambda: SORLR(case=3, threshold=3).fit(bags, y)),
-        seconds(lambda: LogisticRegression().fit(features, truth)),
-    )
+    bags = np.split(features, 10_000)
+    y = truth.reshape(10_000, -1).sum(axis=1) >= 3
+    ours = seconds(lambda: SORLR(case=3, threshold=3).fit(bags, y))
+    theirs = seconds(lambda: LogisticRegression().fit(features, truth))
     tracemalloc.start()
     model = SORLR(case=3, threshold=3).fit(bags, y)
     print(f"1 million x 64: {ours:.2f} s, scikit-learn {theirs:.2f} s: {ours / theirs:.2f} times its time")
@@ -98,7 +105,8 @@ def million() -> None:
 def hja(data: Path) -> None:
     task = next(task for task in tasks.table_tasks(data) if task.threshold == 3)
     bags = task.bags.split(task.bags.features)
-    theirs, ours = seconds(lambda: fit_milwrap(task)), seconds(lambda: SORLR(3, 3).fit(bags, task.yes), 5)
+    theirs = seconds(lambda: fit_milwrap(task))
+    ours = seconds(lambda: SORLR(3, 3).fit(bags, task.yes), 5)
     default = seconds(lambda: trained(task, task.presence()), 2)
     print(f"{task.name}: milwrap {theirs:.2f} s, F1 {task.f1(fit_milwrap(task)[1]):.3f}")
     print(

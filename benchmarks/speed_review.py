@@ -12,15 +12,18 @@ from typing import Any
 import numpy as np
 import soundfile
 
+from gmil_core.pipeline.samples import SAMPLES
 from gmil_core.progress import silent
 from gmil_core.project.applying import apply_model, project_for
+from gmil_core.project.inventory import current_source
 from gmil_core.project.runs import load_run
 from gmil_core.project.samples import sample_project
 from gmil_core.project.training import train
-from gmil_core.workflows.samples import SAMPLES
 from tests.browser import Server, browser_page, see, settle
 
-FILES, SECONDS, PRESSES = 250, 200, 40  # 100,000 half-second segments
+FILES = 250
+SECONDS = 200  # 100,000 half-second segments in all
+PRESSES = 40
 BARE = """
 import streamlit as st
 if st.button("Next", shortcut="Y"):
@@ -43,7 +46,9 @@ STOPWATCH = """text => {
 
 def make_project(folder: Path) -> None:
     train(species := sample_project(SAMPLES["birds"]))
-    sound = np.concatenate([soundfile.read(path, dtype="int16")[0] for path in species.project.source().paths.values()])
+    sound = np.concatenate(
+        [soundfile.read(path, dtype="int16")[0] for path in current_source(species.project).paths.values()]
+    )
     (folder / "season").mkdir()
     for number in range(FILES):
         soundfile.write(folder / "season" / f"{number:03d}.wav", sound[70_001 * number :][: SECONDS * 24_000], 24_000)
@@ -70,7 +75,8 @@ def main(folder: Path) -> None:
     (folder / "bare.py").write_text(BARE)
     bare_app = [sys.executable, "-m", "streamlit", "run", str(folder / "bare.py")]  # run from here, with this config
     with Server() as app, Server(bare_app) as bare, browser_page() as page:
-        theirs, ours = median_lap(page, bare.url, "many"), median_lap(page, f"{app.url}/Review", "100,000")
+        theirs = median_lap(page, bare.url, "many")
+        ours = median_lap(page, f"{app.url}/Review", "100,000")
     print(f"key to next item: {ours:.0f} ms, bare button {theirs:.0f} ms: {ours / theirs:.2f} times")
 
 

@@ -11,21 +11,23 @@ import pandas as pd
 from benchmarks.accuracy import average_precision
 from benchmarks.tasks import SPECIES, audio_tasks, print_table, survey_of
 from gmil_core.bags import UNKNOWN, Array, Labels
-from gmil_core.media.settings import CutSettings
+from gmil_core.media.cut_settings import CutSettings
+from gmil_core.media.segments import Segments
 from gmil_core.model.settings import TrainSettings
 from gmil_core.model.training import train_model
-from gmil_core.workflows.survey import Layout, Survey
+from gmil_core.pipeline.survey import Survey
 
 
 def covered(times: Array, spans: Array) -> Array:
     return np.asarray(((spans[:, :1] <= times) & (times < spans[:, 1:2])).any(axis=0))
 
 
-def on_windows(values: Array, syllables: Layout, windows: Layout) -> Array:
+def on_windows(values: Array, syllables: Segments, windows: Segments) -> Array:
     """Each window takes the highest value among the syllables that overlap it."""
     highest = []
     for file in range(len(windows.names)):
-        own, boxes = windows.boxes[windows.rows(file)], syllables.boxes[syllables.rows(file)]
+        own = windows.boxes[windows.rows(file)]
+        boxes = syllables.boxes[syllables.rows(file)]
         overlap = np.minimum(own[:, 1:2], boxes[:, 1]) - np.maximum(own[:, :1], boxes[:, 0])
         highest.append(((overlap > 1e-3) * values[syllables.rows(file)]).max(axis=1, initial=0))
     return np.concatenate(highest)
@@ -33,28 +35,29 @@ def on_windows(values: Array, syllables: Layout, windows: Layout) -> Array:
 
 def accuracy(data: Path, survey: Survey) -> None:
     """The audio suite's tasks, learned on syllables and scored on its windows."""
-    windows, results = survey_of(data / "nips4b/audio", CutSettings()).layout, {}
+    windows = survey_of(data / "nips4b/audio", CutSettings()).segments
+    results = {}
     for task in audio_tasks(data, SPECIES.split(",")):
         known, new = task.split()
         unseen = np.repeat(task.held, windows.sizes)
         labels = Labels.from_presence(survey.bags.offsets, np.where(task.held, UNKNOWN, task.yes))
         model = train_model(survey.bags, labels, TrainSettings()).model
-        scores = on_windows(model.infer(model.logits(survey.bags.features), labels).posterior, survey.layout, windows)
+        scores = on_windows(model.infer(model.logits(survey.bags.features), labels).posterior, survey.segments, windows)
         results[task.name] = {"F1": known.f1(scores[~unseen] >= 0.5), "new AP": average_precision(new, scores[unseen])}
     print_table(results)
 
 
-def boxing(layout: Layout, events: pd.DataFrame) -> None:
-    shares, boxed, called = [], [], []
-    for file, name in enumerate(layout.names):
-        times, calls = (
-            np.arange(0, layout.extents[file, 0], 0.001),
-            events[events.file == name][["start_s", "end_s"]].to_numpy(),
-        )
-        boxed.append(covered(times, layout.boxes[layout.rows(file)]))
+def boxing(segments: Segments, events: pd.DataFrame) -> None:
+    shares = []
+    boxed = []
+    called = []
+    for file, name in enumerate(segments.names):
+        times = np.arange(0, segments.extents[file, 0], 0.001)
+        calls = events[events.file == name][["start_s", "end_s"]].to_numpy()
+        boxed.append(covered(times, segments.boxes[segments.rows(file)]))
         called.append(covered(times, calls))
         shares += [boxed[-1][during].mean() if (during := covered(times, call[None])).any() else 0.0 for call in calls]
-    print(f"{len(shares)} calls, {len(layout.boxes)} boxes")
+    print(f"{len(shares)} calls, {len(segments.boxes)} boxes")
     print(
         f"calls that a box overlaps in time: {np.mean(np.array(shares) > 0):.3f}; by half or more: "
         f"{np.mean(np.array(shares) >= 0.5):.3f}"
@@ -65,5 +68,5 @@ def boxing(layout: Layout, events: pd.DataFrame) -> None:
 if __name__ == "__main__":
     folder = Path(sys.argv[1])
     found = survey_of(folder / "nips4b/audio", CutSettings("syllables"))
-    boxing(found.layout, pd.read_csv(folder / "nips4b/events.csv"))
+    boxing(found.segments, pd.read_csv(folder / "nips4b/events.csv"))
     accuracy(folder, found)

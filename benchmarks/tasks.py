@@ -12,14 +12,14 @@ from PIL import Image
 
 from gmil_core.bags import UNKNOWN, Array, Bags, Labels, offsets_of, rows_of, sum_within
 from gmil_core.cli.inputs import feature_cache
-from gmil_core.formats.feature_table import read_feature_table
-from gmil_core.formats.label_text import parse_label
-from gmil_core.media.photos import unpack_regions
-from gmil_core.media.settings import CutSettings
-from gmil_core.workflows.source import read_source
-from gmil_core.workflows.survey import Survey, load_survey
-from gmil_core.workflows.truth import timed_truth
-from gmil_core.workflows.workers import Workers
+from gmil_core.labels.text import parse_label
+from gmil_core.media.audio.truth import timed_truth
+from gmil_core.media.cut_settings import CutSettings
+from gmil_core.media.opening import read_source
+from gmil_core.media.photo.regions import unpack_regions
+from gmil_core.media.table.reading import read_feature_table
+from gmil_core.pipeline.survey import Survey, load_survey
+from gmil_core.pipeline.workers import Workers
 
 TABLE_TASKS: dict[str, dict[str, tuple[int, ...]]] = {
     "hja": {
@@ -49,7 +49,8 @@ PIXEL_VALUES = {
     "cat": 20,
 }
 PHOTO_YES_PERCENT = 20
-COUNT_EDGES, SHARE_EDGES = (0, 2, 5, 10, 20, 99), (0, 5, 25, 50, 75, 100)
+COUNT_EDGES = (0, 2, 5, 10, 20, 99)
+SHARE_EDGES = (0, 5, 25, 50, 75, 100)
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,8 @@ class Task:
         return self.hits > self.misses
 
     def take(self, chosen: Array) -> Task:
-        rows, bands = rows_of(self.bags.offsets, chosen), [self.bands[bag] for bag in chosen]
+        rows = rows_of(self.bags.offsets, chosen)
+        bands = [self.bands[bag] for bag in chosen]
         return Task(
             self.name,
             self.bags.take(chosen),
@@ -138,9 +140,9 @@ def audio_tasks(
     data: Path, species: Sequence[str], features: str = "builtin", network: Path | None = None
 ) -> Iterator[Task]:
     survey = survey_of(data / "nips4b/audio", CutSettings(features=features), network)
-    events = timed_truth(data / "nips4b/events.csv", survey.layout.names, "species")
+    events = timed_truth(data / "nips4b/events.csv", survey.segments.names, "species")
     for name in species:
-        truth = events.of(survey, [name]) == 1
+        truth = events.of(survey.segments, survey.extractor.segmenter, [name]) == 1
         percent = 100 * sum_within(truth, survey.bags.offsets) / survey.bags.sizes
         yield Task(name, survey.bags, 1.0 * truth, 1.0 * ~truth, percent > 0, _bands(percent, SHARE_EDGES, "%"))
 
@@ -149,13 +151,15 @@ def photo_tasks(
     data: Path, classes: Sequence[str], features: str = "builtin", network: Path | None = None
 ) -> Iterator[Task]:
     survey = survey_of(data / "msrc/images", CutSettings("superpixels", features), network)
-    layout = survey.layout
-    maps = [np.asarray(Image.open((data / "msrc/classes" / name).with_suffix(".png"))).ravel() for name in layout.names]
-    regions = [unpack_regions(packed).ravel() for packed in layout.regions]
+    segments = survey.segments
+    maps = [
+        np.asarray(Image.open((data / "msrc/classes" / name).with_suffix(".png"))).ravel() for name in segments.names
+    ]
+    regions = [unpack_regions(packed).ravel() for packed in segments.regions]
     for name in classes:
         hits = np.concatenate([np.bincount(r, m == PIXEL_VALUES[name]) for r, m in zip(regions, maps, strict=True)])
         known = np.concatenate([np.bincount(r, m > 0) for r, m in zip(regions, maps, strict=True)])  # 0 is void
-        percent = 100 * sum_within(hits, layout.offsets) / layout.extents.prod(axis=1)
+        percent = 100 * sum_within(hits, segments.offsets) / segments.extents.prod(axis=1)
         yield Task(
             name, survey.bags, hits, known - hits, percent >= PHOTO_YES_PERCENT, _bands(percent, SHARE_EDGES, "%")
         )

@@ -6,7 +6,6 @@ import errno
 import hashlib
 import os
 import secrets
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path, PureWindowsPath
@@ -30,6 +29,13 @@ def app_root() -> Path:
 def content_digest(path: Path) -> str:
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def file_stamp(path: Path) -> str:
+    """Changes when the file at this path is written to or replaced, even by one of the same size and age."""
+    status = path.stat()
+    facts = (os.fsencode(path.absolute()), status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    return hashlib.sha256(repr(facts).encode()).hexdigest()[:32]
 
 
 def inside(folder: Path, name: str) -> Path:
@@ -105,17 +111,6 @@ def replacing(path: Path, scratch_folder: Path | None = None, *, durable: bool =
 def write_file(path: Path, content: bytes) -> None:
     with replacing(path) as scratch:
         scratch.write_bytes(content)
-
-
-@contextmanager
-def staging(folder: Path) -> Iterator[Path]:
-    """Yield a scratch folder whose files move into ``folder`` only if the block ends well."""
-    folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".staging-", dir=folder) as scratch:
-        yield Path(scratch)
-        for path in [path for path in Path(scratch).rglob("*") if path.is_file()]:
-            (target := folder / path.relative_to(scratch)).parent.mkdir(parents=True, exist_ok=True)
-            path.replace(target)
 
 
 def explain_os_error(error: OSError) -> str:

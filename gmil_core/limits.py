@@ -10,3 +10,4 @@ SHEET_BYTES = 200 * 10**6
 TABLE_BYTES = 4 * 10**9
 SEGMENTS_PER_FILE = 200_000
 MODEL_BYTES = 500 * 10**6
+CACHE_BYTES = 20 * 10**9  # older features are removed, not refused

@@ -13,7 +13,9 @@ from contextlib import ExitStack, contextmanager
 import scipy.linalg  # noqa: F401 (its library must be loaded to be limited)
 from threadpoolctl import threadpool_limits
 
-_lock, _limit, _users = threading.Lock(), ExitStack(), 0
+_lock = threading.Lock()
+_limit = ExitStack()
+_users = 0
 
 
 @contextmanager

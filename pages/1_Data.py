@@ -1,13 +1,13 @@
 """Files, labels, and how the files are cut."""
 
-from gmil_core.ui.data_cut import cut_step
-from gmil_core.ui.data_files import files_step
-from gmil_core.ui.data_labels import labels_step
+from gmil_core.ui.data.cut import cut_step
+from gmil_core.ui.data.files import files_step
+from gmil_core.ui.data.labels import labels_step
 from gmil_core.ui.frame import TRAIN, page
 from gmil_core.ui.widgets import next_step
 
 with page("Data", "Add your files, and say which of them hold what you are looking for.") as species:
-    if source := files_step(species.project):
-        labels_step(species, source)
-        cut_step(species.project, source)
+    if inventory := files_step(species.project):
+        labels_step(species, inventory)
+        cut_step(species.project, inventory)
         next_step(TRAIN, "Next: train")

@@ -5,12 +5,12 @@ import streamlit as st
 from gmil_core.project.runs import load_run
 from gmil_core.ui.checking import show_changes
 from gmil_core.ui.frame import ANNOTATE, DATA, page
-from gmil_core.ui.results import show_report, train_button, warn_if_stale
-from gmil_core.ui.train_view import settings_form, show_label_problems, show_model
+from gmil_core.ui.results import has_labels, show_report, train_button, warn_if_stale
+from gmil_core.ui.train import settings_form, show_label_problems, show_model
 from gmil_core.ui.widgets import explained, next_step
 
 with page("Train", "Learn from the file labels what a single segment is like. The defaults suit most data.") as species:
-    if species.project.data_path is None or not species.labels():
+    if not has_labels(species):
         st.info("No file has a label yet, so there is nothing to learn from.")
         next_step(DATA, "Add files and labels")
         st.stop()

@@ -1,26 +1,25 @@
 """One file at a time, with its segments coloured by posterior."""
 
-from functools import partial
-
 import streamlit as st
 
 from gmil_core.plots.curves import count_figure
-from gmil_core.ui.checking import verdict_buttons
-from gmil_core.ui.file_picker import file_list, listed_files, pick_file
+from gmil_core.ui.annotate.file_picker import file_list, listed_files, pick_file
+from gmil_core.ui.annotate.viewer import show_file, show_segment
 from gmil_core.ui.frame import EXPORT, REVIEW, page
 from gmil_core.ui.results import require_run
-from gmil_core.ui.viewer import clicked_segment, show_file, show_segment
 from gmil_core.ui.widgets import chart, md, next_step, stored
 
 with page(
     "Annotate", "The stronger the tint, the likelier a segment is, and outlined ones are marked. Click one."
 ) as species:
-    annotation = require_run(species).annotation(species)
+    run = require_run(species)
+    annotation = run.annotation(species)
     files = listed_files(annotation)
     if files.empty:
         st.info("No file fits this filter.")
         st.stop()
-    one = annotation.of_file(pick_file(files))
+    file = pick_file(files)
+    one = annotation.of_file(file)
     segments = one.segment_table()
 
     said = f"The file's label is **{md(one.label_texts[0])}**" if one.label_texts[0] else "The file has no label"
@@ -28,25 +27,19 @@ with page(
     with st.container():
         for problem in one.label_problems().values():
             st.warning(md(problem))
-    show_file(species.project, one, segments)
+    show_file(species, run, one, segments)
 
     left, right = st.columns(2, gap="large")
     with left, st.container(border=True):
-        if (segment := clicked_segment(segments)) is None:
-            st.markdown(
-                f"**Click a segment** to {'hear it, ' * (one.layout.medium == 'audio')}see its numbers and correct it."
-            )
-        else:
-            show_segment(species.project, one, segment)
-            verdict_buttons(species, one.layout, int(segment.segment), int(one.verdicts[segment.segment]))
+        show_segment(species, run, file, one, segments)
     with left:
         hint = "Higher marks fewer segments and makes fewer false marks. It applies to all files and to the export."
         limits = {"min_value": 0.0, "max_value": 1.0, "step": 0.01, "help": hint}
         stored(
             st.slider,
             "Mark a segment from this posterior (cut-off)",
-            species.cutoff,
-            partial(species.put, "cutoff"),
+            species.settings.cutoff,
+            lambda new: species.change(cutoff=new),
             **limits,
         )
     with right:

@@ -2,11 +2,10 @@
 
 import streamlit as st
 
-from gmil_core.project import verdicts
 from gmil_core.ui.checking import note_set_aside, show_changes
 from gmil_core.ui.frame import page
-from gmil_core.ui.results import require_run, train_button
-from gmil_core.ui.review_view import cutoff_view, order_control, queue_view, viewing_controls
+from gmil_core.ui.results import has_labels, require_run, train_button
+from gmil_core.ui.review.controls import cutoff_view, order_control, queue_view, viewing_controls
 from gmil_core.ui.widgets import in_address
 
 MODES = {"single": "One at a time", "gallery": "Gallery", "cutoff": "A cut-off you can defend"}
@@ -15,8 +14,8 @@ with page(
     "Review", "Each verdict is saved at once, corrects the results, and teaches the model when you retrain."
 ) as species:
     run = require_run(species, mention_verdicts=False)
-    placed = verdicts.placed(species, run.layout)
-    note_set_aside(placed.set_aside)
+    checked = run.answers(species)
+    note_set_aside(checked.set_aside)
     show_changes(species)
     work, controls = st.columns([7, 2], gap="medium")
     with work:
@@ -26,10 +25,10 @@ with page(
     with controls:
         order = order_control() if mode != "cutoff" else ""
         viewing = viewing_controls(species, run)
-        if species.labels():
+        if has_labels(species):
             train_button(species, "Retrain", width="stretch")
     with work:
         if mode == "cutoff":
-            cutoff_view(species, run, placed.answers, viewing)
+            cutoff_view(species, run, checked.answers, viewing)
         else:
-            queue_view(species, run, placed.answers, order, viewing, as_gallery=mode == "gallery")
+            queue_view(species, run, checked.answers, order, viewing, as_gallery=mode == "gallery")

@@ -3,9 +3,11 @@
 import streamlit as st
 
 from gmil_core.project.comparisons import EXPERIMENT, OWN_LABELS, load_comparison
-from gmil_core.ui.compare_setup import experiment_controls, start_button, truth_controls
-from gmil_core.ui.compare_view import show_experiment, show_own_labels
-from gmil_core.ui.frame import DATA, page, source_of
+from gmil_core.project.inventory import current_source
+from gmil_core.ui.access import check_files
+from gmil_core.ui.compare.results import show_experiment, show_own_labels
+from gmil_core.ui.compare.setup import experiment_controls, start_button, truth_controls
+from gmil_core.ui.frame import DATA, page
 from gmil_core.ui.results import warn_if_stale
 from gmil_core.ui.widgets import in_address, next_step
 
@@ -21,7 +23,7 @@ with page(
     mode = in_address(
         st.segmented_control, "View", "view", list(MODES), format_func=MODES.get, label_visibility="collapsed"
     )
-    has_truth = truth_controls(species, source_of(species.project))
+    has_truth = truth_controls(species, current_source(check_files(species.project)))
     if mode == OWN_LABELS:
         start_button(species, "Compare on my labels")
     elif has_truth:

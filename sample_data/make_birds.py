@@ -20,7 +20,10 @@ from scipy.interpolate import PchipInterpolator
 
 from gmil_core.bags import Array
 
-SEED, RATE, DURATION_S, FILES_PER_SITE = 2026, 24_000, 12.0, 20
+SEED = 2026
+RATE = 24_000
+DURATION_S = 12.0
+FILES_PER_SITE = 20
 TARGET = "trilling warbler"
 Random = np.random.Generator
 
@@ -107,7 +110,8 @@ def weather(windy: bool, raining: bool, rng: Random) -> Array:
     sound = 0.004 * rng.normal(size=samples) + 0.02 * filtered(rng.normal(size=samples), 700, "lowpass", 1)
     if windy:
         gusts = PchipInterpolator(np.linspace(0, samples, 9), rng.random(9) ** 2)(np.arange(samples))
-        rumble, leaves = filtered(rng.normal(size=samples), 250, "lowpass"), rng.normal(size=samples)
+        rumble = filtered(rng.normal(size=samples), 250, "lowpass")
+        leaves = rng.normal(size=samples)
         sound += gusts * (0.5 * rumble + 0.016 * filtered(leaves, (1500, 7000), "bandpass", 1))
     if raining:
         drops = (rng.random(samples) < 22 / RATE) * rng.exponential(0.03, samples)
@@ -120,11 +124,14 @@ def record(site: str, rng: Random) -> tuple[Array, list[dict[str, object]]]:
     """One recording, and the time and band of each song in it."""
     has_target, windy, raining = rng.random(3) < SITES[site]
     chances = dict.fromkeys(SONGS, 0.35) | {TARGET: float(has_target), "piping tit": 0.65 if has_target else 0.25}
-    sound, songs = weather(windy, raining, rng), []
+    sound = weather(windy, raining, rng)
+    songs = []
     for species, compose in SONGS.items():
         if rng.random() >= chances[species]:
             continue
-        pitch, tempo, distance_m = rng.normal(1, 0.06), rng.normal(1, 0.08), np.exp(rng.uniform(2.1, 4.4))
+        pitch = rng.normal(1, 0.06)
+        tempo = rng.normal(1, 0.08)
+        distance_m = np.exp(rng.uniform(2.1, 4.4))
         start_s = rng.uniform(0.1, 6)
         while True:
             notes = compose(rng)
@@ -142,7 +149,9 @@ def record(site: str, rng: Random) -> tuple[Array, list[dict[str, object]]]:
 
 def make_birds(folder: Path, seed: int = SEED) -> None:
     """Write files/, labels.csv and truth.csv."""
-    rng, labels, truth = np.random.default_rng(seed), [], []
+    rng = np.random.default_rng(seed)
+    labels = []
+    truth = []
     for site in SITES:
         (folder / "files" / site).mkdir(parents=True, exist_ok=True)
         for visit in range(FILES_PER_SITE):

@@ -15,10 +15,14 @@ from PIL import Image
 from scipy import ndimage
 
 from gmil_core.bags import Array
-from gmil_core.media.photos import cut_photo, read_photo
-from gmil_core.media.settings import CutSettings
+from gmil_core.media.cut_settings import CutSettings
+from gmil_core.media.photo.pictures import read_photo
+from gmil_core.media.photo.segmenters import Superpixels
 
-SEED, HEIGHT, WIDTH, PHOTOS_PER_SITE = 2026, 240, 320, 16
+SEED = 2026
+HEIGHT = 240
+WIDTH = 320
+PHOTOS_PER_SITE = 16
 FOREST_FROM = 11
 # The colour of each site's open ground.
 SITES = {"down": (150, 160, 95), "fen": (115, 145, 85), "moor": (140, 125, 95), "vale": (125, 160, 80)}
@@ -52,12 +56,16 @@ def open_ground(site: str, rng: Random) -> Array:
 
 def photograph(site: str, rng: Random) -> tuple[Array, Array]:
     """The picture, and which of its pixels are tree."""
-    picture, trees = open_ground(site, rng), np.zeros((HEIGHT, WIDTH), bool)
+    picture = open_ground(site, rng)
+    trees = np.zeros((HEIGHT, WIDTH), bool)
     count = rng.integers(0, 7) if rng.random() < 0.5 else rng.integers(14, 70)
-    liking, leaves, ragged = np.exp(2 * mottle(35, rng)).ravel(), mottle(1.4, rng), mottle(2.5, rng)
+    liking = np.exp(2 * mottle(35, rng)).ravel()
+    leaves = mottle(1.4, rng)
+    ragged = mottle(2.5, rng)
     for place in np.sort(rng.choice(liking.size, count, p=liking / liking.sum()))[::-1]:
         radius = rng.uniform(10, 21)
-        down, across = (DOWN - place // WIDTH) / radius, (ACROSS - place % WIDTH) / radius
+        down = (DOWN - place // WIDTH) / radius
+        across = (ACROSS - place % WIDTH) / radius
         picture[np.hypot(down - 0.3, across - 0.35) + 0.08 * ragged < 1] *= 0.62
         crown = np.hypot(down, across) + 0.08 * ragged < 1
         colour = rng.normal((70, 106, 54), (11, 9, 6))
@@ -68,13 +76,14 @@ def photograph(site: str, rng: Random) -> tuple[Array, Array]:
 
 
 def tree_segments(photo: Path, trees: Array) -> int:
-    regions = cut_photo(read_photo(photo).pixels, CutSettings("superpixels")).ravel()
+    regions = Superpixels().regions(read_photo(photo).pixels, CutSettings().pieces).ravel()
     return int((np.bincount(regions, trees.ravel()) > np.bincount(regions) / 2).sum())
 
 
 def make_forest(folder: Path, seed: int = SEED) -> None:
     """Write files/, labels.csv and the true masks in truth/."""
-    rng, labels = np.random.default_rng(seed), []
+    rng = np.random.default_rng(seed)
+    labels = []
     for site in SITES:
         for part in ("files", "truth"):
             (folder / part / site).mkdir(parents=True, exist_ok=True)

@@ -7,13 +7,18 @@ from pathlib import Path
 import pandas as pd
 from PIL import Image, ImageDraw, ImageFont
 
-from gmil_core.media.audio import Recording
-from gmil_core.media.listening import spectrogram
+from gmil_core.media.audio.listening import spectrogram
+from gmil_core.media.audio.recording import Recording
 from gmil_core.plots.style import BLUE, GREY, INK, VERMILION
 from sample_data.make_birds import DURATION_S, TARGET
 
 FOLDER = Path(__file__).parent
-WIDTH, HEIGHT, GAP, LEFT, RIGHT, TOP = 780, 130, 16, 100, 1020, 56
+WIDTH = 780
+HEIGHT = 130
+GAP = 16
+LEFT = 100
+RIGHT = 1020
+TOP = 56
 
 
 def make_overview() -> Image.Image:
@@ -22,7 +27,8 @@ def make_overview() -> Image.Image:
     busiest = truth.file.value_counts().sort_index().sort_values(ascending=False, kind="stable").index
     yes, no = ([name for name in busiest if (name in set(songs.file)) == wanted] for wanted in (True, False))
     picture = Image.new("RGB", (RIGHT + WIDTH + 4, TOP + 3 * (HEIGHT + GAP) + 24), "white")
-    draw, font = ImageDraw.Draw(picture, "RGBA"), ImageFont.load_default(32)
+    draw = ImageDraw.Draw(picture, "RGBA")
+    font = ImageFont.load_default(32)
     draw.text((LEFT, 6), "You: one label per file", INK, font)
     draw.text((RIGHT, 6), "gmil: where the calls are", INK, font)
     for row, name in enumerate((yes[1], no[0], yes[2])):
@@ -35,7 +41,8 @@ def make_overview() -> Image.Image:
         draw.text((LEFT / 2, top + HEIGHT / 2), word, colour, font, anchor="mm", stroke_width=0.6)
         for start, end in songs[songs.file == name][["start_s", "end_s"]].to_numpy() * WIDTH / DURATION_S:
             draw.rectangle((RIGHT + start - 3, top, RIGHT + end + 3, top + HEIGHT), VERMILION + "30", VERMILION, 3)
-    x, y = (LEFT + WIDTH + RIGHT) // 2, TOP + HEIGHT + GAP + HEIGHT // 2
+    x = (LEFT + WIDTH + RIGHT) // 2
+    y = TOP + HEIGHT + GAP + HEIGHT // 2
     arrow = [(-40, -10), (5, -10), (5, -30), (42, 0), (5, 30), (5, 10), (-40, 10)]
     draw.polygon([(x + dx, y + dy) for dx, dy in arrow], BLUE)
     note = "An illustration, drawn from simulated recordings"

@@ -24,7 +24,9 @@ def free_port():
 class Server:
     def __init__(self, command=(sys.executable, "-m", "streamlit", "run", "app.py"), folder=ROOT, **environment):
         self.port = free_port()
-        self.url, self.command, self.folder = f"http://127.0.0.1:{self.port}", command, folder
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.command = command
+        self.folder = folder
         self.environment = {"STREAMLIT_SERVER_PORT": str(self.port), "STREAMLIT_SERVER_HEADLESS": "true", **environment}
 
     def start(self):

@@ -6,7 +6,7 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 from gmil_core.cli import main
-from tests.needs import shared_data
+from tests.needs import missing, package, shared_data
 from tests.sounds import write_survey
 
 
@@ -20,6 +20,14 @@ def own_home(tmp_path, monkeypatch):
 @pytest.fixture
 def real_data():
     return shared_data()
+
+
+@pytest.fixture
+def birdnet_file():
+    package("ai_edge_litert")
+    if not (named := os.environ.get("GMIL_TEST_BIRDNET")):
+        missing("needs a BirdNET 2.4 .tflite file: set GMIL_TEST_BIRDNET")
+    return Path(named)
 
 
 @pytest.fixture(scope="session")

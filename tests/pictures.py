@@ -7,7 +7,9 @@ from PIL import Image
 
 def write_quadrats(folder, photos=14):
     """Write files/, truth/ and labels.csv with cover bands. Returns each photo's true mask."""
-    rng, truth, labels = np.random.default_rng(0), {}, []
+    rng = np.random.default_rng(0)
+    truth = {}
+    labels = []
     down, across = np.indices((90, 120))
     for part in ("files", "truth"):
         (folder / part).mkdir(parents=True)
@@ -18,7 +20,8 @@ def write_quadrats(folder, photos=14):
         pixels = np.where(flowers[..., None], (220, 200, 60), (70, 130, 60)) + rng.normal(0, 8, (90, 120, 3))
         Image.fromarray(pixels.clip(0, 255).astype(np.uint8)).save(folder / "files" / (name := f"plot{number:02d}.png"))
         Image.fromarray(flowers).save(folder / "truth" / name)
-        truth[name], band = flowers, int(10 * flowers.mean()) * 10
+        truth[name] = flowers
+        band = int(10 * flowers.mean()) * 10
         labels.append((name, f"{band}-{band + 10}%" if flowers.any() else "0%"))
     pd.DataFrame(labels, columns=["file", "label"]).to_csv(folder / "labels.csv", index=False)
     return truth

@@ -1,16 +1,36 @@
 """Projects to test on."""
 
+from gmil_core.project.files import read_in_place
+from gmil_core.project.labels import current_labelling
 from gmil_core.project.project import Project
+from gmil_core.project.runs import load_run
+from gmil_core.project.sheets import give_sheet
 from gmil_core.project.species import Species
 from gmil_core.project.training import train
 
+WHO = "tester"
 
-def make_project(folder, data="files", trained=True):
+
+def make_project(folder, data="files", trained=True, sheet="labels.csv"):
     project = Project.create("Test survey")
-    project.read_in_place(folder / data)
+    read_in_place(project, folder / data)
     species = Species.all_of(project)[0]
-    species.set_sheet("labels.csv", (folder / "labels.csv").read_bytes())
-    species.adopt(species.match_sheet(project.source().names), over_typed=True)
+    if sheet:
+        give_sheet(species, sheet, (folder / sheet).read_bytes(), WHO)
     if trained:
         train(species)
     return species
+
+
+def give(species, text, title="sheet.csv"):
+    """Returns the sheet's number."""
+    give_sheet(species, title, text.encode(), WHO)
+    return species.project.ledger.readings(species.id)[-1].sheet
+
+
+def labels_of(species):
+    return {name: label.spelled_out for name, label in current_labelling(species).labels.items()}
+
+
+def table_of(species):
+    return load_run(species).annotation(species).segment_table()

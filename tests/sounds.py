@@ -26,9 +26,12 @@ def write_sound(path, rate=RATE, subtype=None, **options):
 
 
 def write_survey(folder, files=16):
-    rng, labels, truth = np.random.default_rng(0), [], []
+    rng = np.random.default_rng(0)
+    labels = []
+    truth = []
     for number in range(files):
-        name, windows = f"site{number % 4 // 2}/rec{number:02d}.wav", rng.permutation(8)
+        name = f"site{number % 4 // 2}/rec{number:02d}.wav"
+        windows = rng.permutation(8)
         calls = sorted(windows[: 1 + number % 3]) if number % 2 else []
         write_sound(folder / "files" / name, calls=calls, others=windows[-2:], seed=number)
         labels.append((name, "yes" if calls else "no"))

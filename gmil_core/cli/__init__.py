@@ -12,7 +12,8 @@ from gmil_core.errors import InputError
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments = build_parser().parse_args(argv)
+    argv = sys.argv[1:] if argv is None else argv
+    arguments = build_parser(argv[0] if argv else None).parse_args(argv)
     try:
         # Each command is a module, imported only when it runs, so that none waits for another's libraries.
         import_module(f"gmil_core.cli.{arguments.command or 'app'}").run(arguments)

@@ -7,60 +7,54 @@ from argparse import Namespace
 from gmil_core.bags import Array
 from gmil_core.cli import inputs
 from gmil_core.cli.console import progress_bar, say
-from gmil_core.cli.outputs import check_outputs, write_outputs
-from gmil_core.errors import InputError, name_some
-from gmil_core.formats.cells import Sheet, read_bytes, to_number
-from gmil_core.formats.verdict_file import match_verdicts, read_verdict_sheet
+from gmil_core.cli.outputs import wanted_exports, write_outputs
+from gmil_core.cli.sheets import read_labels
+from gmil_core.errors import count_of, name_some
+from gmil_core.exports.export import Results
+from gmil_core.formats.cells import Sheet, read_bytes
+from gmil_core.labels.for_model import check_file_labels, no_verdicts
+from gmil_core.labels.identity import FileIndex
+from gmil_core.labels.sheet import names_a_species
+from gmil_core.labels.verdict_sheet import answers_from_sheet, other_species_in, read_verdict_sheet
+from gmil_core.labels.visits import Visits
+from gmil_core.media.opening import open_source
 from gmil_core.model.settings import DEFAULT_CUTOFF
-from gmil_core.workflows.annotation import PLACE_COLUMNS, check_cutoff, check_file_labels, no_verdicts, train_survey
-from gmil_core.workflows.places import Places
-from gmil_core.workflows.source import open_source
-from gmil_core.workflows.survey import Survey, load_survey
+from gmil_core.pipeline.annotation import check_cutoff
+from gmil_core.pipeline.survey import Survey, load_survey
+from gmil_core.pipeline.training import train_survey
 
 
-def _verdicts(sheet: Sheet | None, survey: Survey) -> Array:
-    layout, verdicts = survey.layout, no_verdicts(survey.layout)
+def _verdicts(sheet: Sheet | None, target: str, survey: Survey) -> Array:
     if sheet is None:
-        return verdicts
-    first_rows = dict(zip(layout.names, layout.offsets.tolist(), strict=False))
-    sizes = dict.fromkeys(survey.report.skipped) | dict(zip(layout.names, layout.sizes.tolist(), strict=True))
-    stated = [
-        (i, column)
-        for i, name in enumerate(PLACE_COLUMNS[layout.medium][:2])
-        if (column := sheet.column(name)) is not None
-    ]
-    for (name, segment), (verdict, place) in match_verdicts(sheet, sizes).items():
-        row, (number, cells) = first_rows[name] + segment, sheet.rows[place]
-        for i, column in stated:
-            if (value := to_number(cells[column])) is not None and abs(value - layout.boxes[row, i]) > 0.006:
-                raise InputError(
-                    f"{sheet.title}, row {number}: segment {segment} of '{name}' now has {sheet.header[column]} "
-                    f"{layout.boxes[row, i]:g}, not {value:g}. Cut the files as they were cut when they were checked."
-                )
-        verdicts[row] = verdict
-    return verdicts
+        return no_verdicts(survey.segments)
+    if names_a_species(target) and (others := other_species_in(sheet, target)):
+        say(f"Check that {sheet.title} is the right file: it names {name_some(others)}, and the target is '{target}'.")
+    files = FileIndex({name: survey.contents.get(name, "") for name in survey.report.statuses})
+    found = answers_from_sheet(sheet, target, survey.segments, files)
+    if found.set_aside:
+        say(f"Not used: {count_of(found.set_aside, 'verdict')} on skipped or changed files, or from another cut.")
+    return found.verdicts
 
 
 def run(arguments: Namespace) -> None:
-    check_outputs(arguments)
+    targets = wanted_exports(arguments)
     cutoff = check_cutoff(DEFAULT_CUTOFF if arguments.cutoff is None else arguments.cutoff)
     settings = inputs.train_settings(arguments)
     checked = arguments.verdicts and read_verdict_sheet(read_bytes(arguments.verdicts), arguments.verdicts.name)
     with open_source(arguments.data, [name for name in (arguments.target, arguments.group) if name]) as source:
-        cut, sheet = inputs.cut_settings(arguments, source), inputs.file_labels(arguments, source)
-        check_file_labels(sheet.labels, cut)
-        if source.table and source.table.others:
-            say(f"Columns not used as features: {name_some(source.table.others, 10)}.")
+        cut = inputs.cut_settings(arguments, source)
+        target, said = read_labels(arguments, source)
+        check_file_labels(said.labels, cut)
+        if source.other_columns:
+            say(f"Columns not used as features: {name_some(source.other_columns, 10)}.")
         with progress_bar() as progress:
             workers = inputs.workers(arguments)
             survey = load_survey(source, cut, inputs.feature_cache(), workers, progress, arguments.feature_model)
-            verdicts = _verdicts(checked, survey)
-            annotation = train_survey(survey, sheet.labels, verdicts, settings, sheet.target, cutoff, progress)
+            verdicts = _verdicts(checked, target, survey)
+            annotation = train_survey(survey, said.labels, verdicts, settings, target, cutoff, progress)
         model = annotation.saved.model
         say(f"Case {model.settings.case}, count threshold {model.threshold}. {model.fit.stop_reason}")
         annotation.report_problems(survey.report)
-        for name in sheet.unmatched:
-            survey.report.skip(name, "The label sheet names it, but there is no such file.")
-        write_outputs(
-            [annotation], annotation.saved, Places(source, sheet.sites, sheet.times), survey.report, arguments
-        )
+        survey.report.note_sheets(said)
+        results = Results(annotation.saved, Visits(source, said, arguments.group), survey.report)
+        write_outputs(targets, [annotation], results, arguments.out)

@@ -6,8 +6,11 @@ from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 
 from gmil_core import __version__
+from gmil_core.media.catalog import EMBEDDERS, ways_to_cut_files
+from gmil_core.model.labeler_table import LABELERS
 
 DATA_HELP = "a folder or ZIP of recordings or photos, or a CSV of features with a 'bag' column"
+LABELS_HELP = "CSV or xlsx with 'file' and 'label' columns; repeat it to merge sheets"
 REPORT_HELP = "one row per file: ok, warning or skipped, and why"
 
 
@@ -37,7 +40,7 @@ def channel(text: str) -> int:
 
 def _add_labels(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("labels").add_argument
-    add("--labels", type=Path, metavar="SHEET", help="CSV or xlsx with 'file' and 'label' columns")
+    add("--labels", type=Path, action="append", default=[], metavar="SHEET", help=LABELS_HELP)
     add("--target", metavar="COLUMN", help="which label column or listed species, if there are several")
     add("--group", metavar="COLUMN", help="the column that holds the site")
     add("--label-kind", choices=["presence", "count", "share"], help="yes/no, segments (3-5) or percent (25-50%%)")
@@ -45,12 +48,8 @@ def _add_labels(parser: ArgumentParser) -> None:
 
 def _add_cutting(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("cutting files into segments").add_argument
-    add(
-        "--segments",
-        choices=["windows", "syllables", "superpixels", "grid"],
-        help="default: windows, or superpixels for photos",
-    )
-    add("--features", choices=["builtin", "birdnet", "dinov2"], help="the last two need the extra of that name")
+    add("--segments", choices=ways_to_cut_files(), help="default: windows, or superpixels for photos")
+    add("--features", choices=list(EMBEDDERS), help="a pretrained model needs the extra of its name")
     add("--window", type=float, metavar="SECONDS", help="window length (default 0.5)")
     add("--band", type=float, nargs=2, metavar=("LOW", "HIGH"), help="frequency band in Hz (default 250 12000)")
     add("--channel", type=channel, metavar="mix|N", help="mix the channels (default), or use one")
@@ -61,26 +60,22 @@ def _add_cutting(parser: ArgumentParser) -> None:
 def _add_training(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("training").add_argument
     add("--preset", choices=["default", "paper"], default="default", help="paper: the published model alone")
-    add("--case", type=int, choices=[1, 2, 3], help="the labeler: a table, a smooth curve or a step")
+    add("--case", type=int, choices=sorted(LABELERS), help="the labeler: a table, a smooth curve or a step")
     add("--threshold", type=from_one, metavar="N", help="yes means at least N positive segments (default: learned)")
     add("--table-size", type=from_one, metavar="M", help="Case 1's m: counts from M up share one value")
     add("--penalty", type=float, metavar="L2", help="larger makes a smoother model")
     add("--solver", choices=["fast", "em"], default="fast", help="accelerated EM (default), or step for step")
 
 
-def _add_outputs(parser: ArgumentParser) -> None:
+def _add_outputs(parser: ArgumentParser, command: str) -> None:
+    from gmil_core.exports.catalog import all_exports  # slow to import, and `gmil app` must not wait for it
+
     add = parser.add_argument_group("outputs").add_argument
-    add("--out", type=Path, required=True, metavar="CSV", help="one row per segment; Parquet if named .parquet")
+    for export in all_exports():
+        if command in export.commands:
+            about = export.about.replace("%", "%%")
+            add(f"--{export.option}", type=Path, required=export.required, metavar=export.metavar, help=about)
     add("--cutoff", type=float, metavar="P", help="posterior from which a segment is labelled 1")
-    add("--report", type=Path, metavar="CSV", help=REPORT_HELP)
-    add("--events", type=Path, metavar="CSV", help="marked segments that touch, merged")
-    add("--files", type=Path, metavar="CSV", help="one row per file: P(present), expected count or cover")
-    add("--detections", type=Path, metavar="CSV", help="sites by dates, for occupancy models")
-    add("--methods", type=Path, metavar="TXT", help="a paragraph with the settings and held-out results")
-    add("--raven", type=Path, metavar="DIR", help="a Raven selection table for each recording")
-    add("--audacity", type=Path, metavar="DIR", help="an Audacity label track for each recording")
-    add("--clips", type=Path, metavar="DIR", help="3 s clips, as a BirdNET training set")
-    add("--masks", type=Path, metavar="DIR", help="a PNG mask for each photo")
 
 
 def _add_running(parser: ArgumentParser) -> None:
@@ -104,7 +99,8 @@ def _add_comparing(parser: ArgumentParser) -> None:
     add("--only", type=words, default=[], metavar="A,B", help="just these methods")
 
 
-def build_parser() -> ArgumentParser:
+def build_parser(chosen: str | None) -> ArgumentParser:
+    """Only the ``chosen`` command gets its outputs."""
     description = "One label per file in, a label for every segment out."
     parser = ArgumentParser(prog="gmil", description=description, allow_abbrev=False)
     parser.add_argument("--version", action="version", version=f"gmil {__version__}")
@@ -121,19 +117,19 @@ def build_parser() -> ArgumentParser:
 
     annotate = command("annotate", "Train on file labels, then label every segment of every file.")
     annotate.add_argument("data", type=Path, metavar="DATA", help=DATA_HELP)
-    annotate.add_argument("--verdicts", type=Path, metavar="CSV", help="checked segments: file,segment,verdict")
-    annotate.add_argument("--model-out", type=Path, metavar="FILE", help="save the model")
-    for add_options in (_add_labels, _add_cutting, _add_training, _add_outputs, _add_running):
+    annotate.add_argument("--verdicts", type=Path, metavar="CSV", help="file,segment,verdict, or the app's verdicts")
+    for add_options in (_add_labels, _add_cutting, _add_training, _add_running):
         add_options(annotate)
 
     predict = command("predict", "Apply a saved model to other files.")
     predict.add_argument("model", type=Path, metavar="MODEL")
     predict.add_argument("data", type=Path, metavar="DATA", help=DATA_HELP)
-    for add_options in (_add_outputs, _add_running):
-        add_options(predict)
+    _add_running(predict)
 
     compare = command("compare", "Cross-validate the methods side by side.")
     compare.add_argument("data", type=Path, metavar="DATA", help=DATA_HELP)
     for add_options in (_add_comparing, _add_labels, _add_cutting, _add_running):
         add_options(compare)
+    if chosen in ("annotate", "predict"):
+        _add_outputs(commands.choices[chosen], chosen)
     return parser

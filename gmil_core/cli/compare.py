@@ -7,20 +7,21 @@ from argparse import Namespace
 from gmil_core.baselines import METHODS
 from gmil_core.cli import inputs
 from gmil_core.cli.console import progress_bar, say, say_report
-from gmil_core.cli.outputs import check_outputs
-from gmil_core.disk import replacing
+from gmil_core.cli.outputs import wanted_exports
+from gmil_core.cli.sheets import read_labels
+from gmil_core.disk import write_file
 from gmil_core.errors import InputError, name_some
 from gmil_core.evaluation.comparison import Comparison, Plan, compare
 from gmil_core.evaluation.trust import judge
-from gmil_core.formats.label_sheet import SheetLabels
-from gmil_core.formats.output import csv_bytes
+from gmil_core.formats.table_writing import csv_bytes
+from gmil_core.labels.for_model import check_file_labels
+from gmil_core.labels.labelling import Labelling
+from gmil_core.labels.visits import Visits
+from gmil_core.media.opening import open_source
 from gmil_core.model.settings import TrainSettings
-from gmil_core.workflows.annotation import check_file_labels
-from gmil_core.workflows.comparing import read_truth, study_of
-from gmil_core.workflows.places import Places, table_sites
-from gmil_core.workflows.source import open_source
-from gmil_core.workflows.survey import load_survey
-from gmil_core.workflows.workers import Workers
+from gmil_core.pipeline.comparing import study_of
+from gmil_core.pipeline.survey import load_survey
+from gmil_core.pipeline.workers import Workers
 
 SHOWN = ["segment_accuracy", "segment_f1", "segment_auc", "file_accuracy", "file_auc"]
 
@@ -53,37 +54,29 @@ def _summarise(comparison: Comparison, plan: Plan) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    check_outputs(arguments)
+    wanted_exports(arguments)  # for its checks of --out and --report
     plan = _plan(arguments)
     with open_source(arguments.data, [name for name in (arguments.truth_column, arguments.group) if name]) as source:
-        cut, truth = inputs.cut_settings(arguments, source), read_truth(source, arguments.truth, arguments.truth_column)
-        if truth:
+        cut = inputs.cut_settings(arguments, source)
+        if truth := source.medium.read_truth(source, arguments.truth, arguments.truth_column):
             truth.checked(arguments.positive)
         elif plan.thresholds:
             raise InputError("--thresholds makes file labels from true segment labels. Give --truth or --truth-column.")
-        if sites := table_sites(source, arguments.group):
-            arguments.group = None  # it is the table's column, not the sheet's
-        elif arguments.group and not arguments.labels:
+        if arguments.group and not arguments.labels and not source.sites(arguments.group):
             raise InputError(
                 f"There is no column '{arguments.group}' to group by. Give a sheet that has it with --labels."
             )
-        sheet = (
-            SheetLabels("", "", {})
-            if plan.thresholds and not arguments.labels
-            else inputs.file_labels(arguments, source)
-        )
+        said = Labelling() if plan.thresholds and not arguments.labels else read_labels(arguments, source)[1]
         if not plan.thresholds:
-            check_file_labels(sheet.labels, cut)
+            check_file_labels(said.labels, cut)
         with progress_bar() as progress:
-            survey = load_survey(
-                source, cut, inputs.feature_cache(), inputs.workers(arguments), progress, arguments.feature_model
-            )
-            known = truth.of(survey, arguments.positive) if truth else None
-            study = study_of(survey, Places(source, sites or sheet.sites), sheet.labels, known)
+            workers = inputs.workers(arguments)
+            survey = load_survey(source, cut, inputs.feature_cache(), workers, progress, arguments.feature_model)
+            known = truth.of(survey.segments, survey.extractor.segmenter, arguments.positive) if truth else None
+            study = study_of(survey, Visits(source, said, arguments.group), said.labels, known)
             comparison = compare(study, plan, Workers(arguments.jobs).map, progress)
-    for path, table in ((arguments.out, comparison.rows), (arguments.report, survey.report.table())):
-        if path:
-            with replacing(path) as scratch:
-                scratch.write_bytes(csv_bytes(table))
+    write_file(arguments.out, csv_bytes(comparison.rows))
+    if arguments.report:
+        write_file(arguments.report, csv_bytes(survey.report.table()))
     say_report(survey.report)
     _summarise(comparison, plan)

@@ -12,7 +12,7 @@ from tqdm import tqdm
 from gmil_core.progress import Progress
 
 if TYPE_CHECKING:
-    from gmil_core.workflows.report import Report
+    from gmil_core.pipeline.report import Report
 
 PROBLEMS_SHOWN = 5
 

@@ -1,4 +1,4 @@
-"""From parsed options to settings and labels."""
+"""From parsed options to settings."""
 
 from __future__ import annotations
 
@@ -6,14 +6,12 @@ from argparse import Namespace
 
 from gmil_core.cli.console import say
 from gmil_core.disk import home
-from gmil_core.errors import InputError
-from gmil_core.formats.cells import read_bytes
-from gmil_core.formats.label_sheet import SheetLabels, labels_from_folders, match_sheet, read_label_sheet
 from gmil_core.media.cache import FeatureCache
-from gmil_core.media.settings import BIRDNET_LICENCE, SETTINGS_OF_SEGMENTS, CutSettings, default_segments
+from gmil_core.media.catalog import segmenter_named
+from gmil_core.media.cut_settings import CutSettings
+from gmil_core.media.source import Source
 from gmil_core.model.settings import TrainSettings
-from gmil_core.workflows.source import Source
-from gmil_core.workflows.workers import Workers
+from gmil_core.pipeline.workers import Workers
 
 CUT_OPTIONS = {
     "features": "features",
@@ -30,26 +28,31 @@ def feature_cache() -> FeatureCache:
 
 
 def cut_settings(arguments: Namespace, source: Source) -> CutSettings:
-    segments = "rows" if source.table else arguments.segments or default_segments(source.medium)
-    if source.table and arguments.segments:
-        say("--segments is ignored: it does not apply to a feature table.")
+    segments = arguments.segments or source.medium.default_segments
+    subject = segments
+    if source.ready_made():
+        segments = source.medium.default_segments
+        subject = f"a {source.medium.noun}"
+        if arguments.segments:
+            say(f"--segments is ignored: it does not apply to {subject}.")
     chosen = {}
     for option, setting in CUT_OPTIONS.items():
         if (value := getattr(arguments, option)) is not None:
-            if setting in SETTINGS_OF_SEGMENTS[segments]:
+            if setting in segmenter_named(segments).settings:
                 chosen[setting] = value
             else:
-                say(f"--{option} is ignored: it does not apply to {'a feature table' if source.table else segments}.")
+                say(f"--{option} is ignored: it does not apply to {subject}.")
     settings = CutSettings(segments, **chosen)
     announce_features(arguments, settings)
     return settings
 
 
 def announce_features(arguments: Namespace, settings: CutSettings) -> None:
-    if settings.features == "birdnet":
-        say(BIRDNET_LICENCE)
-    elif settings.features == "builtin" and arguments.feature_model:
-        say("--feature-model is ignored: it applies to --features birdnet and dinov2 only.")
+    pretrained = settings.embedder.pretrained
+    if pretrained and pretrained.licence:
+        say(pretrained.licence)
+    if arguments.feature_model and not pretrained:
+        say("--feature-model is ignored: it applies only to --features from a pretrained model.")
 
 
 def workers(arguments: Namespace) -> Workers:
@@ -66,19 +69,3 @@ def train_settings(arguments: Namespace) -> TrainSettings:
         seed=arguments.seed,
         preset=arguments.preset,
     )
-
-
-def file_labels(arguments: Namespace, source: Source) -> SheetLabels:
-    if arguments.labels is None:
-        found = labels_from_folders(source.names)
-        if not found.labels:
-            raise InputError(
-                f"There are no labels for {source.title}. Give a sheet with --labels, "
-                "or sort the files into folders named positive and negative."
-            )
-        return found
-    sheet = read_label_sheet(read_bytes(arguments.labels), arguments.labels.name)
-    found = match_sheet(sheet, source.names, target=arguments.target, kind=arguments.label_kind, group=arguments.group)
-    if not found.labels:
-        raise InputError(f"{sheet.title} gives no file a label. Fill in its '{found.target}' column with yes and no.")
-    return found

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import hashlib
+import os
 import shutil
 from argparse import Namespace
 from dataclasses import replace
@@ -9,27 +11,31 @@ from dataclasses import replace
 from gmil_core import limits
 from gmil_core.cli.console import progress_bar
 from gmil_core.cli.inputs import announce_features, feature_cache, workers
-from gmil_core.cli.outputs import check_outputs, resume_folder, write_outputs
+from gmil_core.cli.outputs import wanted_exports, write_outputs
+from gmil_core.exports.export import Results
 from gmil_core.formats.cells import read_bytes
-from gmil_core.formats.model_file import read_model
-from gmil_core.workflows.annotation import check_cutoff
-from gmil_core.workflows.places import Places
-from gmil_core.workflows.predict import check_applicable, predict
-from gmil_core.workflows.report import Report
-from gmil_core.workflows.source import open_source
+from gmil_core.labels.visits import Visits
+from gmil_core.media.opening import open_source
+from gmil_core.pipeline.annotation import check_cutoff
+from gmil_core.pipeline.model_file import read_model
+from gmil_core.pipeline.predict import check_applicable, predict
+from gmil_core.pipeline.report import Report
 
 
 def run(arguments: Namespace) -> None:
-    check_outputs(arguments)
+    targets = wanted_exports(arguments)
     saved = read_model(read_bytes(arguments.model, limits.MODEL_BYTES), arguments.model.name)
     if arguments.cutoff is not None:
         saved = replace(saved, cutoff=check_cutoff(arguments.cutoff))
-    announce_features(arguments, saved.describer.settings)
-    report, done = Report(), resume_folder(arguments.out)
-    with open_source(arguments.data) as source, progress_bar() as progress:
+    announce_features(arguments, saved.extractor.settings)
+    out = arguments.out
+    done = out.with_name(f".{out.name}.resume")  # what has been done so far; removed when the run ends well
+    run_name = hashlib.sha256(os.fsencode(out.resolve())).hexdigest()[:16]
+    with open_source(arguments.data, run_name=run_name) as source, progress_bar() as progress:
         check_applicable(saved, source)
+        results = Results(saved, Visits(source), Report(), scratch_folders={out: done} if source.paths else {})
         parts = predict(
-            saved, source, feature_cache(), workers(arguments), report, progress, arguments.feature_model, done
+            saved, source, feature_cache(), workers(arguments), results.report, progress, arguments.feature_model, done
         )
-        write_outputs(parts, saved, Places(source), report, arguments)
+        write_outputs(targets, parts, results, out)
     shutil.rmtree(done, ignore_errors=True)

@@ -3,48 +3,69 @@
 from __future__ import annotations
 
 import hashlib
+import os
+import time
 import zipfile
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
+from gmil_core import limits
 from gmil_core.bags import Array
 from gmil_core.disk import replacing
-from gmil_core.media.describer import Describer, learn_arrays, with_band
-from gmil_core.media.settings import CutSettings, Description
+from gmil_core.errors import InputError
+from gmil_core.media.cut_settings import CutSettings
+from gmil_core.media.extractor import Extractor
+from gmil_core.media.segments import FileSegments
 from gmil_core.threads import one_thread
 
-# Filters are learned from the files with the smallest digests: a fair sample that renaming never
-# changes, and that adding a file to a large survey seldom does.
+# Filters are learned from the files with the smallest digests: a fair sample that renaming never changes.
 FILES_TO_LEARN_FROM = 200
+LIMIT_VARIABLE = "GMIL_CACHE_GB"
+TRIM_EVERY_S = 30
+
+Item = TypeVar("Item")
 
 
 def _load(path: Path) -> dict[str, Array] | None:
     try:
         with path.open("rb") as stream, np.load(stream, allow_pickle=False) as stored:
-            return dict(stored)
+            arrays = dict(stored)
     except (OSError, ValueError, EOFError, zipfile.BadZipFile):
         return None  # missing or damaged: made again
+    with suppress(OSError):
+        os.utime(path)  # what was used last is trimmed last
+    return arrays
 
 
 def _store(path: Path, arrays: Mapping[str, Any]) -> None:
-    with replacing(path) as scratch:
+    with replacing(path, durable=False) as scratch:
         np.savez(scratch, allow_pickle=False, **arrays)
 
 
-def load_description(path: Path) -> Description | None:
+def load_segments(path: Path) -> FileSegments | None:
     if not (stored := _load(path)):
         return None
-    extent, warnings = tuple(stored.pop("extent").tolist()), stored.pop("warnings").tolist()
-    return Description(extent=extent, warnings=warnings, **stored)
+    extent = tuple(stored.pop("extent").tolist())
+    warnings = stored.pop("warnings").tolist()
+    return FileSegments(extent=extent, warnings=warnings, **stored)
 
 
-def store_description(path: Path, description: Description) -> None:
-    arrays = {name: value for name, value in vars(description).items() if value is not None}
-    _store(path, {**arrays, "warnings": np.array(description.warnings, dtype=str)})
+def store_segments(path: Path, found: FileSegments) -> None:
+    arrays = {name: value for name, value in vars(found).items() if value is not None}
+    _store(path, {**arrays, "warnings": np.array(found.warnings, dtype=str)})
+
+
+def _limit_bytes() -> float:
+    text = os.environ.get(LIMIT_VARIABLE)
+    try:
+        return float(text) * 1e9 if text else limits.CACHE_BYTES
+    except ValueError as error:
+        raise InputError(f"{LIMIT_VARIABLE} is '{text}'. Set it to a number of gigabytes, such as 20.") from error
 
 
 @dataclass(frozen=True)
@@ -52,21 +73,45 @@ class FeatureCache:
     folder: Path
 
     @one_thread()
-    def describer(
-        self, settings: CutSettings, paths_by_digest: Mapping[str, Path], network: Path | None = None
-    ) -> Describer:
+    def learn(self, settings: CutSettings, paths_by_digest: Mapping[str, Path]) -> Extractor:
         """Learn whatever these settings need from these files."""
         chosen = sorted(paths_by_digest)[:FILES_TO_LEARN_FROM]
         paths = [paths_by_digest[digest] for digest in chosen]
-        settings = with_band(settings, paths)
-        key = hashlib.sha256("".join([Describer(settings).key, *chosen]).encode()).hexdigest()[:24]
+        blank = Extractor.newest(settings.medium.with_defaults(settings, paths))
+        key = hashlib.sha256("".join([blank.key, *chosen]).encode()).hexdigest()[:24]
         place = self.folder / "learned" / f"{key}.npz"
         if (learned := _load(place)) is None:
-            _store(place, learned := learn_arrays(settings, paths))
-        return Describer(settings, learned).with_network(network)
+            _store(place, learned := blank.segmenter.learn(paths, blank.settings))
+        return replace(blank, learned=learned)
 
-    def describe(self, describer: Describer, path: Path, digest: str) -> Description:
-        place = self.folder / describer.key / f"{digest[:32]}.npz"
-        if (found := load_description(place)) is None:
-            store_description(place, found := describer.describe(path))
+    def describe(self, extractor: Extractor, path: Path, digest: str) -> FileSegments:
+        place = self.folder / extractor.key / f"{digest[:32]}.npz"
+        if (found := load_segments(place)) is None:
+            store_segments(place, found := extractor.describe(path))
         return found
+
+    def trim(self) -> None:
+        """Remove what was used longest ago, until the rest is within the limit."""
+        entries = []
+        for path in self.folder.glob("*/[!.]*.npz"):
+            with suppress(OSError):  # another run may be trimming too
+                status = path.stat()
+                entries.append((status.st_mtime_ns, status.st_size, path))
+        excess = sum(size for _, size, _ in entries) - _limit_bytes()
+        for _, size, path in sorted(entries):
+            if excess <= 0:
+                break
+            with suppress(OSError):
+                path.unlink()
+            excess -= size
+
+    def trimming(self, results: Iterable[Item]) -> Iterator[Item]:
+        """Pass on the results of work that fills the cache, and keep the cache within its limit meanwhile."""
+        _limit_bytes()  # a bad limit is refused before the work
+        due = time.monotonic() + TRIM_EVERY_S
+        for result in results:
+            yield result
+            if time.monotonic() > due:
+                self.trim()
+                due = time.monotonic() + TRIM_EVERY_S
+        self.trim()

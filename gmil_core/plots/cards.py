@@ -10,10 +10,13 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from gmil_core.bags import Array
-from gmil_core.media.listening import Spectrogram
+from gmil_core.media.audio.listening import Spectrogram
 from gmil_core.plots.style import INK, VERMILION
 
-LEFT, BOTTOM, TOP, RIGHT = 52, 42, 8, 14
+LEFT = 52
+BOTTOM = 42
+TOP = 8
+RIGHT = 14
 
 
 @cache
@@ -33,10 +36,13 @@ class Card:
     def __init__(
         self, picture: Image.Image, across: tuple[float, float], down: tuple[float, float], titles: tuple[str, str]
     ) -> None:
-        (self._width, self._height), self._across, self._down = picture.size, across, down
+        (self._width, self._height) = picture.size
+        self._across = across
+        self._down = down
         self._image = Image.new("RGB", (LEFT + self._width + RIGHT, TOP + self._height + BOTTOM), "white")
         self._image.paste(picture, (LEFT, TOP))
-        draw, floor = ImageDraw.Draw(self._image), TOP + self._height
+        draw = ImageDraw.Draw(self._image)
+        floor = TOP + self._height
         draw.rectangle((LEFT, TOP, LEFT + self._width, floor), outline=INK)
         for tick in _ticks(*across, max(3, self._width // 90)):
             draw.line((x := self._x(tick), floor, x, floor + 4), INK)
@@ -83,7 +89,8 @@ def photo_card(pixels: Array, inside: Array, full_size: tuple[int, int], context
     """The segment outlined, with ``context`` times its own size around it."""
     from gmil_core.plots.photos import outline
 
-    (height, width), (rows, columns) = inside.shape, np.nonzero(inside)
+    (height, width) = inside.shape
+    (rows, columns) = np.nonzero(inside)
     reach = (0.5 + context) * max(np.ptp(rows) + 1, np.ptp(columns) + 1)
     half = np.minimum([reach * size[0] / size[1], reach], [width / 2, height / 2])
     centre = np.clip(

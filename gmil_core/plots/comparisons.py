@@ -36,17 +36,20 @@ def _title(column: str) -> str:
 
 
 def _errors(table: pd.DataFrame, colour: str) -> dict[str, object]:
-    up, down = table.high.clip(upper=1) - table["mean"], table["mean"] - table.low
+    up = table.high.clip(upper=1) - table["mean"]
+    down = table["mean"] - table.low
     return {"array": up.tolist(), "arrayminus": down.tolist(), "thickness": 1, "width": 0, "color": colour}
 
 
 def against_threshold(rows: pd.DataFrame, column: str) -> go.Figure:
     """Means over folds with 95% intervals. SISL and Dummy are the dashed reference lines."""
-    figure, summary = new_figure("Count threshold t", _title(column), 440, legend=BESIDE), over_folds(rows, column)
+    figure = new_figure("Count threshold t", _title(column), 440, legend=BESIDE)
+    summary = over_folds(rows, column)
     thresholds = sorted(summary.t.unique().tolist())
     spacing = 0.035 * min(np.diff(thresholds), default=1)
     for place, (method, table) in enumerate(summary.groupby("method", sort=False)):
-        (colour, dash, symbol), means = STYLES[method], table["mean"].tolist()
+        (colour, dash, symbol) = STYLES[method]
+        means = table["mean"].tolist()
         line = {"color": colour, "dash": dash, "width": 3 if method == "Default" else 1.5}
         if dash != "solid" and len(thresholds) == 1:
             figure.add_scatter(
@@ -63,10 +66,8 @@ def against_threshold(rows: pd.DataFrame, column: str) -> go.Figure:
 
 def by_method(rows: pd.DataFrame, column: str) -> go.Figure:
     table = over_folds(rows, column).dropna(subset="mean")
-    figure, colours = (
-        new_figure(_title(column), "", 380, yaxis={"autorange": "reversed"}),
-        [STYLES[m][0] for m in table.method],
-    )
+    figure = new_figure(_title(column), "", 380, yaxis={"autorange": "reversed"})
+    colours = [STYLES[m][0] for m in table.method]
     bars = {"orientation": "h", "marker_color": colours, "error_x": _errors(table, INK)}
     return figure.add_bar(x=table["mean"].tolist(), y=table.method.tolist(), **bars).update_xaxes(range=[0, 1.02])
 
@@ -78,13 +79,12 @@ def learned_phi(curves: pd.DataFrame, t: int) -> go.Figure:
 
 
 def thresholds_found(rows: pd.DataFrame) -> go.Figure:
-    figure, ends = (
-        new_figure("True threshold t", "Threshold found (mean of folds)", 400),
-        [rows.t.min() - 0.5, rows.t.max() + 0.5],
-    )
+    figure = new_figure("True threshold t", "Threshold found (mean of folds)", 400)
+    ends = [rows.t.min() - 0.5, rows.t.max() + 0.5]
     figure.add_scatter(x=ends, y=ends, mode="lines", name="Exactly right", line={"color": GREY, "dash": "dot"})
     for method, table in rows.dropna(subset="threshold_found").groupby("method", sort=False):
-        means, (colour, _, symbol) = table.groupby("t").threshold_found.mean(), STYLES[method]
+        means = table.groupby("t").threshold_found.mean()
+        (colour, _, symbol) = STYLES[method]
         figure.add_scatter(
             x=means.index.tolist(),
             y=means.tolist(),

@@ -10,7 +10,7 @@ from scipy import ndimage
 from skimage.segmentation import find_boundaries
 
 from gmil_core.bags import Array
-from gmil_core.media.photos import Photo
+from gmil_core.media.photo.pictures import Photo
 from gmil_core.plots.segments import clickable
 from gmil_core.plots.style import PHOTO_RGB, YELLOW, add_picture, colour_bar, new_figure, scale_rgb
 
@@ -48,7 +48,8 @@ def photo_preview(photo: Photo, regions: Array) -> go.Figure:
 
 
 def annotated_photo(photo: Photo, regions: Array, segments: pd.DataFrame, chosen: int | None, tint: float) -> go.Figure:
-    (pixels, large), posterior = enlarged(photo, regions), segments.posterior.to_numpy()
+    (pixels, large) = enlarged(photo, regions)
+    posterior = segments.posterior.to_numpy()
     pixels += (tint * posterior)[large][..., None] * (scale_rgb(posterior, PHOTO_RGB)[large] - pixels)
     outline(pixels, (segments.label.to_numpy() == 1)[large], "white", 3)
     outline(pixels, large == chosen, YELLOW, 5)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from gmil_core.media.listening import Spectrogram
+from gmil_core.media.audio.listening import Spectrogram
 from gmil_core.plots.style import BLUE, GREY, INK, VERMILION, add_picture, colour_bar, new_figure, tints
 
 HOVER = (
@@ -29,7 +29,8 @@ def clickable(segments: pd.DataFrame) -> dict[str, Any]:
 
 
 def spectrogram_figure(picture: Spectrogram, height: int = 380) -> go.Figure:
-    low, high = picture.low_hz / 1000, picture.high_hz / 1000
+    low = picture.low_hz / 1000
+    high = picture.high_hz / 1000
     figure = new_figure("Time (s)", "Frequency (kHz)", height, barmode="overlay", margin={"t": 24})
     figure.update_xaxes(range=[picture.start_s, picture.end_s], showgrid=False, zeroline=False, ticks="outside")
     figure.update_yaxes(range=[low, high], showgrid=False, zeroline=False, ticks="outside")
@@ -38,13 +39,15 @@ def spectrogram_figure(picture: Spectrogram, height: int = 380) -> go.Figure:
 
 
 def _times(segments: pd.DataFrame) -> dict[str, Any]:
-    start, end = segments.start_s.to_numpy(), segments.end_s.to_numpy()
+    start = segments.start_s.to_numpy()
+    end = segments.end_s.to_numpy()
     return {"x": ((start + end) / 2).tolist(), "width": (end - start).tolist()}
 
 
 def add_boxes(figure: go.Figure, segments: pd.DataFrame, **trace: Any) -> None:
     """Bars, because Plotly reports clicks on them and not on filled shapes."""
-    low, high = segments.low_hz.to_numpy() / 1000, segments.high_hz.to_numpy() / 1000
+    low = segments.low_hz.to_numpy() / 1000
+    high = segments.high_hz.to_numpy() / 1000
     figure.add_bar(**_times(segments), base=low.tolist(), y=(high - low).tolist(), **trace)
 
 
@@ -57,7 +60,8 @@ def cut_preview(picture: Spectrogram, segments: pd.DataFrame) -> go.Figure:
 
 def annotated_spectrogram(picture: Spectrogram, segments: pd.DataFrame) -> go.Figure:
     """The spectrogram with tinted boxes, over a strip each for posterior and probability."""
-    figure, marked = spectrogram_figure(picture, 440), segments.label.to_numpy() == 1
+    figure = spectrogram_figure(picture, 440)
+    marked = segments.label.to_numpy() == 1
     line = {"color": np.where(marked, VERMILION, "rgba(110,120,130,0.35)").tolist(), "width": (0.6 + marked).tolist()}
     marker = {"color": tints(segments.posterior.to_numpy(), 0.3), "line": line}
     chosen = {"marker": {"color": "rgba(0,114,178,0.3)"}}

@@ -14,10 +14,18 @@ from PIL import Image
 from gmil_core.bags import Array
 
 # From the Okabe-Ito palette, which people with any common colour blindness can tell apart.
-BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9"
-YELLOW, GREY, INK = "#F0E442", "#8A9099", "#1F2933"
+BLUE = "#0072B2"
+ORANGE = "#E69F00"
+GREEN = "#009E73"
+VERMILION = "#D55E00"
+PURPLE = "#CC79A7"
+SKY = "#56B4E9"
+YELLOW = "#F0E442"
+GREY = "#8A9099"
+INK = "#1F2933"
 # One hue that darkens steadily, so it reads in grey too.
-SCALE_STOPS, SCALE_RGB = (0.0, 0.5, 1.0), ((250, 247, 240), (247, 176, 70), (196, 72, 0))
+SCALE_STOPS = (0.0, 0.5, 1.0)
+SCALE_RGB = ((250, 247, 240), (247, 176, 70), (196, 72, 0))
 # For photos: orange on vegetation is the very pair that red-green colour blindness confuses.
 PHOTO_RGB = ((245, 245, 255), (140, 130, 250), (60, 30, 220))
 Colours = tuple[tuple[int, int, int], ...]

@@ -8,38 +8,69 @@ import sqlite3
 import tempfile
 import zipfile
 from contextlib import closing
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import IO
 
 from gmil_core.errors import InputError
-from gmil_core.media.folders import unpack_zip
+from gmil_core.media.catalog import MEDIA, medium_named
+from gmil_core.media.truth import truth_files
+from gmil_core.media.zips import unpack_zip
 from gmil_core.project import database
-from gmil_core.project.project import UPLOADS, Project, new_folder, shelf
-from gmil_core.workflows.source import Source
+from gmil_core.project.comparisons import EXPERIMENT, OWN_LABELS
+from gmil_core.project.files import TABLES, UPLOADS
+from gmil_core.project.fingerprints import fingerprint
+from gmil_core.project.inventory import shown_names, source_on_disk
+from gmil_core.project.project import Project, new_folder, shelf
+from gmil_core.project.settings import Location
+from gmil_core.project.species import Species
+from gmil_core.project.staleness import TRUTH
 
 
-def data_files(project: Project, source: Source) -> dict[str, Path]:
+def data_files(project: Project) -> dict[str, Path]:
     """The data, by its name inside an archive."""
-    if source.table and project.data_path:
-        return {f"tables/{source.title}": project.data_path}
-    return {f"{UPLOADS}/{name}": path for name, path in source.paths.items()}
+    source = source_on_disk(project)
+    if not source.paths:
+        return {f"{TABLES}/{name}": path for name, path in source.on_disk.items()}
+    return {f"{UPLOADS}/{name}": source.paths[name] for name in shown_names(project, source)}
+
+
+def _move_truth(species: Species, files: Location) -> None:
+    """Comparisons that were made from it stay current."""
+    before = species.settings.truth
+    species.change(truth=(after := replace(before, files=files)))
+    for name in (OWN_LABELS, EXPERIMENT):
+        document = json.loads(species.result(name) or "{}")
+        if document.get("inputs", {}).get(TRUTH) == fingerprint(asdict(before)):
+            document["inputs"][TRUTH] = fingerprint(asdict(after))
+            species.save_result(name, json.dumps(document).encode())
+
+
+def _take_in_truths(copy: Project, project_folder: Path) -> dict[str, Path]:
+    """Point the copy at truth files within itself. Returns them, by their names inside an archive."""
+    suffixes = [suffix for name in MEDIA for suffix in medium_named(name).truth_suffixes]
+    folders: dict[Path, str] = {}
+    for species in Species.all_of(copy):
+        if (files := species.settings.truth.files) and (path := files.resolve(project_folder)).exists():
+            _move_truth(species, Location(folders.setdefault(path, f"truth-{len(folders)}")))
+    return {
+        f"{folder}/{name}": file
+        for path, folder in folders.items()
+        for name, file in truth_files(path, suffixes).items()
+    }
 
 
 def write_archive(project: Project, stream: IO[bytes], files: dict[str, Path]) -> None:
     """Without ``files``, the archive holds the work alone, and asks for the folder where it is opened."""
     with tempfile.TemporaryDirectory() as folder, zipfile.ZipFile(stream, "w", strict_timestamps=False) as archive:
-        copy = Path(folder, database.FILE_NAME)
-        with database.transaction(project.path) as db, closing(sqlite3.connect(copy)) as snapshot, snapshot:
+        copy = Project(Path(folder))
+        with project.transaction() as db, closing(sqlite3.connect(copy.path)) as snapshot:
             db.backup(snapshot)
-            if files:
-                first = next(iter(files))
-                data = {"path": UPLOADS if first.startswith(UPLOADS) else first, "in_place": False}
-                snapshot.execute("REPLACE INTO settings VALUES ('data', ?)", [json.dumps(data)])
-        archive.write(copy, database.FILE_NAME, zipfile.ZIP_DEFLATED)
-        truth = [path for path in project.folder.glob("truth*/**/*") if path.is_file()] + list(
-            project.folder.glob("truth.csv")
-        )
-        for name, path in (files | {path.relative_to(project.folder).as_posix(): path for path in truth}).items():
+        if first := next(iter(files), None):
+            copy.change(data=Location(UPLOADS if first.startswith(UPLOADS) else first))
+        truths = _take_in_truths(copy, project.folder)
+        archive.write(copy.path, database.FILE_NAME, zipfile.ZIP_DEFLATED)
+        for name, path in (files | truths).items():
             archive.write(path, name)
 
 
@@ -52,6 +83,6 @@ def open_archive(stream: IO[bytes], title: str) -> Project:
             raise InputError(
                 f"{title} is not a gmil project. For a ZIP of recordings or photos, start a project first."
             )
-        database.check(unpacked.path, thoroughly=True)
+        unpacked.up_to_date(thoroughly=True)
         shutil.rmtree(unpacked.folder / "cache", ignore_errors=True)  # features are made here, not taken on trust
         return Project(unpacked.folder.rename(new_folder(unpacked.name)))

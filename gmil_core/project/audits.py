@@ -10,17 +10,18 @@ from gmil_core.bags import UNKNOWN, Array
 from gmil_core.errors import InputError
 from gmil_core.evaluation import precision
 from gmil_core.formats.container import pack, unpack
-from gmil_core.project import verdicts
-from gmil_core.project.runs import RUN, Run, fingerprint
+from gmil_core.labels.verdicts import YES
+from gmil_core.project.fingerprints import fingerprint
+from gmil_core.project.runs import RUN, Run
 from gmil_core.project.species import Species
-from gmil_core.workflows.placing import YES
 
 AUDIT = "audit"
 
 
-def _basis(species: Species) -> str:
+def _basis(species: Species, run: Run) -> str:
     """What the posteriors rest on, verdicts apart."""
-    return fingerprint([species.result_id(RUN), {name: label.text for name, label in species.labels().items()}])
+    texts = {name: label.text for name, label in run.labelling(species).labels.items()}
+    return fingerprint([species.result_id(RUN), texts])
 
 
 @dataclass(frozen=True)
@@ -34,10 +35,10 @@ class Audit:
     @classmethod
     def draw(cls, species: Species, run: Run) -> Audit:
         # Segments that already have a verdict may have trained the model, so they are not eligible.
-        eligible = verdicts.placed(species, run.layout).verdicts == UNKNOWN
+        eligible = run.answers(species).verdicts == UNKNOWN
         rng = np.random.default_rng([run.saved.model.settings.seed, species.result_id(RUN) or 0])
         audit = cls(
-            _basis(species),
+            _basis(species, run),
             precision.stratify(run.annotation(species).posterior, eligible, rng),
             np.zeros(len(precision.CUTOFFS), int),
         )
@@ -58,8 +59,8 @@ class Audit:
         arrays = {"rows": np.concatenate(self.strata), "sizes": self.sizes, "drawn": self.drawn}
         species.save_result(AUDIT, pack({"basis": self.basis}, arrays))
 
-    def is_stale(self, species: Species) -> bool:
-        return self.basis != _basis(species)
+    def is_stale(self, species: Species, run: Run) -> bool:
+        return self.basis != _basis(species, run)
 
     @property
     def sizes(self) -> Array:

@@ -36,7 +36,8 @@ class Job:
     def _progress(self, stage: str, fraction: float) -> None:
         if self._stop:
             raise _Cancelled
-        self.stage, self.fraction = stage, fraction
+        self.stage = stage
+        self.fraction = fraction
 
     def _run(self, work: Callable[[Progress], None]) -> None:
         try:
@@ -60,11 +61,15 @@ _jobs: dict[str, Job] = {}
 _lock = threading.Lock()
 
 
+def refuse_while_busy(project_key: str) -> None:
+    if (current := _jobs.get(project_key)) and current.running:
+        raise InputError(f"{current.title} is still running. Wait for it, or cancel it.")
+
+
 def start_job(project_key: str, title: str, work: Callable[[Progress], None]) -> Job:
     """One job at a time for each project."""
     with _lock:
-        if (current := _jobs.get(project_key)) and current.running:
-            raise InputError(f"{current.title} is still running. Wait for it, or cancel it.")
+        refuse_while_busy(project_key)
         job = _jobs[project_key] = Job(title)
     threading.Thread(target=job._run, args=(work,), name=title, daemon=True).start()
     return job

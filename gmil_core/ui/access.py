@@ -9,6 +9,8 @@ from pathlib import Path
 import streamlit as st
 
 from gmil_core.errors import InputError
+from gmil_core.project.project import Project
+from gmil_core.project.species import Species
 
 ALLOWED_VARIABLE = "GMIL_ALLOWED_FOLDERS"
 
@@ -53,3 +55,15 @@ def typed_path(text: str) -> Path:
     if not (text := text.strip().strip("\"'")) or "\0" in text:
         raise InputError("Type or paste a path first.")
     return check_readable(Path(os.path.expanduser(text)))  # noqa: PTH111 (Path's own raises on an unknown user)
+
+
+def check_files(project: Project) -> Project:
+    """An archive from elsewhere may name any folder."""
+    if project.reads_in_place and project.data_path:
+        check_readable(project.data_path)
+    return project
+
+
+def check_truth(species: Species) -> None:
+    if (files := species.settings.truth.files) and files.in_place:
+        check_readable(Path(files.path))

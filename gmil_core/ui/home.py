@@ -8,15 +8,17 @@ from datetime import datetime
 import streamlit as st
 
 from gmil_core.errors import InputError
+from gmil_core.pipeline.samples import Sample
 from gmil_core.project.project import Project, project_keys, shelf
 from gmil_core.project.samples import sample_project
 from gmil_core.project.species import Species
-from gmil_core.ui.frame import ANNOTATE, DATA, busy, choose, start
-from gmil_core.ui.widgets import explained, md
-from gmil_core.workflows.samples import Sample
+from gmil_core.ui.frame import ANNOTATE, DATA, busy, start
+from gmil_core.ui.opening import choose
+from gmil_core.ui.sidebar import delete_project_button
+from gmil_core.ui.widgets import explain, explained, md, show_complaint
 
 
-def _compile_kernel() -> None:
+def _compile_inference() -> None:
     from gmil_core import bag_posterior
 
     bag_posterior([0.5], [1, 1])
@@ -24,8 +26,8 @@ def _compile_kernel() -> None:
 
 @st.cache_resource(show_spinner=False)
 def warm_up() -> None:
-    """Compile or load the kernel while the user reads the page."""
-    threading.Thread(target=_compile_kernel, daemon=True).start()
+    """Compile or load the inference while the user reads the page."""
+    threading.Thread(target=_compile_inference, daemon=True).start()
 
 
 def _go(species: Species) -> None:
@@ -61,7 +63,7 @@ def other_ways_in() -> None:
             with explained():
                 _go(Species.all_of(open_archive(upload, upload.name))[0])
     if st.toggle("Apply a saved model to a folder"):
-        from gmil_core.ui.apply_view import apply_form
+        from gmil_core.ui.applying import apply_form
 
         apply_form()
 
@@ -70,14 +72,18 @@ def project_list() -> None:
     if not (keys := project_keys()):
         return
     st.subheader("Your projects", anchor=False)
+    show_complaint()
     for key in keys:
+        project = Project.on_shelf(key)
+        name = key
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             try:
-                project = Project.open(key)
+                name = project.name
                 changed = datetime.fromtimestamp(project.path.stat().st_mtime)
-                st.markdown(f"**{md(project.name)}** &nbsp; :gray[changed {changed:%d %b %Y, %H:%M}]", width="stretch")
+                st.markdown(f"**{md(name)}** &nbsp; :gray[changed {changed:%d %b %Y, %H:%M}]", width="stretch")
                 if st.button("Open", key=f"open/{key}"):
-                    _go(Species.all_of(project)[0])
+                    _go(Species.all_of(Project.open(key))[0])
             except InputError as error:
-                st.error(md(error))
+                st.error(explain(error))
+            delete_project_button(project, name, type="tertiary")
     st.caption(f"Everything is saved as you go, in {md(shelf())}.")

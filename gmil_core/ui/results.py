@@ -4,13 +4,33 @@ from __future__ import annotations
 
 import streamlit as st
 
-from gmil_core.project.project import FilesMovedError
-from gmil_core.project.runs import VERDICTS, Run, changed_since, load_run
+from gmil_core.media.source import Source
+from gmil_core.pipeline.report import Report
+from gmil_core.project.inventory import FilesMovedError
+from gmil_core.project.labels import current_labelling
+from gmil_core.project.runs import Run, load_run
 from gmil_core.project.species import Species
+from gmil_core.project.staleness import FILES, VERDICTS, changed_since
 from gmil_core.project.training import train
-from gmil_core.ui.frame import DATA, TRAIN, ask_for_folder, busy, source_of, start
+from gmil_core.ui.access import check_files
+from gmil_core.ui.frame import DATA, TRAIN, ask_for_folder, busy, start
 from gmil_core.ui.widgets import action, next_step
-from gmil_core.workflows.report import Report
+
+
+def has_labels(species: Species) -> bool:
+    if species.project.data_path is None:
+        return False
+    try:
+        check_files(species.project)
+        return bool(current_labelling(species).labels)
+    except FilesMovedError:
+        if run := load_run(species):
+            return bool(run.labelling(species).labels)
+        raise
+
+
+def files_of(species: Species, run: Run) -> Source:
+    return run.source(check_files(species.project))
 
 
 def train_button(species: Species, label: str, **options: object) -> None:
@@ -24,7 +44,8 @@ def warn_if_stale(
     """Always draws one container, so that the widgets below keep their places."""
     with st.container():
         try:
-            changed = changed_since(inputs, species, source_of(species.project))
+            check_files(species.project)
+            changed = changed_since(inputs, species) if species.project.data_path else [FILES]
         except FilesMovedError as error:
             ask_for_folder(species.project, error)
             return False
@@ -47,7 +68,7 @@ def require_run(species: Species, *, mention_verdicts: bool = True) -> Run:
             st.info("The results will appear here when they are ready. You can use other pages meanwhile.")
         else:
             st.info("There is nothing to show until a model is trained.")
-            next_step(*((TRAIN, "Go to Train") if species.labels() else (DATA, "Add files and labels")))
+            next_step(*((TRAIN, "Go to Train") if has_labels(species) else (DATA, "Add files and labels")))
         st.stop()
     with st.container():
         if warn_if_stale(species, run.inputs, mention_verdicts=mention_verdicts):

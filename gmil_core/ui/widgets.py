@@ -11,6 +11,7 @@ import streamlit as st
 
 from gmil_core.disk import explain_os_error
 from gmil_core.errors import InputError
+from gmil_core.ui.wording import in_app_words
 
 CHART_CONFIG = {"displaylogo": False, "modeBarButtonsToRemove": ["select2d", "lasso2d", "autoScale2d"]}
 
@@ -22,8 +23,8 @@ def md(text: object) -> str:
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", joined)
 
 
-def _explain(error: InputError | OSError) -> str:
-    return md(explain_os_error(error) if isinstance(error, OSError) else error)
+def explain(error: InputError | OSError | str) -> str:
+    return md(explain_os_error(error) if isinstance(error, OSError) else in_app_words(error))
 
 
 @contextmanager
@@ -32,7 +33,7 @@ def explained() -> Iterator[None]:
     try:
         yield
     except (InputError, OSError) as error:
-        st.error(_explain(error), icon=":material/error:")
+        st.error(explain(error), icon=":material/error:")
 
 
 def action(work: Callable[..., object], *arguments: object, area: str = "page") -> Callable[[], None]:
@@ -42,7 +43,7 @@ def action(work: Callable[..., object], *arguments: object, area: str = "page") 
         try:
             work(*arguments)
         except (InputError, OSError) as error:
-            st.session_state[f"complaint/{area}"] = _explain(error)
+            st.session_state[f"complaint/{area}"] = explain(error)
 
     return callback
 
@@ -79,6 +80,33 @@ def in_address(widget: Callable[..., Any], label: str, name: str, options: list[
         st.query_params[name] = value or current
 
     return str(stored(widget, label, current, save, options=options, **more))
+
+
+def uploader(label: str, receive: Callable[[Any], object], area: str, **options: Any) -> None:
+    """Hands each upload to ``receive`` at once and then empties, because Streamlit keeps uploads only in memory."""
+    counter = f"uploads/{label}"
+    key = f"{counter}/{st.session_state.get(counter, 0)}"
+
+    def take() -> None:
+        if uploaded := st.session_state[key]:
+            st.session_state[counter] = st.session_state.get(counter, 0) + 1
+            receive(uploaded)
+
+    st.file_uploader(label, key=key, on_change=action(take, area=area), **options)
+
+
+def confirmed(label: str, warning: str, work: Callable[[], None], key: str, **options: Any) -> None:
+    """A button that asks first. ``key`` names the thing, so that a second click cannot reach the next one."""
+    with st.popover(label, key=f"ask/{key}", icon=":material/delete:", **options):
+        st.markdown(warning)
+        st.button(f"Yes, {label[0].lower()}{label[1:]}", key=f"confirm/{key}", on_click=work, type="primary")
+
+
+def rename_form(label: str, current: str, rename: Callable[[str], object], key: str, area: str = "page") -> None:
+    box = f"rename/{key}/{current}"
+    with st.form(f"form/{box}", border=False):
+        st.text_input(label, current, key=box)
+        st.form_submit_button("Rename", on_click=action(lambda: rename(st.session_state[box]), area=area))
 
 
 def chart(figure: Any, **options: Any) -> Any:

@@ -19,7 +19,7 @@ from gmil_core.evaluation.scoring import score_fold
 from gmil_core.evaluation.study import Plan, Study
 from gmil_core.evaluation.trust import judge
 from gmil_core.model.labelers.threshold import ThresholdLabeler
-from gmil_core.workflows.workers import Workers
+from gmil_core.pipeline.workers import Workers
 from tests.pictures import write_quadrats
 from tests.simulate import simulate_bags, write_table
 from tests.sounds import RATE, sound

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gmil_core.errors import UnusableFileError
-from gmil_core.media.audio import Recording, stretches
+from gmil_core.media.audio.recording import Recording, stretches
 from tests.sounds import RATE, sound, write_sound
 
 CODECS = [

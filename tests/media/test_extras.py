@@ -1,9 +1,7 @@
 """The optional extras: BirdNET, DINOv2 and M4A."""
 
-import os
 import shutil
 import sys
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -14,20 +12,13 @@ from sklearn.metrics import f1_score
 
 from gmil_core import InputError
 from gmil_core.errors import UnusableFileError
-from gmil_core.media import birdnet
-from gmil_core.media.audio import Recording
-from gmil_core.media.describer import Describer
-from gmil_core.media.settings import CutSettings, Description
-from tests.needs import missing, package
+from gmil_core.media.audio import birdnet
+from gmil_core.media.audio.recording import Recording
+from gmil_core.media.cut_settings import CutSettings
+from gmil_core.media.extractor import Extractor
+from gmil_core.media.segments import FileSegments
+from tests.needs import package
 from tests.sounds import RATE, marked, sound, true_calls
-
-
-@pytest.fixture
-def birdnet_file():
-    package("ai_edge_litert")
-    if not (named := os.environ.get("GMIL_TEST_BIRDNET")):
-        missing("needs a BirdNET 2.4 .tflite file: set GMIL_TEST_BIRDNET")
-    return Path(named)
 
 
 @pytest.mark.filterwarnings("ignore:.*preserve_all_tensors")
@@ -62,7 +53,7 @@ def test_birdnet_end_to_end(gmil, survey, birdnet_file, segments):
 def test_a_windows_context_is_the_unbroken_sound_around_it(birdnet_file, tmp_path):
     samples = sound(7.0, calls=[1], others=[12], rate=birdnet.RATE)
     soundfile.write(tmp_path / "a.wav", samples, birdnet.RATE, "FLOAT")
-    found = Description(np.array([[0.5, 1], [2.25, 2.75], [6, 6.5]]), np.zeros((3, 1)), (7.0, birdnet.RATE))
+    found = FileSegments(np.array([[0.5, 1], [2.25, 2.75], [6, 6.5]]), np.zeros((3, 1)), (7.0, birdnet.RATE))
     contexts = birdnet.embed_contexts(Recording(tmp_path / "a.wav"), found, CutSettings(), birdnet_file)
     first, middle, last = (
         birdnet.embed(samples[s * birdnet.RATE :][: birdnet.SAMPLES], birdnet_file) for s in (0, 2, 4)
@@ -91,7 +82,8 @@ def test_dinov2_by_name_and_from_a_folder_and_no_other_weights(gmil, tmp_path, r
     from transformers import AutoModel
 
     (tmp_path / "files").mkdir()
-    photos, out = sorted((real_data / "msrc/images").glob("*.jpg"))[::30], tmp_path / "out.csv"
+    photos = sorted((real_data / "msrc/images").glob("*.jpg"))[::30]
+    out = tmp_path / "out.csv"
     grass = {path.name: np.asarray(Image.open(real_data / f"msrc/classes/{path.stem}.png")) == 2 for path in photos}
     for path in photos:
         shutil.copy(path, tmp_path / "files")
@@ -117,7 +109,7 @@ def test_dinov2_by_name_and_from_a_folder_and_no_other_weights(gmil, tmp_path, r
 def test_a_missing_extra_is_named(monkeypatch, tmp_path):
     monkeypatch.setitem(sys.modules, "ai_edge_litert.interpreter", None)
     with pytest.raises(InputError, match=r"run\.py add birdnet"):
-        Describer(CutSettings(features="birdnet")).with_network(tmp_path)
+        Extractor.newest(CutSettings(features="birdnet")).with_network(tmp_path)
     monkeypatch.setitem(sys.modules, "av", None)
     (tmp_path / "a.m4a").write_bytes(b"\0\0\0\x1cftypM4A " + bytes(99))
     with pytest.raises(UnusableFileError, match=r"run\.py add m4a"):
@@ -132,7 +124,8 @@ def test_m4a_is_read_with_its_extra(tmp_path):
     with av.open(tmp_path / "a.m4a", "w") as container:
         stream = container.add_stream("aac", rate=RATE, layout="mono")
         frame = av.AudioFrame.from_ndarray(original[None], format="fltp", layout="mono")
-        frame.sample_rate, frame.pts = RATE, 0
+        frame.sample_rate = RATE
+        frame.pts = 0
         container.mux([*stream.encode(frame), *stream.encode()])
     recording = Recording(tmp_path / "a.m4a")
     samples = np.concatenate(list(recording.blocks()))

@@ -4,7 +4,8 @@ import zipfile
 import pytest
 
 from gmil_core import InputError, limits
-from gmil_core.media.folders import find_media, unpack_zip
+from gmil_core.media.folders import find_media
+from gmil_core.media.zips import unpack_zip
 
 CLUTTER = ["a/._x.wav", "__MACOSX/a/x.wav", ".DS_Store", "Thumbs.db", "a/CONFIG.TXT"]
 

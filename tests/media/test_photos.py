@@ -5,9 +5,10 @@ from PIL import Image
 
 from gmil_core import limits
 from gmil_core.errors import UnusableFileError
-from gmil_core.media.describer import Describer
-from gmil_core.media.photos import at_full_size, read_photo, unpack_regions
-from gmil_core.media.settings import CutSettings
+from gmil_core.media.cut_settings import CutSettings
+from gmil_core.media.extractor import Extractor
+from gmil_core.media.photo.pictures import read_photo
+from gmil_core.media.photo.regions import at_full_size, unpack_regions
 from tests.pictures import write_quadrats
 
 
@@ -53,7 +54,7 @@ def test_a_turned_camera_gives_an_upright_photo(tmp_path, suffix, orientation, s
 def test_24_megapixels_are_worked_on_small_and_reported_upright_at_full_size(tmp_path, segments):
     (exif := Image.Exif())[274] = 6
     corner_picture((4000, 6000)).transpose(Image.Transpose.ROTATE_90).save(tmp_path / "a.jpg", exif=exif)
-    found = Describer(CutSettings(segments, pieces=50)).describe(tmp_path / "a.jpg")
+    found = Extractor.newest(CutSettings(segments, pieces=50)).describe(tmp_path / "a.jpg")
     regions = unpack_regions(found.regions)
     assert found.extent == (4000, 6000) and max(regions.shape) == 640 and 35 < len(found.boxes) < 65
     rows, columns = np.nonzero(at_full_size(regions == 20, found.extent))
@@ -64,7 +65,7 @@ def test_24_megapixels_are_worked_on_small_and_reported_upright_at_full_size(tmp
 @pytest.mark.parametrize("size", [(1, 1), (3, 500), (9, 9)])
 def test_a_tiny_photo_is_a_legal_bag(tmp_path, size):
     Image.new("RGB", size, "green").save(tmp_path / "a.png")
-    found = Describer(CutSettings("superpixels")).describe(tmp_path / "a.png")
+    found = Extractor.newest(CutSettings("superpixels")).describe(tmp_path / "a.png")
     assert found.boxes[:, 4].sum() == size[0] * size[1] and np.isfinite(found.features).all()
 
 
@@ -95,7 +96,8 @@ def test_percent_cover_in_gives_masks_and_cover_out(gmil, tmp_path):
         tmp_path / "r",
     )
     assert "1 skipped" in said and "--window is ignored" in said and "--raven is ignored" in said
-    table, files = pd.read_csv(tmp_path / "out.csv"), pd.read_csv(tmp_path / "files.csv", index_col="file")
+    table = pd.read_csv(tmp_path / "out.csv")
+    files = pd.read_csv(tmp_path / "files.csv", index_col="file")
     assert list(table)[2:7] == ["x", "y", "width", "height", "area"]
     for name, flowers in truth.items():
         mask = np.asarray(Image.open(tmp_path / "masks" / f"{name}.png"))

@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 import soundfile
 
-from gmil_core.media.audio import Recording
-from gmil_core.media.listening import playable
-from gmil_core.media.settings import CutSettings
-from gmil_core.media.syllables import describe_syllables
+from gmil_core.media.audio.listening import playable
+from gmil_core.media.audio.recording import Recording
+from gmil_core.media.audio.syllables import describe_syllables
+from gmil_core.media.cut_settings import CutSettings
 from tests.sounds import RATE, sound, write_sound
 
 SYLLABLES = CutSettings("syllables")

@@ -10,7 +10,7 @@ from sklearn.metrics import f1_score
 
 from gmil_core import SORLR
 from gmil_core.bags import Bags, Labels, sum_within
-from gmil_core.formats.feature_table import read_feature_table
+from gmil_core.media.table.reading import read_feature_table
 from gmil_core.model.constants import DEFAULT_CONSTANTS
 from gmil_core.model.em import Problem, Stopping, run_em
 from gmil_core.model.feature_map import FeatureMap

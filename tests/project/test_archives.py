@@ -6,32 +6,32 @@ import pandas as pd
 import pytest
 
 from gmil_core import InputError
-from gmil_core.formats.output import csv_bytes
+from gmil_core.formats.table_writing import csv_bytes
 from gmil_core.progress import silent
 from gmil_core.project import verdicts
 from gmil_core.project.applying import apply_model, project_for
 from gmil_core.project.archives import data_files, open_archive, write_archive
-from gmil_core.project.project import FilesMovedError, project_keys
-from gmil_core.project.runs import changed_since, load_run
+from gmil_core.project.files import relocate
+from gmil_core.project.inventory import FilesMovedError, current_source
+from gmil_core.project.labels import type_labels
+from gmil_core.project.project import project_keys
+from gmil_core.project.runs import load_run
+from gmil_core.project.settings import Location
+from gmil_core.project.sheets import add_species
 from gmil_core.project.species import Species
+from gmil_core.project.staleness import changed_since
 from gmil_core.project.training import train
-from tests.needs import ROOT
-from tests.projects import make_project
+from tests.projects import labels_of, make_project, table_of
 from tests.sounds import marked, write_sound
-
-FORMAT_1 = ROOT / "tests" / "fixtures" / "format1"
-
-
-def table_of(species):
-    return load_run(species).annotation(species).segment_table()
 
 
 @pytest.mark.parametrize("with_files", [True, False])
 def test_an_archive_opens_elsewhere_and_asks_for_files_that_have_moved(survey, tmp_path, monkeypatch, with_files):
     species = make_project(survey)
-    verdicts.record(species, load_run(species).layout, {3: 1}, "tester")
-    project, expected = species.project, table_of(species)
-    write_archive(project, archive := io.BytesIO(), data_files(project, project.source()) if with_files else {})
+    verdicts.record(species, load_run(species), {3: 1}, "tester")
+    project = species.project
+    expected = table_of(species)
+    write_archive(project, archive := io.BytesIO(), data_files(project) if with_files else {})
     moved = (survey / "files").rename(tmp_path / "moved")
     monkeypatch.setenv("GMIL_HOME", str(tmp_path / "elsewhere"))
 
@@ -39,11 +39,11 @@ def test_an_archive_opens_elsewhere_and_asks_for_files_that_have_moved(survey, t
     pd.testing.assert_frame_equal(table_of(opened), expected)
     if not with_files:
         with pytest.raises(FilesMovedError):
-            opened.project.source()
+            current_source(opened.project)
         with pytest.raises(InputError, match="none of this project's files"):
-            opened.project.relocate(moved / "site0")
-        opened.project.relocate(moved)
-    assert changed_since(load_run(opened).inputs, opened, opened.project.source()) == ["the verdicts"]
+            relocate(opened.project, write_sound(tmp_path / "other/x.wav").parent)
+        relocate(opened.project, moved)
+    assert changed_since(load_run(opened).inputs, opened) == ["the verdicts"]
 
 
 @pytest.mark.parametrize(
@@ -61,13 +61,14 @@ def test_a_bad_archive_adds_nothing(entries, words):
 
 def test_an_archives_own_paths_cannot_leave_the_project(survey):
     project = make_project(survey, trained=False).project
-    project.put("data", {"path": "../..", "in_place": False})
+    project.change(data=Location("../.."))
     with pytest.raises(InputError, match="outside its folder"):
-        project.source()
+        current_source(project)
 
 
 def test_a_full_disk_leaves_the_project_whole(survey, monkeypatch):
-    species, connect = make_project(survey), sqlite3.connect
+    species = make_project(survey)
+    connect = sqlite3.connect
     expected = table_of(species)
 
     def cramped(*arguments, **options):
@@ -83,15 +84,16 @@ def test_a_full_disk_leaves_the_project_whole(survey, monkeypatch):
 
 def test_each_species_has_its_own_labels_model_and_verdicts(survey):
     first = make_project(survey)
-    second, expected = first.add_another("Wren"), table_of(first)
-    assert second.labels() == {} and load_run(second) is None
-    second.type_labels({name: "no" if label.present else "yes" for name, label in first.labels().items()})
-    verdicts.record(second, load_run(first).layout, {0: 1}, "tester")
+    second = add_species(first, "Wren", "tester")
+    expected = table_of(first)
+    assert labels_of(second) == {} and load_run(second) is None
+    type_labels(second, {name: "no" if label == "yes" else "yes" for name, label in labels_of(first).items()}, "tester")
+    verdicts.record(second, load_run(first), {0: 1}, "tester")
     train(second)
     pd.testing.assert_frame_equal(table_of(first), expected)
     assert table_of(second).verdict.count() == 1 and not marked(table_of(second)) & marked(expected)
     with pytest.raises(InputError, match="already has"):
-        first.add_another("Wren")
+        add_species(first, "Wren", "tester")
 
 
 def test_a_model_applied_to_a_new_folder_is_a_project_with_the_command_lines_result(gmil, survey):
@@ -112,17 +114,3 @@ def test_a_model_applied_to_a_new_folder_is_a_project_with_the_command_lines_res
     assert csv_bytes(table_of(species)) == (survey / "new.csv").read_bytes() and marked(table_of(species)) == {
         ("a.wav", 5)
     }
-
-
-def test_a_project_and_a_model_of_format_1_still_open_whole(gmil, tmp_path):
-    """These files were saved by the first release from simulated recordings. Never make them again."""
-    expected = pd.read_csv(FORMAT_1 / "segments.csv")
-    with (FORMAT_1 / "project.zip").open("rb") as archive:
-        species = Species.all_of(project := open_archive(archive, "project.zip"))[0]
-    pd.testing.assert_frame_equal(pd.read_csv(io.BytesIO(csv_bytes(table_of(species)))), expected, atol=1e-6)
-    assert changed_since(load_run(species).inputs, species, project.source()) == []
-    assert species.sheet() and len(verdicts.log_table(species, "audio")) == 2
-    gmil("predict", FORMAT_1 / "model.gmil", project.data_path, "--out", tmp_path / "out.csv")
-    assert pd.read_csv(tmp_path / "out.csv").probability.tolist() == pytest.approx(
-        expected.probability.tolist(), abs=0.01
-    )

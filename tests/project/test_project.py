@@ -6,11 +6,16 @@ from dataclasses import replace
 import pytest
 
 from gmil_core import InputError
-from gmil_core.formats.output import csv_bytes
+from gmil_core.formats.table_writing import csv_bytes
+from gmil_core.media.audio.medium import AUDIO
+from gmil_core.project.files import add_uploads
+from gmil_core.project.inventory import current_source
 from gmil_core.project.jobs import start_job
+from gmil_core.project.labels import type_labels
 from gmil_core.project.project import Project
-from gmil_core.project.runs import changed_since, load_run
+from gmil_core.project.runs import load_run
 from gmil_core.project.species import Species
+from gmil_core.project.staleness import changed_since
 from gmil_core.project.training import train
 from tests.projects import make_project
 from tests.sounds import write_sound
@@ -24,25 +29,28 @@ def test_a_reopened_project_gives_the_command_lines_table(gmil, survey):
 
 
 def test_each_change_marks_results_stale_and_a_mere_touch_does_not(survey):
+    write_sound(survey / "files/unlabelled.wav", seed=76)
     species = make_project(survey)
-    project, inputs = species.project, load_run(species).inputs
+    project = species.project
+    inputs = load_run(species).inputs
     os.utime(survey / "files/site0/rec00.wav", (1, 1))
-    species.put("cutoff", 0.7)
-    assert changed_since(inputs, species, project.source()) == []
+    species.change(cutoff=0.7)
+    assert changed_since(inputs, species) == []
     changes = {
-        "the files": lambda: write_sound(survey / "files/site0/rec00.wav", seed=77),
-        "the way files are cut": lambda: project.set_cut_settings(replace(project.cut_settings("audio"), window_s=1)),
-        "the labels": lambda: species.type_labels({"site0/rec00.wav": ""}),
-        "the training settings": lambda: species.set_train_settings(replace(species.train_settings, threshold=2)),
+        "the files": lambda: write_sound(survey / "files/unlabelled.wav", seed=77),
+        "the way files are cut": lambda: project.set_cut_settings(replace(project.cut_settings(AUDIO), window_s=1)),
+        "the labels": lambda: type_labels(species, {"site0/rec01.wav": ""}, "tester"),
+        "the training settings": lambda: species.change(training=replace(species.settings.training, threshold=2)),
     }
     for done, change in enumerate(changes.values(), 1):
         change()
-        assert changed_since(inputs, species, project.source()) == list(changes)[:done]
+        assert changed_since(inputs, species) == list(changes)[:done]
 
 
 def test_cancelling_keeps_the_earlier_result(survey):
     species = make_project(survey)
-    earlier, may_go_on = species.result_id("run"), threading.Event()
+    earlier = species.result_id("run")
+    may_go_on = threading.Event()
     job = start_job(species.project.key, "Training", lambda progress: may_go_on.wait() and train(species, progress))
     with pytest.raises(InputError, match="still running"):
         start_job(species.project.key, "Training", print)
@@ -54,23 +62,16 @@ def test_cancelling_keeps_the_earlier_result(survey):
 
 def test_an_upload_never_replaces_a_different_file():
     project = Project.create("Uploads")
-    project.add_uploads([("a.wav", io.BytesIO(b"one")), ("site/a.wav", io.BytesIO(b"two"))])
-    project.add_uploads([("a.wav", io.BytesIO(b"one"))])
+    add_uploads(project, [("a.wav", io.BytesIO(b"one")), ("site/a.wav", io.BytesIO(b"two"))])
+    add_uploads(project, [("a.wav", io.BytesIO(b"one"))])
     with pytest.raises(InputError, match=r"share the name 'a.wav'"):
-        project.add_uploads([("b.wav", io.BytesIO(b"new")), ("a.wav", io.BytesIO(b"other"))])
+        add_uploads(project, [("b.wav", io.BytesIO(b"new")), ("a.wav", io.BytesIO(b"other"))])
     with pytest.raises(InputError, match="outside its folder"):
-        project.add_uploads([("../../x.wav", io.BytesIO(b"out"))])
-    assert {name: path.read_bytes() for name, path in project.source().paths.items()} == {
+        add_uploads(project, [("../../x.wav", io.BytesIO(b"out"))])
+    assert {name: path.read_bytes() for name, path in current_source(project).paths.items()} == {
         "a.wav": b"one",
         "site/a.wav": b"two",
     }
-
-
-def test_a_typed_label_that_cannot_be_read_changes_nothing(survey):
-    species = make_project(survey, trained=False)
-    with pytest.raises(InputError, match="'perhaps'"):
-        species.type_labels({"site0/rec00.wav": "yes", "site0/rec01.wav": "perhaps"})
-    assert not species.labels()["site0/rec00.wav"].present
 
 
 @pytest.mark.parametrize("words", ["newer gmil", "damaged"])

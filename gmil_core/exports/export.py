@@ -1,0 +1,160 @@
+"""What an export is: a table written as the files go by, a summary written at the end, or a folder of files."""
+
+from __future__ import annotations
+
+import io
+import zipfile
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import ClassVar
+
+import pandas as pd
+
+from gmil_core.disk import check_writable, inside, replacing
+from gmil_core.errors import count_of, name_some
+from gmil_core.exports.owned_folder import owned_folder
+from gmil_core.formats.table_writing import csv_bytes, table_writer
+from gmil_core.labels.identity import FileIndex
+from gmil_core.labels.statements import Verdict
+from gmil_core.labels.visits import Visits
+from gmil_core.media.medium import Medium
+from gmil_core.pipeline.annotation import Annotation
+from gmil_core.pipeline.model_file import SavedModel
+from gmil_core.pipeline.report import Report
+
+Sink = Callable[[Annotation], object]
+Entry = tuple[str, str, bytes]  # a file's name without its ending, the ending, and the content
+
+
+@dataclass
+class Results:
+    """What exports need besides the marks. ``marks`` counts those of each file that has gone by."""
+
+    saved: SavedModel
+    visits: Visits
+    report: Report
+    verdicts: Sequence[Verdict] = ()
+    files: FileIndex = field(default_factory=lambda: FileIndex({}))
+    evidence: Sequence[str] = ()  # further sentences for the methods paragraph
+    scratch_folders: dict[Path, Path] = field(default_factory=dict)  # where a target is written before it is whole
+    marks: dict[str, int] = field(default_factory=dict)
+    segments: int = 0
+    notices: list[str] = field(default_factory=list)
+
+    def count(self, part: Annotation) -> None:
+        self.segments += len(part.marked)
+        self.marks.update(zip(part.segments.names, part.marks_per_file.tolist(), strict=True))
+
+    @cached_property
+    def _stems(self) -> Counter[str]:
+        return Counter(name.rpartition(".")[0].casefold() for name in self.visits.source.names)
+
+    def stem(self, name: str) -> str:
+        """The name without its extension, unless another file has that too."""
+        stem = name.rpartition(".")[0]
+        return name if self._stems[stem.casefold()] > 1 else stem
+
+
+@dataclass(frozen=True)
+class Export(ABC):
+    option: str
+
+    label: ClassVar[str]  # follows "Download"
+    file_name: ClassVar[str]
+    about: ClassVar[str]
+    section: ClassVar[str] = "Tables"
+    metavar: ClassVar[str] = "CSV"
+    medium: ClassVar[Medium | None] = None  # None suits all
+    commands: ClassVar[Sequence[str]] = ("annotate", "predict")
+    required: ClassVar[bool] = False
+    writes_media: ClassVar[bool] = False  # which a later run would take for data
+    is_prose: ClassVar[bool] = False  # and so is shown on the page too
+
+    def suits(self, medium: Medium) -> bool:
+        return self.medium in (None, medium)
+
+    def check_target(self, path: Path) -> None:
+        check_writable(path)
+
+    def details(self, results: Results) -> str:
+        """More to say on the page. Raises InputError if it cannot be made."""
+        return ""
+
+    @abstractmethod
+    def download(self, annotation: Annotation, results: Results) -> bytes: ...
+
+    @abstractmethod
+    def writing(self, path: Path, results: Results, commits: ExitStack) -> AbstractContextManager[Sink]:
+        """Takes the annotation part by part. What it writes reaches ``path`` when ``commits`` ends well."""
+
+
+class TableExport(Export):
+    @abstractmethod
+    def rows(self, part: Annotation, results: Results) -> pd.DataFrame: ...
+
+    def download(self, annotation: Annotation, results: Results) -> bytes:
+        return csv_bytes(self.rows(annotation, results))
+
+    @contextmanager
+    def writing(self, path: Path, results: Results, commits: ExitStack) -> Iterator[Sink]:
+        with table_writer(commits.enter_context(replacing(path, results.scratch_folders.get(path)))) as write:
+            yield lambda part: write(self.rows(part, results))
+
+
+class SummaryExport(Export):
+    @abstractmethod
+    def content(self, results: Results) -> bytes: ...
+
+    def download(self, annotation: Annotation, results: Results) -> bytes:
+        return self.content(results)
+
+    @contextmanager
+    def writing(self, path: Path, results: Results, commits: ExitStack) -> Iterator[Sink]:
+        yield lambda part: None
+        commits.enter_context(replacing(path)).write_bytes(self.content(results))
+
+
+class FolderExport(Export):
+    section = "For other programs"
+    metavar = "DIR"
+
+    @abstractmethod
+    def entries(self, one: Annotation, results: Results) -> Iterator[Entry]:
+        """The files for one recording or photo."""
+
+    def _all_entries(self, annotation: Annotation, results: Results) -> Iterator[Entry]:
+        for file in range(len(annotation.segments.names)):
+            yield from self.entries(annotation.of_file(file), results)
+
+    def check_target(self, path: Path) -> None:
+        check_writable(path / "file")
+
+    def download(self, annotation: Annotation, results: Results) -> bytes:
+        buffer = io.BytesIO()
+        with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+            for stem, ending, content in self._all_entries(annotation, results):
+                archive.writestr(inside(Path(), stem + ending).as_posix(), content)
+        return buffer.getvalue()
+
+    @contextmanager
+    def writing(self, path: Path, results: Results, commits: ExitStack) -> Iterator[Sink]:
+        def tell() -> None:
+            if out.renamed:
+                results.notices.append(
+                    f"In {path}, {count_of(len(out.renamed), 'name')} belonged to another species, or to files that "
+                    f"gmil did not write or that were edited. Those are untouched; see {name_some(out.renamed, 2)}."
+                )
+
+        def write(part: Annotation) -> None:
+            for entry in self._all_entries(part, results):
+                out.add(*entry)
+
+        told = commits.enter_context(ExitStack())  # ends after the folder's own block, when the names are settled
+        out = commits.enter_context(owned_folder(path, export=self.option, species=results.saved.target))
+        told.callback(tell)
+        yield write

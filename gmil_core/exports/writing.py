@@ -1,0 +1,20 @@
+"""Writing several exports in one pass over the files."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
+from pathlib import Path
+
+from gmil_core.exports.export import Export, Results
+from gmil_core.pipeline.annotation import Annotation
+
+
+def write_exports(targets: Mapping[Export, Path], parts: Iterable[Annotation], results: Results) -> None:
+    """Write as the parts arrive. Nothing replaces an earlier output until all are whole."""
+    with ExitStack() as commits, ExitStack() as writers:
+        sinks = [writers.enter_context(export.writing(path, results, commits)) for export, path in targets.items()]
+        for part in parts:
+            results.count(part)
+            for sink in sinks:
+                sink(part)

@@ -1,0 +1,16 @@
+"""Labels from the folders that files were sorted into."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from gmil_core.labels.text import FileLabel
+
+FOLDER_LABELS = {"positive": FileLabel("yes", "presence", 1, 1), "negative": FileLabel("no", "presence", 0, 0)}
+
+
+def labels_from_folders(files: Iterable[str]) -> dict[str, FileLabel]:
+    """Yes for files under `positive/`, no for files under `negative/`. The innermost counts."""
+    return {
+        name: FOLDER_LABELS[part] for name in files for part in name.casefold().split("/")[:-1] if part in FOLDER_LABELS
+    }

@@ -1,0 +1,101 @@
+"""What people said, as they said it. A statement is never edited: a later one answers it, or it is taken back."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+
+from gmil_core.media.segments import SegmentPlace
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+@dataclass(frozen=True, order=True)
+class FileRef:
+    """A file as it was when something was said of it. With no ``content`` digest, only its name is known."""
+
+    name: str
+    content: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Statement:
+    """``id`` rises with each statement of a project."""
+
+    id: int = 0
+    who: str = ""
+    when: str = field(default_factory=now)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SpeciesStatement(Statement):
+    species: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class GivenSheet(Statement):
+    """Any number of species may read one sheet."""
+
+    title: str
+    content: bytes
+
+
+@dataclass(frozen=True, kw_only=True)
+class SheetReading(SpeciesStatement):
+    """How a species reads a sheet. With no ``target``, it takes only the sites and dates."""
+
+    sheet: int
+    target: str | None = None
+    kind: str | None = None
+    group: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class TypedLabel(SpeciesStatement):
+    """A blank takes the label away. ``kind`` is what a bare number meant when it was typed.
+
+    With ``within``, in the order of the medium's place columns, it speaks of a stretch of time or a place in a photo.
+    """
+
+    file: FileRef
+    text: str
+    kind: str | None = None
+    within: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verdict(SpeciesStatement):
+    """Those of one ``batch`` were given, and are undone, together."""
+
+    file: FileRef
+    place: SegmentPlace
+    answer: int
+    batch: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Identified(Statement):
+    """Which files the names in an earlier statement turned out to mean."""
+
+    statement: int
+    files: dict[str, FileRef]
+
+
+@dataclass(frozen=True, kw_only=True)
+class SameFiles(Statement):
+    """Files whose bytes changed but that are still the same recording or photo: each earlier digest, and its later."""
+
+    successors: dict[str, str]
+
+
+# The names are saved in projects.
+STATEMENT_TYPES: dict[str, type[Statement]] = {
+    "sheet": GivenSheet,
+    "reading": SheetReading,
+    "typed": TypedLabel,
+    "verdict": Verdict,
+    "identified": Identified,
+    "same files": SameFiles,
+}

@@ -1,0 +1,80 @@
+"""Verdicts belong to a place in a file. This finds the segments that they settle, however the file is now cut."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gmil_core.bags import UNKNOWN, Array
+from gmil_core.labels.identity import FileIndex
+from gmil_core.labels.statements import Verdict
+from gmil_core.media.segments import SegmentPlace, Segments
+
+YES = 1
+NO = 0
+UNSURE = 2
+WORDS = {YES: "yes", NO: "no", UNSURE: "unsure", UNKNOWN: "cleared"}
+SAME_PLACE = 1e-6  # a spreadsheet drops the last digits
+
+
+@dataclass(frozen=True)
+class SegmentAnswers:
+    """Each segment's YES, NO, UNSURE or UNKNOWN, and how many verdicts settle no segment of these files as cut."""
+
+    answers: Array
+    set_aside: int
+
+    @property
+    def verdicts(self) -> Array:
+        return np.where(self.answers == UNSURE, UNKNOWN, self.answers).astype(np.int8)
+
+
+def _same_segment(boxes: Array, place: SegmentPlace) -> int | None:
+    """The segment that lies exactly there. Its number may have changed, as when more syllables are found."""
+    if len(place.box) != boxes.shape[1]:
+        return None
+    if 0 <= place.number < len(boxes) and (np.abs(boxes[place.number] - place.box) <= SAME_PLACE).all():
+        return place.number
+    same = np.flatnonzero((np.abs(boxes - place.box) <= SAME_PLACE).all(axis=1))
+    return int(same[0]) if place.box and len(same) else None
+
+
+def _answer_file(one: Segments, verdicts: Sequence[Verdict], answers: Array) -> int:
+    """Fill in one file's ``answers``. Returns how many of the verdicts settle nothing."""
+    exact = {}
+    elsewhere = {}
+    for verdict in verdicts:
+        if (number := _same_segment(one.boxes, verdict.place)) is None:
+            elsewhere[verdict.place.box or verdict.place.number] = verdict
+        else:
+            exact[number] = verdict.answer
+    unused = 0
+    for answer in (NO, YES):
+        places = [verdict.place for verdict in elsewhere.values() if verdict.answer == answer]
+        unused += len(places)
+        if fitting := [place for place in places if len(place.box) == one.boxes.shape[1]]:
+            for settled in one.medium.settled_by(one, fitting, present=answer == YES):
+                answers[settled] = answer
+                unused -= bool(settled.any())
+    answers[list(exact)] = list(exact.values())
+    return unused
+
+
+def answer_segments(segments: Segments, files: FileIndex, verdicts: Sequence[Verdict]) -> SegmentAnswers:
+    """``verdicts`` are in the order given; a later one on the same place replaces an earlier."""
+    numbers = {name: file for file, name in enumerate(segments.names)}
+    by_file = defaultdict(list)
+    fileless = {}
+    for verdict in verdicts:
+        if (file := numbers.get(files.find(verdict.file) or "")) is None:
+            fileless[verdict.file, verdict.place] = verdict.answer
+        else:
+            by_file[file].append(verdict)
+    answers = np.full(segments.offsets[-1], UNKNOWN, np.int8)
+    set_aside = sum(answer in (YES, NO) for answer in fileless.values())
+    for file, own in by_file.items():
+        set_aside += _answer_file(segments.of_file(file), own, answers[segments.rows(file)])
+    return SegmentAnswers(answers, set_aside)

@@ -1,0 +1,1 @@
+"""Recordings: decoding, cutting, describing and playing them."""

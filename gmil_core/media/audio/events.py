@@ -1,0 +1,113 @@
+"""Reading timed annotations: Raven tables, Audacity labels and sheets of events."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from gmil_core.errors import InputError
+from gmil_core.formats.cells import FILE_HEADERS, Sheet, clean, decode, find_column, read_sheet, to_number
+
+START_HEADERS = ("Begin Time (s)", "start_s", "start", "Start (s)", "start time", "onset_s", "onset", "begin")
+END_HEADERS = ("End Time (s)", "end_s", "end", "End (s)", "end time", "offset_s", "stop")
+CLASS_HEADERS = ("species", "annotation", "class", "label", "Scientific name", "Common name", "Species Code", "tags")
+RAVEN_FILE_HEADERS = ("Begin Path", "Begin File")
+
+
+@dataclass(frozen=True)
+class Event:
+    """``file`` is blank where the table is for one recording and does not name it."""
+
+    file: str
+    start_s: float
+    end_s: float
+    name: str
+    low_hz: float = 0.0
+    high_hz: float = float("inf")
+
+
+def _span(first: str, second: str, where: str, unit: str) -> tuple[float, float]:
+    low = to_number(first)
+    high = to_number(second)
+    if low is None or high is None or not 0 <= low <= high:
+        raise InputError(
+            f"{where}: '{first}' to '{second}' is not a span in {unit}. Write two numbers, the smaller first."
+        )
+    return low, high
+
+
+def _audacity_events(lines: list[list[str]], title: str) -> list[Event]:
+    events: list[Event] = []
+    for number, cells in enumerate(lines, 1):
+        where = f"{title}, row {number}"
+        (first, second, third) = [*map(clean, cells), "", ""][:3]
+        if first == "\\" and events:
+            if min(to_number(second) or 0, to_number(third) or 0) >= 0:  # Audacity writes -1 for an open end
+                last = events.pop()
+                events.append(Event("", last.start_s, last.end_s, last.name, *_span(second, third, where, "Hz")))
+        elif first or second:
+            events.append(Event("", *_span(first, second, where, "seconds"), third))
+    return events
+
+
+def _class_column(sheet: Sheet, named: str | None) -> int | None:
+    """The named column, a usual one, or else the last with text in it."""
+    if named and (column := sheet.column(named)) is not None:
+        return column
+    if (column := sheet.column(*CLASS_HEADERS)) is not None:
+        return column
+    others = {find_column(sheet.header, [name]) for name in ("View", *RAVEN_FILE_HEADERS, *FILE_HEADERS)}
+    worded = [i for i in range(len(sheet.header)) if any(row[i] and to_number(row[i]) is None for _, row in sheet.rows)]
+    return next((column for column in reversed(worded) if column not in others), None)
+
+
+def _table_events(sheet: Sheet, class_column: str | None) -> list[Event]:
+    start = sheet.require(*START_HEADERS)
+    end = sheet.require(*END_HEADERS)
+    name = _class_column(sheet, class_column)
+    file = sheet.column(*RAVEN_FILE_HEADERS, *FILE_HEADERS)
+    offset = sheet.column("File Offset (s)")
+    low = sheet.column("Low Freq (Hz)", "low_hz")
+    high = sheet.column("High Freq (Hz)", "high_hz")
+    selection = sheet.column("Selection")
+    events = dict[object, Event]()
+    if (
+        offset is None
+        and sheet.column(*RAVEN_FILE_HEADERS) is not None
+        and len({row[file or 0] for _, row in sheet.rows}) > 1
+    ):
+        raise InputError(
+            f"{sheet.title} spans several recordings but has no 'File Offset (s)'. Add that measurement in Raven."
+        )
+    for number, cells in sheet.rows:
+        where = f"{sheet.title}, row {number}"
+        start_s, end_s = _span(cells[start], cells[end], where, "seconds")
+        if offset is not None:
+            within = _span(cells[offset], cells[offset], where, "seconds")[0]
+            end_s = within + end_s - start_s
+            start_s = within
+        band = (
+            _span(cells[low], cells[high], where, "Hz") if low is not None and high is not None and cells[high] else ()
+        )
+        event = Event("" if file is None else cells[file], start_s, end_s, "" if name is None else cells[name], *band)
+        # A selection stands once for each of Raven's views.
+        key = number if selection is None else (cells[selection], event.file, start_s)
+        if key not in events or "spectrogram" in " ".join(cells).casefold():
+            events[key] = event
+    return list(events.values())
+
+
+def read_events(content: bytes, title: str, class_column: str | None = None) -> list[Event]:
+    """From a Raven table, Audacity labels, or a sheet with start and end times in seconds."""
+
+    def is_header(cells: Sequence[str]) -> bool:
+        return find_column(cells, START_HEADERS) is not None and find_column(cells, END_HEADERS) is not None
+
+    if not content.startswith(b"PK\x03\x04"):
+        lines = [line.split("\t") for line in decode(content, title).splitlines()]
+        first = next((cells for cells in lines if "".join(cells).strip()), None)
+        if first is None or (len(first) > 1 and all(to_number(cell) is not None for cell in first[:2])):
+            return _audacity_events(lines, title)
+    return _table_events(
+        read_sheet(content, title, is_header, "'start_s' and 'end_s' (or Raven's times)"), class_column
+    )

@@ -1,0 +1,74 @@
+"""Recordings as a medium."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from statistics import median_low
+
+import guano
+
+from gmil_core.bags import Array
+from gmil_core.errors import UnusableFileError
+from gmil_core.media.audio.overlap import containing, covered_by
+from gmil_core.media.audio.recording import Recording
+from gmil_core.media.audio.truth import timed_truth
+from gmil_core.media.cut_settings import DEFAULT_BAND_HZ, CutSettings
+from gmil_core.media.medium import Medium, Stamp
+from gmil_core.media.segments import SegmentPlace, Segments
+from gmil_core.media.source import Source
+from gmil_core.media.table.reading import TABLE_SUFFIXES
+from gmil_core.media.truth import Truth, refuse_column
+
+
+class Audio(Medium):
+    name = "audio"
+    noun = "recording"
+    default_segments = "windows"
+    suffixes = (
+        *("wav", "wave", "rf64", "w64", "bwf", "flac", "ogg", "oga", "opus", "mp3", "aif", "aiff", "aifc"),
+        *("caf", "au", "m4a", "aac", "wma", "wac", "w4v", "amr"),
+    )
+    place_columns = ("start_s", "end_s", "low_hz", "high_hz")
+    truth_form = "Raven tables, Audacity labels or a CSV of timed events"
+    truth_suffixes = TABLE_SUFFIXES
+
+    def read_truth(self, source: Source, path: Path | None, column: str | None) -> Truth | None:
+        if path:
+            return timed_truth(path, source.names, column)
+        refuse_column(column)
+        return None
+
+    def settled_by(self, one: Segments, places: Sequence[SegmentPlace], *, present: bool) -> list[Array]:
+        return (containing if present else covered_by)(one.boxes, [place.box for place in places])
+
+    def with_defaults(self, settings: CutSettings, paths: Sequence[Path]) -> CutSettings:
+        """An open band is the default, lowered to what most of the recordings hold."""
+        if settings.band_hz:
+            return settings
+        rates = []
+        for path in paths:
+            with suppress(UnusableFileError, OSError):
+                rates.append(Recording(path).rate)
+        low, high = DEFAULT_BAND_HZ
+        return replace(settings, band_hz=(low, min(high, median_low(rates) / 2) if rates else high))
+
+    def stamp(self, path: Path) -> Stamp:
+        with suppress(Exception):  # GUANO is optional, and its reader raises all manner of errors on damaged files
+            fields = guano.GuanoFile(str(path))
+            position = fields.get("Loc Position")
+            time = fields.get("Timestamp")
+            site = fields.get("Site Name") or fields.get("Serial") or (position and "{:.3f} {:.3f}".format(*position))
+            return Stamp(str(site or ""), time.replace(tzinfo=None) if time else None)
+        return Stamp()
+
+    def rounded(self, boxes: Array) -> Array:
+        return boxes.round(6)
+
+    def file_columns(self, settings: CutSettings) -> dict[str, str]:
+        return {"channel": str(settings.channel or "mix")}
+
+
+AUDIO = Audio()

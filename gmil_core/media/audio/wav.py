@@ -1,0 +1,81 @@
+"""What a WAV header gets wrong when a recorder stops in mid-file, and reading past it."""
+
+from __future__ import annotations
+
+import io
+import re
+import struct
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+LARGEST_CHUNK = 0xFFFFFFFF
+RF64_SIZE_AT = 28
+
+
+@dataclass(frozen=True)
+class DataChunk:
+    """Where the sound starts, how many bytes the header promises, and how many the file holds."""
+
+    start: int
+    declared: int
+    available: int
+    unfinished: bool  # the header was never brought up to date, and sound follows what it declares
+    rf64: bool
+
+
+def find_data_chunk(path: Path) -> DataChunk | None:
+    """None unless the file is a WAV with a data chunk."""
+    size = path.stat().st_size
+    with path.open("rb") as stream:
+        head = stream.read(36)
+        if len(head) < 36 or head[:4] not in (b"RIFF", b"RF64") or head[8:12] != b"WAVE":
+            return None
+        rf64 = head[:4] == b"RF64"
+        position = 12
+        for _ in range(1000):
+            stream.seek(position)
+            if len(header := stream.read(8)) < 8:
+                break
+            name, length = struct.unpack("<4sI", header)
+            position += 8
+            if name == b"data":
+                declared = struct.unpack_from("<Q", head, RF64_SIZE_AT)[0] if rf64 else length
+                rest = size - position - declared
+                stream.seek(min(size, position + declared))
+                unfinished = rest > (8 if declared else 0) and not _is_metadata(stream.read(9), rest)
+                return DataChunk(position, declared, size - position, unfinished, rf64)
+            position += length + length % 2
+    return None
+
+
+def _is_metadata(following: bytes, room: int) -> bool:
+    """Whether a tag or another chunk comes next, perhaps after a padding byte."""
+    if following.startswith((b"ID3", b"TAG")):
+        return True
+    return any(
+        len(header) == 8 and re.fullmatch(rb"[\w ]{4}", header[:4]) and struct.unpack("<I", header[4:])[0] <= room
+        for header in (following[:8], following[1:9])
+    )
+
+
+class MendedWav(io.FileIO):
+    """Reads a WAV as if its header gave the true length. The file itself is not changed."""
+
+    def __init__(self, path: Path, chunk: DataChunk) -> None:
+        super().__init__(path, "rb")
+        if chunk.rf64:
+            self._patches = {RF64_SIZE_AT - 8: struct.pack("<QQ", chunk.start + chunk.available - 8, chunk.available)}
+        else:
+            self._patches = {
+                4: struct.pack("<I", min(chunk.start + chunk.available - 8, LARGEST_CHUNK)),
+                chunk.start - 4: struct.pack("<I", min(chunk.available, LARGEST_CHUNK)),
+            }
+
+    def readinto(self, buffer: Any) -> int:
+        first = self.tell()
+        count = super().readinto(buffer) or 0
+        for position, patch in self._patches.items():
+            for at in range(max(position, first), min(position + len(patch), first + count)):
+                memoryview(buffer)[at - first] = patch[at - position]
+        return count

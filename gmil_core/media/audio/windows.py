@@ -1,0 +1,123 @@
+"""Cutting recordings into windows, and describing each with the built-in features."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from gmil_core.bags import Array
+from gmil_core.errors import UnusableFileError
+from gmil_core.media.audio import patches
+from gmil_core.media.audio.recording import Recording, resampled
+from gmil_core.media.audio.segmenter import SoundSegmenter, check_segment_count
+from gmil_core.media.audio.spectra import MARGIN_FRAMES, STRETCH_FRAMES, Analysis
+from gmil_core.media.cut_settings import CutSettings
+from gmil_core.media.segments import FileSegments
+
+PATCHES_TO_LEARN_FROM = 30_000
+NEIGHBOUR_WEIGHT = 0.3
+HALF_ACTIVE = 0.8  # root mean square of the features; background alone gives about 0.5
+
+
+def window_count(duration: float, window: float) -> int:
+    """A remainder under half a window joins the last one, so that windows tile the file at about equal size."""
+    return max(1, int(duration / window + 0.5))
+
+
+def window_boxes(count: int, duration_s: float, settings: CutSettings, rate: int) -> Array:
+    edges = np.append(np.arange(count) * settings.window_s, duration_s)
+    low, high = settings.band
+    return np.column_stack([edges[:-1], edges[1:], np.full(count, low), np.full(count, min(high, rate / 2))])
+
+
+def activity(features: Array) -> Array:
+    """From 0 for a window with only background in it to 1 for one with clear sound, by its built-in features."""
+    strength = (np.einsum("ij,ij->i", features, features, dtype=np.float32) / features.shape[1]) ** 2
+    return (strength / (strength + HALF_ACTIVE**4)).astype(np.float16)
+
+
+def with_neighbours(features: Array, weights: Array) -> Array:
+    """Blend in so much of the window before and after, since songs run across the cuts. Changes ``features``."""
+    before = features[:1].copy()
+    for start in range(0, len(features), 256):  # in blocks, to keep memory low for long recordings
+        rows = slice(start, start + 256)
+        block = np.concatenate(
+            [before, features[rows], features[min(rows.stop, len(features) - 1)][None]], dtype=np.float32
+        )
+        features[rows] = block[1:-1] + weights[rows, None] * (block[:-2] + block[2:])
+        before = block[-2:-1]
+    return features
+
+
+def learn_sound_filters(paths: Sequence[Path], settings: CutSettings) -> dict[str, Array]:
+    """Learn from the middle of each recording. Unusable ones are passed over here and reported later."""
+    analysis = Analysis.suited_to(settings)
+    rng = np.random.default_rng(0)
+    bank = analysis.filter_bank()
+    span_s = STRETCH_FRAMES * analysis.hop / analysis.rate
+    found = []
+    for path in paths:
+        try:
+            recording = Recording(path, settings.channel)
+            start_s = max(0.0, (recording.duration_s - span_s) / 2)
+            clip = recording.clip(start_s, start_s + span_s)
+            clip = clip if len(clip) else recording.clip(0, span_s)
+        except (UnusableFileError, OSError):
+            continue
+        samples = np.concatenate(list(resampled([clip], recording.rate, analysis.rate)))
+        if samples.any():
+            contrast = analysis.contrast(np.pad(samples, analysis.margin, "reflect"), bank, recording.rate)
+            found.append(patches.sample_patches(contrast, PATCHES_TO_LEARN_FROM // len(paths), rng))
+    if not found:  # the middles were silent; any filters will do to hear the rest
+        found = [rng.normal(size=(1000, patches.PATCH_FRAMES * patches.PATCH_BANDS)).astype(np.float32)]
+    filters, baseline = patches.learn_filters(np.concatenate(found), rng)
+    return {"bank": bank, "filters": filters, "baseline": baseline}
+
+
+def describe_windows(path: Path, settings: CutSettings, learned: Mapping[str, Array]) -> FileSegments:
+    recording = Recording(path, settings.channel)
+    analysis = Analysis.suited_to(settings)
+    window = round(settings.window_s * analysis.rate)
+    step = patches.FRAME_STEP * analysis.hop
+    features: list[Array] = []
+    total = 0
+    for stretch in analysis.stretches(recording, window):
+        count = window_count(stretch.length, window)
+        check_segment_count(total := total + count)
+        contrast = analysis.contrast(stretch.samples, learned["bank"], recording.rate)
+        # Patch t is then centred on sample t × step of the stretch.
+        centred = patches.cut_patches(contrast[MARGIN_FRAMES - patches.PATCH_FRAMES // 2 :])
+        starts = -(-np.arange(count) * window // step)
+        inside = centred[: -(-stretch.length // step)]
+        features.append(patches.pool_responses(inside, starts, learned["filters"], learned["baseline"]).astype("f2"))
+    joined = np.concatenate(features)
+    features.clear()
+    boxes = window_boxes(total, recording.duration_s, settings, recording.rate)
+    return FileSegments(
+        boxes,
+        with_neighbours(joined, NEIGHBOUR_WEIGHT * activity(joined)),
+        (recording.duration_s, recording.rate),
+        recording.warnings,
+    )
+
+
+class Windows(SoundSegmenter):
+    title = "Windows of equal length"
+    features_in_words = "filters learned from the recordings without labels"
+    settings = ("window_s", "band_hz", "channel", "features")
+
+    def learn(self, paths: Sequence[Path], settings: CutSettings) -> dict[str, Array]:
+        return learn_sound_filters(paths, settings)
+
+    def cut(self, path: Path, settings: CutSettings, learned: Mapping[str, Array]) -> FileSegments:
+        return describe_windows(path, settings, learned)
+
+    def first_boxes(self, recording: Recording, settings: CutSettings, until_s: float) -> Array:
+        count = min(window_count(recording.duration_s, settings.window_s), int(until_s / settings.window_s + 2))
+        boxes = window_boxes(count, recording.duration_s, settings, recording.rate)
+        return boxes[boxes[:, 0] < until_s]
+
+    def pieces_in_words(self, settings: CutSettings) -> str:
+        return f"{settings.window_s:g} s windows"

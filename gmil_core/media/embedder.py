@@ -1,0 +1,54 @@
+"""A way of describing segments, on top of their built-in features."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar
+
+from gmil_core.bags import Array
+from gmil_core.media.medium import Medium
+from gmil_core.media.segments import FileSegments
+
+if TYPE_CHECKING:
+    from gmil_core.media.cut_settings import CutSettings
+
+
+@dataclass(frozen=True)
+class Pretrained:
+    """A model that comes with an extra. ``package`` shows that the extra is installed."""
+
+    extra: str
+    package: str
+    own_copy: str  # what a user may name in place of the download
+    licence: str = ""
+
+
+class Embedder(ABC):
+    title: ClassVar[str]
+    medium: ClassVar[Medium | None] = None  # None suits all
+    features_in_words: ClassVar[str] = ""
+    pretrained: ClassVar[Pretrained | None] = None
+
+    @abstractmethod
+    def features(self, path: Path, found: FileSegments, settings: CutSettings, network: Path | None) -> Array:
+        """A row for each of ``found``'s segments. ``network`` is the user's own copy of the pretrained model."""
+
+    def suits(self, medium: Medium) -> bool:
+        return self.medium in (None, medium)
+
+    def objection(self, settings: CutSettings) -> str | None:
+        """Why it cannot work with these settings."""
+        return None
+
+    def probe(self, network: Path | None) -> Array | None:
+        """The pretrained model's answer to a fixed input, by which it is recognised."""
+        return None
+
+
+class BuiltIn(Embedder):
+    title = "Built-in features"
+
+    def features(self, path: Path, found: FileSegments, settings: CutSettings, network: Path | None) -> Array:
+        return found.features

@@ -1,0 +1,116 @@
+"""The one path from a file to its segments' features, for training and for applying a model."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gmil_core.bags import Array
+from gmil_core.errors import InputError
+from gmil_core.media.catalog import EMBEDDERS, SEGMENTERS, embedder_named, segmenter_named
+from gmil_core.media.cut_settings import CutSettings
+from gmil_core.media.embedder import Embedder
+from gmil_core.media.segmenter import Segmenter
+from gmil_core.media.segments import FileSegments
+
+PROBE = "probe"
+LEARNED = "learned/"
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Which version of the segmenter, and of the embedder, gives the features."""
+
+    segmenter: int
+    embedder: int
+
+    @classmethod
+    def newest(cls, settings: CutSettings) -> Recipe:
+        return cls(len(SEGMENTERS[settings.segments]), len(EMBEDDERS[settings.features]))
+
+
+class UnknownRecipeError(Exception):
+    """The features were made by code that this release does not have."""
+
+
+@dataclass(frozen=True)
+class Extractor:
+    """Settings, and the arrays learned from unlabelled files. For a feature table, its columns.
+
+    ``network`` is where this computer keeps a pretrained model, if the user named a place. It is not saved:
+    the model is recognised by its answer to a fixed input, ``learned[PROBE]``.
+    """
+
+    settings: CutSettings
+    recipe: Recipe
+    learned: dict[str, Array] = field(default_factory=dict)
+    columns: tuple[str, ...] = ()
+    network: Path | None = None
+
+    @classmethod
+    def newest(cls, settings: CutSettings, columns: tuple[str, ...] = ()) -> Extractor:
+        return cls(settings, Recipe.newest(settings), columns=columns)
+
+    @classmethod
+    def from_entries(cls, document: Mapping[str, Any], arrays: Mapping[str, Array]) -> Extractor:
+        cut = document["cut"]
+        recipe = Recipe(1, 1) if document["recipe"] == 1 else Recipe(**document["recipe"])  # format 1 had one number
+        if not (
+            1 <= recipe.segmenter <= len(SEGMENTERS.get(cut["segments"], ()))
+            and 1 <= recipe.embedder <= len(EMBEDDERS.get(cut["features"], ()))
+        ):
+            raise UnknownRecipeError
+        learned = {name.removeprefix(LEARNED): array for name, array in arrays.items() if name.startswith(LEARNED)}
+        return cls(CutSettings(**cut), recipe, learned, tuple(document["columns"]))
+
+    def entries(self) -> tuple[dict[str, Any], dict[str, Array]]:
+        """Its share of a container."""
+        document = {"recipe": asdict(self.recipe), "cut": asdict(self.settings), "columns": self.columns}
+        return document, {LEARNED + name: array for name, array in self.learned.items()}
+
+    @property
+    def segmenter(self) -> Segmenter:
+        return segmenter_named(self.settings.segments, self.recipe.segmenter)
+
+    @property
+    def embedder(self) -> Embedder:
+        return embedder_named(self.settings.features, self.recipe.embedder)
+
+    @cached_property
+    def key(self) -> str:
+        """Equal for two extractors that give the same features."""
+        digest = hashlib.sha256(json.dumps([self.recipe.segmenter, asdict(self.settings), self.columns]).encode())
+        digest.update(bytes(self.recipe.embedder - 1))  # nothing at version 1, which keeps format 1's caches in use
+        for name in sorted(self.learned):
+            digest.update(self.learned[name].tobytes())
+        return digest.hexdigest()[:24]
+
+    def with_network(self, network: Path | None) -> Extractor:
+        """Ready to describe files. Refuses a pretrained model other than the one that it was made with."""
+        if (answer := self.embedder.probe(network)) is None:
+            return self
+        expected = self.learned.get(PROBE, answer)
+        if answer.shape != expected.shape or np.linalg.norm(answer - expected) > 0.02 * np.linalg.norm(expected):
+            raise InputError(
+                f"The model was trained on other features: another version of {self.settings.features}. "
+                "Name the one that it was trained with by --feature-model, or train again."
+            )
+        return replace(self, learned={**self.learned, PROBE: expected}, network=network)
+
+    def for_any_network(self) -> Extractor:
+        return replace(self, learned={name: array for name, array in self.learned.items() if name != PROBE})
+
+    def describe(self, path: Path) -> FileSegments:
+        found = self.segmenter.cut(path, self.settings, self.learned)
+        return replace(found, features=self.embedder.features(path, found, self.settings, self.network))
+
+    def in_words(self) -> str:
+        features = self.embedder.features_in_words or self.segmenter.features_in_words
+        return self.segmenter.in_words(self.settings, features)

@@ -1,0 +1,1 @@
+"""Photos: decoding, cutting and describing them."""

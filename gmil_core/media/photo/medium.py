@@ -1,0 +1,66 @@
+"""Photos as a medium."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+from PIL import ExifTags, Image
+
+from gmil_core.bags import Array, sum_within
+from gmil_core.formats.dates import parse_moment
+from gmil_core.media.medium import Medium, Stamp
+from gmil_core.media.photo.regions import pack_regions, unpack_regions
+from gmil_core.media.photo.truth import MASK_SUFFIXES, mask_truth
+from gmil_core.media.segments import MOSTLY, SegmentPlace, Segments
+from gmil_core.media.source import Source
+from gmil_core.media.truth import Truth, refuse_column
+
+
+class Photos(Medium):
+    name = "photo"
+    noun = "photo"
+    default_segments = "superpixels"
+    suffixes = (
+        *("jpg", "jpeg", "jfif", "png", "tif", "tiff", "bmp", "webp", "gif"),
+        *("heic", "heif", "avif", "cr2", "cr3", "nef", "arw", "dng"),
+    )
+    place_columns = ("x", "y", "width", "height", "area")
+    truth_form = "Masks, one PNG for each photo"
+    truth_suffixes = MASK_SUFFIXES
+
+    def read_truth(self, source: Source, path: Path | None, column: str | None) -> Truth | None:
+        if path:
+            return mask_truth(path, source.names)
+        refuse_column(column)
+        return None
+
+    def settled_by(self, one: Segments, places: Sequence[SegmentPlace], *, present: bool) -> list[Array]:
+        """A segment is settled if it lies mostly within regions that were given one answer."""
+        regions = unpack_regions(one.regions[0])
+        masks = [unpack_regions(np.frombuffer(place.outline, np.uint8)) for place in places if place.outline]
+        if not (masks := [mask for mask in masks if mask.shape == regions.shape]):
+            return []
+        sizes = np.bincount(regions.ravel())
+        inside = np.bincount(regions.ravel(), np.any(masks, axis=0).ravel()) >= MOSTLY * sizes
+        return [inside & (np.bincount(regions[mask], minlength=len(sizes)) > 0) for mask in masks]
+
+    def stamp(self, path: Path) -> Stamp:
+        # EXIF is optional, and its reader raises all manner of errors on damaged files.
+        with suppress(Exception), Image.open(path) as image:
+            return Stamp(time=parse_moment(image.getexif().get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal]))
+        return Stamp()
+
+    def rounded(self, boxes: Array) -> Array:
+        return boxes.astype(int)
+
+    def outline(self, one: Segments, segment: int) -> bytes:
+        return pack_regions(unpack_regions(one.regions[0]) == segment).tobytes()
+
+    def percent_cover(self, segments: Segments, weights: Array) -> Array:
+        return 100 * sum_within(weights * segments.boxes[:, 4], segments.offsets) / segments.extents.prod(axis=1)
+
+
+PHOTO = Photos()

@@ -1,0 +1,34 @@
+"""A way of cutting files into segments, with the built-in features that go with it."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar
+
+from gmil_core.bags import Array
+from gmil_core.media.medium import Medium
+from gmil_core.media.segments import FileSegments
+
+if TYPE_CHECKING:
+    from gmil_core.media.cut_settings import CutSettings
+
+
+class Segmenter(ABC):
+    medium: ClassVar[Medium]
+    title: ClassVar[str]
+    features_in_words: ClassVar[str]
+    settings: ClassVar[Sequence[str]]  # the fields of CutSettings that apply
+    tiles: ClassVar[bool] = True  # its segments fill the file, at about equal size
+
+    def learn(self, paths: Sequence[Path], settings: CutSettings) -> dict[str, Array]:
+        """What its features need to know of the files, without labels."""
+        return {}
+
+    @abstractmethod
+    def cut(self, path: Path, settings: CutSettings, learned: Mapping[str, Array]) -> FileSegments: ...
+
+    @abstractmethod
+    def in_words(self, settings: CutSettings, features: str) -> str:
+        """A sentence for a methods section."""

@@ -1,0 +1,88 @@
+"""The files that a user points to, by name."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+from gmil_core.bags import Bags
+from gmil_core.errors import InputError, count_of
+from gmil_core.media.catalog import media_by_suffix
+from gmil_core.media.folders import medium_of
+from gmil_core.media.medium import Medium
+from gmil_core.media.segments import Segments
+
+
+@dataclass(frozen=True)
+class ReadyMade:
+    """Segments and features that came with the data."""
+
+    segments: Segments
+    bags: Bags
+    columns: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Source:
+    """Recordings or photos. ``absent`` are known only by name, and ``archive`` is the ZIP that they came out of."""
+
+    title: str
+    paths: dict[str, Path] = field(default_factory=dict)
+    absent: tuple[str, ...] = ()
+    archive: Path | None = None
+
+    @property
+    def names(self) -> list[str]:
+        return [*self.paths, *self.absent]
+
+    @cached_property
+    def medium(self) -> Medium:
+        """What most of it is."""
+        counts = Counter(medium_of(path.name) for path in self.paths.values())
+        return max(media_by_suffix().values(), key=counts.__getitem__)
+
+    @property
+    def on_disk(self) -> dict[str, Path]:
+        """The files that hold it."""
+        return self.paths
+
+    @property
+    def other_columns(self) -> list[str]:
+        """What it says of its segments besides their features."""
+        return []
+
+    def holds(self, medium: Medium) -> bool:
+        return bool(self.of_medium(medium))
+
+    def of_medium(self, medium: Medium) -> dict[str, Path]:
+        return {name: path for name, path in self.paths.items() if medium_of(path.name) == medium}
+
+    def ready_made(self) -> ReadyMade | None:
+        return None
+
+    def sites(self, group: str | None) -> dict[str, str]:
+        """The sites that it names itself, in the column ``group`` or a usual one."""
+        return {}
+
+    def contents(self, digests: Mapping[str, str]) -> Mapping[str, str]:
+        """What identifies each name's content, given the digests of the files ``on_disk``."""
+        return digests
+
+    def renamed(self, names: Mapping[str, str]) -> Source:
+        """Only the files among these keys, each under its new name."""
+        return replace(self, paths=dict(sorted((new, self.paths[old]) for old, new in names.items())))
+
+    def summary(self, where: str) -> str:
+        usable = len(self.of_medium(self.medium))
+        others = len(self.names) - usable
+        skipped = f" {count_of(others, 'file')} of another kind will be skipped." if others else ""
+        return f"{count_of(usable, self.medium.noun)}, {where}.{skipped}"
+
+
+def require_files(source: Source) -> Source:
+    if not source.names:
+        raise InputError(f"{source.title} holds no recordings or photos. Name the folder or ZIP that has them.")
+    return source

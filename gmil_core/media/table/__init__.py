@@ -1,0 +1,1 @@
+"""Feature tables, whose segments come cut and described."""

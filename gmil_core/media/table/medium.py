@@ -1,0 +1,48 @@
+"""Feature tables as a medium."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from gmil_core.bags import Array
+from gmil_core.errors import InputError, UnusableFileError
+from gmil_core.media.cut_settings import CutSettings
+from gmil_core.media.medium import Medium
+from gmil_core.media.segmenter import Segmenter
+from gmil_core.media.segments import FileSegments, SegmentPlace, Segments
+from gmil_core.media.source import Source
+from gmil_core.media.table.source import TableSource
+from gmil_core.media.truth import Truth
+
+
+class Tables(Medium):
+    name = "table"
+    noun = "feature table"
+    default_segments = "rows"
+    truth_form = "A column of the table"
+
+    def read_truth(self, source: Source, path: Path | None, column: str | None) -> Truth | None:
+        if path:
+            raise InputError("A feature table's truth is one of its columns. Name it with --truth-column, not --truth.")
+        assert isinstance(source, TableSource)
+        return source.column_truth(column) if column else None
+
+    def settled_by(self, one: Segments, places: Sequence[SegmentPlace], *, present: bool) -> list[Array]:
+        return []  # one row says nothing of another
+
+
+TABLE = Tables()
+
+
+class Rows(Segmenter):
+    medium = TABLE
+    title = "Each row of the table is one segment"
+    features_in_words = "the table's columns"
+    settings = ()
+
+    def cut(self, path: Path, settings: CutSettings, learned: Mapping[str, Array]) -> FileSegments:
+        raise UnusableFileError("It is not a feature table, which this run is for.")
+
+    def in_words(self, settings: CutSettings, features: str) -> str:
+        return "Segments and their features were supplied as a table."

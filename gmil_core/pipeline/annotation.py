@@ -1,0 +1,155 @@
+"""A model's marks on every segment, given what people said, as tables."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from gmil_core.bags import UNKNOWN, Array, Labels, positions_within, rows_of, sum_within
+from gmil_core.errors import InputError, count_of
+from gmil_core.labels.for_model import as_labels
+from gmil_core.labels.text import FileLabel
+from gmil_core.media.segments import Segments
+from gmil_core.model.counts import Inference
+from gmil_core.model.likelihood import contradicted
+from gmil_core.pipeline.model_file import SavedModel
+from gmil_core.pipeline.report import Report
+
+DECIMALS = 9
+
+
+def check_cutoff(cutoff: float) -> float:
+    if not 0 <= cutoff <= 1:
+        raise InputError(f"The cut-off is {cutoff:g}. Give a probability from 0 to 1, such as 0.5.")
+    return cutoff
+
+
+@dataclass(frozen=True)
+class Annotation:
+    saved: SavedModel
+    segments: Segments
+    logits: Array
+    file_labels: Mapping[str, FileLabel]
+    verdicts: Array
+    # For each file trained on: whether it was said to hold the thing, and the chance that this was wrong.
+    judged: Mapping[str, tuple[bool, float]] = field(default_factory=dict)
+
+    @cached_property
+    def doubts(self) -> Array:
+        """Each label's chance of being wrong; 0 for one that has been changed since it was judged."""
+        said = [(self.file_labels.get(name), self.judged.get(name)) for name in self.segments.names]
+        return np.array([then[1] if now and then and now.present == then[0] else 0.0 for now, then in said])
+
+    @cached_property
+    def marks_per_file(self) -> Array:
+        return sum_within(self.marked, self.segments.offsets).astype(int)
+
+    @cached_property
+    def labels(self) -> Labels:
+        return as_labels(self.segments.names, self.segments.offsets, self.file_labels, self.verdicts)
+
+    @cached_property
+    def inference(self) -> Inference:
+        return self.saved.model.infer(self.logits, self.labels)
+
+    @cached_property
+    def probability(self) -> Array:
+        return expit(self.logits).round(DECIMALS)
+
+    @cached_property
+    def posterior(self) -> Array:
+        if not self.file_labels:
+            return np.where(self.verdicts == UNKNOWN, self.probability, self.verdicts)
+        untouched = np.repeat(~self.labels.labelled, self.segments.sizes) & (self.verdicts == UNKNOWN)
+        return np.where(untouched, self.probability, self.inference.posterior.round(DECIMALS))
+
+    @cached_property
+    def marked(self) -> Array:
+        return np.where(self.verdicts == UNKNOWN, self.posterior >= self.saved.cutoff, self.verdicts == 1)
+
+    @cached_property
+    def label_texts(self) -> Array:
+        texts = [label.text if (label := self.file_labels.get(name)) else "" for name in self.segments.names]
+        return np.array(texts, dtype=object)
+
+    def take(self, files: Array) -> Annotation:
+        rows = rows_of(self.segments.offsets, files)
+        return replace(self, segments=self.segments.take(files), logits=self.logits[rows], verdicts=self.verdicts[rows])
+
+    def of_file(self, file: int) -> Annotation:
+        return self.take(np.array([file]))
+
+    def count_distributions(self) -> tuple[Array, Array]:
+        """Of a single file: P(N = k) from its segments alone, and given its label and verdicts too."""
+        unlabelled = Labels.from_presence(self.segments.offsets, [UNKNOWN])
+        before, after = (self.saved.model.infer_counts(self.logits, labels) for labels in (unlabelled, self.labels))
+        return before.count, after.count
+
+    def label_support(self) -> tuple[Array, Array]:
+        """Yes-files and no-files at each count, as far as most files reach; the last count takes the rest."""
+        model = self.saved.model
+        expected = sum_within(self.posterior, self.segments.offsets)
+        reach = np.quantile(expected[self.labels.positive], 0.9) if self.labels.positive.any() else 0
+        last = min(max(2 * model.threshold, min(int(reach) + 3, 200), 6), int(self.segments.sizes.max()))
+        return model.count_support(self.logits, self.labels, last)
+
+    def segment_table(self) -> pd.DataFrame:
+        segments = self.segments
+        boxes = segments.medium.rounded(segments.boxes)
+        return pd.DataFrame(
+            {
+                "file": np.repeat(np.array(segments.names, dtype=object), segments.sizes),
+                "segment": positions_within(segments.offsets),
+                **dict(zip(segments.medium.place_columns, boxes.T, strict=True)),
+                "file_label": np.repeat(self.label_texts, segments.sizes),
+                "probability": self.probability,
+                "posterior": self.posterior,
+                "label": self.marked.astype(int),
+                "verdict": pd.arrays.IntegerArray(self.verdicts.astype(np.int8), self.verdicts == UNKNOWN),
+                "species": self.saved.target,
+            }
+        )
+
+    def overview(self) -> pd.DataFrame:
+        """One row per file."""
+        segments = self.segments
+        return pd.DataFrame(
+            {
+                "file": segments.names,
+                "file_label": self.label_texts,
+                "segments": segments.sizes,
+                "marked": self.marks_per_file,
+                "p_present": self.saved.model.presence_probability(self.logits, segments.offsets).round(DECIMALS),
+            }
+        )
+
+    def label_problems(self) -> dict[str, str]:
+        """Files whose label is ignored or doubted, and why."""
+        model = self.saved.model
+        labels = self.labels
+        problems = {}
+        conflicts = contradicted(labels, model.threshold)
+        unusable = model.unusable_labels(labels)
+        for file, (name, text) in enumerate(zip(self.segments.names, self.label_texts, strict=True)):
+            if conflicts[file]:
+                problems[name] = (
+                    f"Its verdicts contradict its label '{text}'. The verdicts win, and the label is ignored."
+                )
+            elif unusable[file]:
+                size = count_of(int(labels.sizes[file]), "segment")
+                problems[name] = f"It has only {size}, too few for its label '{text}', so the label is ignored."
+            elif (doubt := self.doubts[file]) > model.constants.doubted_above:
+                looks = "lacks" if labels.positive[file] else "holds"
+                problems[name] = (
+                    f"Its label '{text}' is doubted ({doubt:.0%}): judged by the other files, it {looks} the target."
+                )
+        return problems
+
+    def report_problems(self, report: Report) -> None:
+        for name, problem in self.label_problems().items():
+            report.warn(name, problem)

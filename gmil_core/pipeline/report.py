@@ -1,0 +1,53 @@
+"""What became of every file: used, used with a warning, or skipped."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from gmil_core.errors import count_of
+from gmil_core.labels.labelling import Labelling
+
+
+@dataclass
+class Report:
+    statuses: dict[str, str] = field(default_factory=dict)
+    reasons: dict[str, list[str]] = field(default_factory=dict)
+
+    def use(self, name: str, warnings: Iterable[str] = ()) -> None:
+        self.statuses[name] = "ok"
+        for warning in warnings:
+            self.warn(name, warning)
+
+    def warn(self, name: str, reason: str) -> None:
+        self.statuses[name] = "warning"
+        self.reasons.setdefault(name, []).append(reason)
+
+    def skip(self, name: str, reason: str) -> None:
+        self.statuses[name] = "skipped"
+        self.reasons[name] = [reason]
+
+    def note_sheets(self, said: Labelling) -> None:
+        for name, disagreement in said.disagreements.items():
+            if self.statuses.get(name) != "skipped":
+                self.warn(name, f"Its labels disagree: {disagreement}")
+        for name in (name for sheet in said.sheets for name in sheet.unmatched if name not in self.statuses):
+            self.skip(name, "The label sheet names it, but there is no such file.")
+
+    @property
+    def skipped(self) -> list[str]:
+        return [name for name, status in self.statuses.items() if status == "skipped"]
+
+    def table(self) -> pd.DataFrame:
+        rows = [(name, status, " ".join(self.reasons.get(name, []))) for name, status in sorted(self.statuses.items())]
+        return pd.DataFrame(rows, columns=["file", "status", "reason"])
+
+    def summary(self) -> str:
+        counts = Counter(self.statuses.values())
+        return (
+            f"{count_of(len(self.statuses), 'file')}: {counts['ok'] + counts['warning']:,} used "
+            f"({counts['warning']:,} with a warning), {counts['skipped']:,} skipped."
+        )

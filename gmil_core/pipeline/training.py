@@ -1,0 +1,41 @@
+"""Training on a survey's labelled files, and scoring all of them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from gmil_core.bags import Array
+from gmil_core.errors import InputError
+from gmil_core.labels.for_model import as_labels
+from gmil_core.labels.text import FileLabel
+from gmil_core.model.settings import TrainSettings
+from gmil_core.model.training import train_model
+from gmil_core.pipeline.annotation import Annotation
+from gmil_core.pipeline.model_file import SavedModel
+from gmil_core.pipeline.survey import Survey
+from gmil_core.progress import Progress, silent
+
+
+def train_survey(
+    survey: Survey,
+    file_labels: Mapping[str, FileLabel],
+    verdicts: Array,
+    settings: TrainSettings,
+    target: str,
+    cutoff: float,
+    progress: Progress = silent,
+) -> Annotation:
+    segments = survey.segments
+    labels = as_labels(segments.names, segments.offsets, file_labels, verdicts)
+    try:
+        training = train_model(survey.bags, labels, settings, progress)
+    except InputError as error:
+        if not (lost := [name for name in survey.report.skipped if name in file_labels]):
+            raise
+        raise InputError(
+            f"{error} ({len(lost):,} labelled files were skipped; '{lost[0]}': {survey.report.reasons[lost[0]][0]})"
+        ) from error
+    doubts = zip(segments.names, training.doubts.round(4).tolist(), strict=True)
+    judged = {name: (file_labels[name].present, doubt) for name, doubt in doubts if doubt}
+    saved = SavedModel(training.model, survey.extractor, target, cutoff)
+    return Annotation(saved, segments, training.model.logits(survey.bags.features), file_labels, verdicts, judged)

@@ -1,0 +1,76 @@
+"""Running one function over many files: on this computer, or on a Dask cluster."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from joblib import Parallel, cpu_count, delayed
+
+from gmil_core.errors import InputError, import_extra
+from gmil_core.threads import one_thread
+
+MOST_DEFAULT_JOBS = 8
+CONNECT_SECONDS = 10
+WORKER_SECONDS = 60
+TASKS_PER_THREAD = 4
+Results = Generator[Any, None, None]
+
+
+def _on_worker(function: Callable[..., Any], *arguments: Any) -> Any:
+    for path in arguments:
+        if isinstance(path, Path) and not path.parent.exists():
+            raise InputError(f"A worker cannot see {path.parent}. Mount the files at the same path on every machine.")
+    with one_thread():
+        return function(*arguments)
+
+
+@dataclass(frozen=True)
+class Workers:
+    """Local jobs are threads: decoding and the arithmetic release the interpreter's lock, and threads start at once."""
+
+    jobs: int | None = None
+    scheduler: str | None = None
+
+    def map(self, function: Callable[..., Any], arguments: Sequence[tuple[Any, ...]]) -> Results:
+        """Results in the order of ``arguments``, as they come."""
+        if not arguments:
+            return
+        if self.scheduler:
+            yield from self._map_on_cluster(function, arguments)
+            return
+        with one_thread():
+            run = Parallel(self.jobs or min(cpu_count(), MOST_DEFAULT_JOBS), prefer="threads", return_as="generator")
+            yield from run(delayed(function)(*each) for each in arguments)
+
+    def _map_on_cluster(self, function: Callable[..., Any], arguments: Sequence[tuple[Any, ...]]) -> Results:
+        distributed = import_extra("distributed", "dask")
+        try:
+            client = distributed.Client(self.scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise InputError(
+                f"No Dask scheduler answers at {self.scheduler}. Start `dask scheduler`, or check the address."
+            ) from error
+        with client:
+            try:
+                client.wait_for_workers(1, timeout=WORKER_SECONDS)
+            except TimeoutError as error:
+                raise InputError(f"The cluster has no workers. Start `dask worker {self.scheduler}`.") from error
+            # A task rather than scattered data, so that Dask can make it again when a worker dies.
+            shared = client.submit(lambda: function, pure=False)
+            ahead = TASKS_PER_THREAD * sum(client.nthreads().values())
+            pending = deque[Any]()
+            try:
+                for each in arguments:
+                    pending.append(client.submit(_on_worker, shared, *each, pure=False))
+                    if len(pending) > ahead:
+                        yield pending.popleft().result()
+                while pending:
+                    yield pending.popleft().result()
+            except (distributed.KilledWorker, distributed.client.FutureCancelledError) as error:
+                raise InputError(
+                    f"The cluster gave up ({error}). Mend it and run this again; finished files are kept."
+                ) from error

@@ -1,0 +1,173 @@
+"""Giving sheets to a species, choosing how it reads them, and taking them back."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from enum import Enum
+
+from gmil_core.errors import InputError
+from gmil_core.labels.labelling import SheetOutcome, check_new_sheet, read_sheet_for
+from gmil_core.labels.ledger import Ledger
+from gmil_core.labels.sheet import choose_target, names_a_species, read_label_sheet, targets_in, tells_of_visits
+from gmil_core.labels.statements import GivenSheet, Identified, SheetReading, Statement, now
+from gmil_core.labels.text import UnclearKindError
+from gmil_core.project import statements
+from gmil_core.project.inventory import look, take_stock
+from gmil_core.project.jobs import refuse_while_busy
+from gmil_core.project.project import UNNAMED, Project
+from gmil_core.project.settings import TruthChoice
+from gmil_core.project.species import Species
+
+
+class Fate(Enum):
+    """What becomes of all that was said of a species, when it is pointed at a column with another name."""
+
+    STAYS = "stays"  # with the species as it is; the column gets a species of its own
+    APPLIES = "applies"  # the column is the same species
+    DELETED = "deleted"
+
+
+class FateNeededError(InputError):
+    """The user must choose a Fate."""
+
+
+def _own_names(species: Species) -> set[str]:
+    return {name.casefold() for name in (species.name, species.settings.subject) if name and name != UNNAMED}
+
+
+def _other_statements(species: Species, sheet: int) -> list[Statement]:
+    ledger = species.project.ledger
+    other_sheets = [reading for reading in ledger.readings(species.id) if reading.target and reading.sheet != sheet]
+    return [*ledger.verdicts(species.id), *ledger.typed(species.id), *other_sheets]
+
+
+def _is_stranger(species: Species, target: str | None) -> bool:
+    own = _own_names(species)
+    return bool(own and target and names_a_species(target) and target.casefold() not in own)
+
+
+def _own_target(species: Species, targets: list[str]) -> str | None:
+    return next((target for target in targets if target.casefold() in _own_names(species)), None)
+
+
+def _tried(species: Species, ledger: Ledger, reading: SheetReading) -> SheetOutcome:
+    """A question about the kind of label can be answered afterwards, so it is no problem."""
+    outcome = read_sheet_for(ledger, reading, look(species.project).index)
+    return replace(outcome, problem=None) if isinstance(outcome.problem, UnclearKindError) else outcome
+
+
+def _take_name(species: Species, target: str | None) -> None:
+    if target and names_a_species(target):
+        named_by_sheet = species.name in (UNNAMED, species.settings.subject)
+        if named_by_sheet and not Species.named(species.project, target):
+            species.rename(target)
+        species.change(subject=target)
+
+
+def give_sheet(species: Species, title: str, content: bytes, who: str) -> None:
+    """It joins the earlier sheets. One that cannot be read is refused, and nothing changes."""
+    project = species.project
+    sheet = read_label_sheet(content, title)
+    targets = targets_in(sheet)
+    target = _own_target(species, targets)
+    if not target and (len(targets) == 1 or not (targets or tells_of_visits(sheet))):
+        target = choose_target(sheet, None)
+    if _is_stranger(species, target) and _other_statements(species, 0):
+        target = None  # choosing it raises the question
+    ledger = project.ledger
+    given = GivenSheet(title=title, content=content, who=who)
+    reading = SheetReading(species=species.id, sheet=ledger.next_id, target=target, who=who)
+    again = [each for each in ledger.readings(species.id) if ledger.sheets[each.sheet].content == content]
+    if again:
+        reading = replace(reading, target=again[-1].target, kind=again[-1].kind, group=again[-1].group)
+    check_new_sheet(_tried(species, ledger.adding(given), reading), look(project).index)
+    with project.transaction() as db:
+        statements.insert(db, replace(reading, sheet=statements.insert(db, given)))
+    for earlier in again:
+        remove_sheet(species, earlier.sheet)
+    if not again:
+        _take_name(species, target)
+    take_stock(project)
+
+
+def reading_of(species: Species, sheet: int) -> SheetReading:
+    for reading in species.project.ledger.readings(species.id):
+        if reading.sheet == sheet:
+            return reading
+    raise InputError("That sheet has been removed. Reload the page.")
+
+
+def _checked(species: Species, reading: SheetReading) -> SheetReading:
+    if problem := _tried(species, species.project.ledger, reading).problem:
+        raise problem
+    return replace(reading, id=0, species=species.id, when=now())
+
+
+def change_reading(species: Species, reading: SheetReading) -> None:
+    """For the kind of label and the site column. If the sheet cannot be read so, nothing changes."""
+    species.project.record([_checked(species, reading)])
+
+
+def point_at(species: Species, sheet: int, target: str | None, who: str, fate: Fate | None = None) -> Species:
+    """Take labels from this column, or from none. Returns the species that now reads it."""
+    project = species.project
+    reading = _checked(species, replace(reading_of(species, sheet), target=target, kind=None, who=who))
+    others = _other_statements(species, sheet) if _is_stranger(species, target) else []
+    if others and fate is None:
+        raise FateNeededError(f"Say what becomes of the verdicts and labels of '{species.name}'.")
+    if others and target and fate is Fate.STAYS:
+        species = Species.named(project, target) or add_species(species, target, who)
+    elif others and fate is Fate.DELETED:
+        refuse_while_busy(project.key)
+    with project.transaction() as db:
+        if fate is Fate.DELETED and others:
+            statements.delete(db, [each.id for each in others if not isinstance(each, SheetReading)])
+            for other in (each for each in others if isinstance(each, SheetReading)):
+                statements.insert(db, replace(other, id=0, target=None, who=who, when=now()))
+            db.execute("DELETE FROM results WHERE species = ?", (species.id,))
+        statements.insert(db, replace(reading, species=species.id))
+    if others and fate is Fate.APPLIES:
+        species.change(subject=target)
+    else:
+        _take_name(species, target)
+    return species
+
+
+def remove_sheet(species: Species, sheet: int) -> None:
+    """From this species. Others that read it keep it."""
+    readings = species.project.ledger.said_of(species.id, SheetReading)
+    with species.project.transaction() as db:
+        statements.delete(db, [reading.id for reading in readings if reading.sheet == sheet])
+    drop_unread_sheets(species.project)
+
+
+def drop_unread_sheets(project: Project) -> None:
+    ledger = project.ledger
+    unread = ledger.sheets.keys() - {each.sheet for each in ledger.statements if isinstance(each, SheetReading)}
+    notes = [each.id for each in ledger.statements if isinstance(each, Identified) and each.statement in unread]
+    with project.transaction() as db:
+        statements.delete(db, [*unread, *notes])
+
+
+def add_species(beside: Species, name: str, who: str) -> Species:
+    """It starts from the other's truth files, and the sheets that may speak of it or of sites and dates."""
+    project = beside.project
+    species = Species.create(project, name)
+    species.change(truth=TruthChoice(files=beside.settings.truth.files))
+    ledger = project.ledger
+    for reading in ledger.readings(beside.id):
+        given = ledger.sheets[reading.sheet]
+        sheet = read_label_sheet(given.content, given.title)
+        targets = targets_in(sheet)
+        target = _own_target(species, targets)
+        if target or len(targets) > 1 or reading.group or tells_of_visits(sheet):
+            project.record(
+                [SheetReading(species=species.id, sheet=given.id, target=target, group=reading.group, who=who)]
+            )
+            _take_name(species, target)
+    return species
+
+
+def delete_species(species: Species) -> None:
+    species.delete()
+    drop_unread_sheets(species.project)

@@ -1,0 +1,85 @@
+"""The Data page's first step: getting files into the project."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import streamlit as st
+
+from gmil_core.errors import count_of, name_some
+from gmil_core.media.table.reading import TABLE_SUFFIXES
+from gmil_core.project.files import add_table, add_uploads, delete_files, put_back_files, read_in_place, rename_file
+from gmil_core.project.inventory import FilesMovedError, Inventory, look
+from gmil_core.project.project import Project
+from gmil_core.ui.access import check_files, typed_path
+from gmil_core.ui.frame import ask_for_folder
+from gmil_core.ui.widgets import action, confirmed, explained, md, rename_form, show_complaint, uploader
+
+AREA = "files"
+
+
+def _path_form(project: Project) -> None:
+    with st.form("in place", border=False):
+        hint = "The files are read where they are, and never changed. Best for large surveys."
+        st.text_input("Folder on this computer", key="folder", placeholder="Paste the folder's full path", help=hint)
+        use = action(lambda: read_in_place(project, typed_path(st.session_state["folder"])), area=AREA)
+        st.form_submit_button("Use this folder", on_click=use)
+
+
+def _ways_in(project: Project) -> None:
+    def add(uploads: list[Any]) -> None:
+        add_uploads(project, [(upload.name, upload) for upload in uploads])
+
+    files, folder, in_place, table = st.tabs(
+        ["Upload files or a ZIP", "Upload a folder", "Folder on disk", "Feature table"]
+    )
+    with files:
+        uploader("Recordings, photos or a ZIP of them", add, AREA, accept_multiple_files=True)
+    with folder:
+        uploader("A folder, with its subfolders", add, AREA, accept_multiple_files="directory")
+    with in_place:
+        _path_form(project)
+    with table:
+        label = "Features that you computed yourself: a 'bag' column and numeric columns, one row per segment"
+        uploader(label, lambda upload: add_table(project, upload.name, upload.getvalue()), AREA, type=TABLE_SUFFIXES)
+
+
+def _rename_or_delete(project: Project, inventory: Inventory) -> None:
+    key = f"files/{project.key}/{inventory.fingerprint}"
+    chosen = st.multiselect("Files", inventory.source.names, key=key, placeholder="Type part of a name")
+    if len(chosen) == 1:
+        rename_form("New name", chosen[0], lambda new: rename_file(project, chosen[0], new), key, AREA)
+    if chosen:
+        kept = inventory.source.ready_made() or project.reads_in_place
+        fate = (
+            "are left out of this project; nothing on disk changes" if kept else "are deleted from the project for good"
+        )
+        warning = f"{md(name_some(chosen))} {fate}. Their labels and verdicts are kept, and apply again if they return."
+        confirmed(
+            f"Delete {count_of(len(chosen), 'file')}", warning, action(delete_files, project, chosen, area=AREA), key
+        )
+    if left_out := project.settings.left_out:
+        label = f"Put back the {count_of(len(left_out), 'file')} left out"
+        st.button(label, on_click=action(put_back_files, project, area=AREA))
+
+
+def files_step(project: Project) -> Inventory | None:
+    st.subheader("1. Files", anchor=False)
+    inventory = None
+    with st.container(), explained():
+        if project.data_path:
+            try:
+                inventory = look(check_files(project))
+                where = f"read in place from {project.data_path}" if project.reads_in_place else "kept in the project"
+                st.success(md(inventory.source.summary(where)))
+            except FilesMovedError as error:
+                ask_for_folder(project, error)
+    with st.expander("Add or change files" if inventory else "Add files", expanded=inventory is None):
+        if inventory and (inventory.source.ready_made() or project.reads_in_place):
+            st.caption("What you add here is used instead of the above. Labels follow each file's content.")
+        _ways_in(project)
+    if inventory:
+        with st.expander("Rename or delete files"):
+            _rename_or_delete(project, inventory)
+    show_complaint(AREA)
+    return inventory if inventory and inventory.source.names else None

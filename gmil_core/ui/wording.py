@@ -1,0 +1,18 @@
+"""Messages that are shared with the command line, in the app's own words."""
+
+from __future__ import annotations
+
+import re
+
+CONTROLS = {
+    "--target": "'Labels from' on the Data page",
+    "--label-kind": "'Kind of label' on the Data page",
+    "--feature-model": "the box for your own copy of the model",
+    "--positive": "'Positive classes' on the Compare page",
+    "--truth": "'True segment labels' on the Compare page",
+    "--truth-column": "'Column' on the Compare page",
+}
+
+
+def in_app_words(message: object) -> str:
+    return re.sub(r"(?<= )--[a-z-]+", lambda flag: CONTROLS.get(flag[0], flag[0]), str(message))

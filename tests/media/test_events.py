@@ -1,0 +1,63 @@
+import crowsetta
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from gmil_core import InputError
+from gmil_core.exports.audacity import audacity_labels
+from gmil_core.exports.raven import raven_table
+from gmil_core.media.audio.events import read_events
+
+SPANS = st.tuples(st.integers(0, 10**6), st.integers(1, 9000), st.integers(0, 9000), st.integers(1, 9000))
+
+
+@settings(max_examples=200, deadline=None, derandomize=True)
+@given(
+    st.lists(SPANS, max_size=5),
+    st.sampled_from(["wren", "Mésange bleue", "=A1", "a, b; c"]),
+    st.sampled_from(["raven", "audacity", "csv"]),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+    st.sampled_from(["\n", "\r\n", "\n\n"]),
+    st.sampled_from(".,"),
+)
+def test_events_come_back_however_they_were_saved(spans, name, form, encoding, newline, decimal):
+    rows = [
+        (start / 1000, (start + length) / 1000, float(low), float(low + height)) for start, length, low, height in spans
+    ]
+    events = pd.DataFrame(rows, columns=["start_s", "end_s", "low_hz", "high_hz"])
+    if form == "csv":
+        text = events.assign(species=name).to_csv(index=False, sep=";", lineterminator="\n")
+    else:
+        text = (raven_table(events, name, 0) if form == "raven" else audacity_labels(events, name)).decode()
+    found = read_events(text.replace(".", decimal).replace("\n", newline).encode(encoding), "events")
+    assert [(e.start_s, e.end_s, e.low_hz, e.high_hz, e.name) for e in found] == [(*row, name) for row in rows]
+
+
+def test_a_raven_table_over_two_files_with_two_views_and_any_label_column():
+    table = (
+        "Selection\tView\tBegin Time (s)\tEnd Time (s)\tBegin Path\tFile Offset (s)\tWho\n"
+        "1\tWaveform 1\t1.0\t2.0\tC:\\a.wav\t1.0\twren\n"
+        "1\tSpectrogram 1\t1.0\t2.0\tC:\\a.wav\t1.0\twren\n"
+        "2\tSpectrogram 1\t63.0\t63.5\tC:\\b.wav\t3.0\trobin\n"
+    )
+    found = [(e.file, e.start_s, e.end_s, e.name) for e in read_events(table.encode(), "t")]
+    assert found == [("C:\\a.wav", 1, 2, "wren"), ("C:\\b.wav", 3, 3.5, "robin")]
+    with pytest.raises(InputError, match="File Offset"):
+        read_events(table.replace("File Offset", "Other").encode(), "t")
+
+
+@pytest.mark.parametrize("text", ["start_s,end_s\n2,1\n", "start_s,end_s\n0:02,0:03\n", "1\t2\twren\nsoon\tlater\n"])
+def test_a_bad_time_names_its_row(text):
+    with pytest.raises(InputError, match="row 2"):
+        read_events(text.encode(), "t")
+
+
+def test_real_tables_read_as_other_readers_read_them(real_data):
+    field = real_data / "field"
+    theirs = crowsetta.formats.bbox.AudBBox.from_file(field / "spinetail.txt").to_bbox()
+    ours = read_events((field / "spinetail.txt").read_bytes(), "")
+    assert [(e.start_s, e.high_hz, e.name) for e in ours] == [(b.onset, b.high_freq, b.label) for b in theirs]
+    for path in field.glob("*.selections.txt"):
+        table = pd.read_csv(path, sep="\t").drop_duplicates("Selection")
+        assert [e.end_s for e in read_events(path.read_bytes(), "")] == pytest.approx(table["End Time (s)"].tolist())
