@@ -14,6 +14,7 @@ import numpy as np
 from benchmarks import tasks
 from gmil_core.bags import UNKNOWN
 from gmil_core.labels.for_model import no_verdicts
+from gmil_core.labels.labelling import Labelling
 from gmil_core.labels.text import FileLabel
 from gmil_core.media.cut_settings import CutSettings
 from gmil_core.media.extractor import Extractor
@@ -32,7 +33,9 @@ def measure(task: tasks.Task) -> dict[str, float]:
     segments = Segments(TABLE, names, task.bags.offsets, np.zeros((len(task.hits), 0)), np.zeros((len(names), 2)))
     survey = Survey(segments, task.bags, Extractor.newest(CutSettings("rows")), Report(), {}, np.arange(len(names)))
     labels = {name: FileLabel("", "presence", int(yes), int(yes)) for name, yes in zip(names, task.yes, strict=True)}
-    start = train_survey(survey, labels, no_verdicts(segments), TrainSettings(threshold=task.threshold), "", 0.5)
+    start = train_survey(
+        survey, Labelling(labels), no_verdicts(segments), TrainSettings(threshold=task.threshold), "", 0.5
+    )
     settings = replace(start.saved.model.settings, threshold=task.threshold)
     figures = {"no verdicts": task.f1(start.marked)}
     for order in ("useful", "random"):
@@ -41,7 +44,7 @@ def measure(task: tasks.Task) -> dict[str, float]:
         for total in (50, 200):
             rows = review_queue(annotation, order, verdicts == UNKNOWN)[: total - (verdicts != UNKNOWN).sum()]
             verdicts[rows] = task.truth[rows]
-            annotation = train_survey(survey, labels, verdicts.copy(), settings, "", 0.5)
+            annotation = train_survey(survey, Labelling(labels), verdicts.copy(), settings, "", 0.5)
             figures[f"{order}, {total}"] = task.f1(annotation.marked)
     return figures
 

@@ -20,6 +20,7 @@ from gmil_core.labels.visits import Visits
 from gmil_core.media.opening import open_source
 from gmil_core.model.settings import DEFAULT_CUTOFF
 from gmil_core.pipeline.annotation import check_cutoff
+from gmil_core.pipeline.learned import training_notes, what_was_learned
 from gmil_core.pipeline.survey import Survey, load_survey
 from gmil_core.pipeline.training import train_survey
 
@@ -44,16 +45,18 @@ def run(arguments: Namespace) -> None:
     with open_source(arguments.data, [name for name in (arguments.target, arguments.group) if name]) as source:
         cut = inputs.cut_settings(arguments, source)
         target, said = read_labels(arguments, source)
-        check_file_labels(said.labels, cut)
+        check_file_labels(said, cut)
         if source.other_columns:
             say(f"Columns not used as features: {name_some(source.other_columns, 10)}.")
         with progress_bar() as progress:
             workers = inputs.workers(arguments)
             survey = load_survey(source, cut, inputs.feature_cache(), workers, progress, arguments.feature_model)
             verdicts = _verdicts(checked, target, survey)
-            annotation = train_survey(survey, said.labels, verdicts, settings, target, cutoff, progress)
-        model = annotation.saved.model
-        say(f"Case {model.settings.case}, count threshold {model.threshold}. {model.fit.stop_reason}")
+            annotation = train_survey(survey, said, verdicts, settings, target, cutoff, progress)
+        for note in training_notes(annotation.saved):
+            say(note)
+        learned = what_was_learned(annotation.saved)
+        say(f"Learned: {learned.answer}. {learned.evidence}")
         annotation.report_problems(survey.report)
         survey.report.note_sheets(said)
         results = Results(annotation.saved, Visits(source, said, arguments.group), survey.report)

@@ -6,11 +6,11 @@ from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 
 from gmil_core import __version__
+from gmil_core.cli.sheet_options import add_labels
 from gmil_core.media.catalog import EMBEDDERS, ways_to_cut_files
 from gmil_core.model.labeler_table import LABELERS
 
 DATA_HELP = "a folder or ZIP of recordings or photos, or a CSV of features with a 'bag' column"
-LABELS_HELP = "CSV or xlsx with 'file' and 'label' columns; repeat it to merge sheets"
 REPORT_HELP = "one row per file: ok, warning or skipped, and why"
 
 
@@ -36,14 +36,6 @@ def numbers(text: str) -> list[int]:
 
 def channel(text: str) -> int:
     return 0 if text == "mix" else from_one(text)
-
-
-def _add_labels(parser: ArgumentParser) -> None:
-    add = parser.add_argument_group("labels").add_argument
-    add("--labels", type=Path, action="append", default=[], metavar="SHEET", help=LABELS_HELP)
-    add("--target", metavar="COLUMN", help="which label column or listed species, if there are several")
-    add("--group", metavar="COLUMN", help="the column that holds the site")
-    add("--label-kind", choices=["presence", "count", "share"], help="yes/no, segments (3-5) or percent (25-50%%)")
 
 
 def _add_cutting(parser: ArgumentParser) -> None:
@@ -118,7 +110,7 @@ def build_parser(chosen: str | None) -> ArgumentParser:
     annotate = command("annotate", "Train on file labels, then label every segment of every file.")
     annotate.add_argument("data", type=Path, metavar="DATA", help=DATA_HELP)
     annotate.add_argument("--verdicts", type=Path, metavar="CSV", help="file,segment,verdict, or the app's verdicts")
-    for add_options in (_add_labels, _add_cutting, _add_training, _add_running):
+    for add_options in (add_labels, _add_cutting, _add_training, _add_running):
         add_options(annotate)
 
     predict = command("predict", "Apply a saved model to other files.")
@@ -128,7 +120,7 @@ def build_parser(chosen: str | None) -> ArgumentParser:
 
     compare = command("compare", "Cross-validate the methods side by side.")
     compare.add_argument("data", type=Path, metavar="DATA", help=DATA_HELP)
-    for add_options in (_add_comparing, _add_labels, _add_cutting, _add_running):
+    for add_options in (_add_comparing, add_labels, _add_cutting, _add_running):
         add_options(compare)
     if chosen in ("annotate", "predict"):
         _add_outputs(commands.choices[chosen], chosen)

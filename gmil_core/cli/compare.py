@@ -68,12 +68,12 @@ def run(arguments: Namespace) -> None:
             )
         said = Labelling() if plan.thresholds and not arguments.labels else read_labels(arguments, source)[1]
         if not plan.thresholds:
-            check_file_labels(said.labels, cut)
+            check_file_labels(said, cut)
         with progress_bar() as progress:
             workers = inputs.workers(arguments)
             survey = load_survey(source, cut, inputs.feature_cache(), workers, progress, arguments.feature_model)
             known = truth.of(survey.segments, survey.extractor.segmenter, arguments.positive) if truth else None
-            study = study_of(survey, Visits(source, said, arguments.group), said.labels, known)
+            study = study_of(survey, Visits(source, said, arguments.group), said, known)
             comparison = compare(study, plan, Workers(arguments.jobs).map, progress)
     write_file(arguments.out, csv_bytes(comparison.rows))
     if arguments.report:

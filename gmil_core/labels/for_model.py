@@ -8,6 +8,7 @@ import numpy as np
 
 from gmil_core.bags import UNKNOWN, Array, Labels, offsets_of
 from gmil_core.errors import InputError
+from gmil_core.labels.labelling import Labelling
 from gmil_core.labels.text import FileLabel
 from gmil_core.media.cut_settings import CutSettings
 from gmil_core.media.segments import Segments
@@ -31,8 +32,9 @@ def as_labels(names: Sequence[str], offsets: Array, file_labels: Mapping[str, Fi
     return Labels(offsets, presence, low, high, verdicts)
 
 
-def check_file_labels(file_labels: Mapping[str, FileLabel], cut: CutSettings) -> None:
+def check_file_labels(said: Labelling, cut: CutSettings) -> None:
     """Refuse hopeless labels before any file is read."""
+    file_labels = said.labels
     if not cut.segmenter.tiles and any(label.kind == "share" for label in file_labels.values()):
         raise InputError(
             f"A share cannot be turned into a number of {cut.segments}, which differ in size and leave gaps. "

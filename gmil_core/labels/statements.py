@@ -73,6 +73,7 @@ class Verdict(SpeciesStatement):
     place: SegmentPlace
     answer: int
     batch: str = ""
+    note: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,9 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from gmil_core import __version__, limits
+from gmil_core.bags import Array
 from gmil_core.errors import InputError
 from gmil_core.formats.container import DAMAGE, pack, unpack
 from gmil_core.media.extractor import Extractor, UnknownRecipeError
+from gmil_core.media.segments import Segments
 from gmil_core.model.settings import DEFAULT_CUTOFF
 from gmil_core.model.storage import model_entries, model_from_entries
 from gmil_core.model.trained import TrainedModel
@@ -24,6 +26,9 @@ class SavedModel:
     extractor: Extractor
     target: str
     cutoff: float = DEFAULT_CUTOFF
+
+    def logits(self, features: Array, segments: Segments) -> Array:
+        return self.model.logits(features)
 
 
 def model_bytes(saved: SavedModel) -> bytes:

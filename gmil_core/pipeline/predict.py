@@ -41,9 +41,10 @@ def _score_file(saved: SavedModel, cache: FeatureCache, path: Path) -> FileSegme
     """The file's segments, with their logits in place of features; or why it was skipped."""
     digest = digest_or_reason(path)
     found = describe_or_reason(cache, saved.extractor, path, digest) if isinstance(digest, str) else digest
-    return (
-        replace(found, features=saved.model.logits(found.features)) if isinstance(found, FileSegments) else str(found)
-    )
+    if not isinstance(found, FileSegments):
+        return str(found)
+    segments = Segments.of_files(saved.extractor.settings.medium, {path.name: found})
+    return replace(found, features=saved.logits(found.features, segments))
 
 
 def _checkpoints(saved: SavedModel, source: Source, folder: Path) -> dict[str, Path]:
@@ -85,7 +86,9 @@ def predict(
     if ready := source.ready_made():
         for name in source.names:
             report.use(name)
-        yield _unlabelled(saved, ready.segments, saved.model.logits(_models_columns(ready, saved, source.title)))
+        yield _unlabelled(
+            saved, ready.segments, saved.logits(_models_columns(ready, saved, source.title), ready.segments)
+        )
         return
 
     saved = replace(saved, extractor=saved.extractor.with_network(network))

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-
 from gmil_core.bags import Array
 from gmil_core.errors import InputError
 from gmil_core.labels.for_model import as_labels
-from gmil_core.labels.text import FileLabel
+from gmil_core.labels.labelling import Labelling
 from gmil_core.model.settings import TrainSettings
 from gmil_core.model.training import train_model
 from gmil_core.pipeline.annotation import Annotation
@@ -18,7 +16,7 @@ from gmil_core.progress import Progress, silent
 
 def train_survey(
     survey: Survey,
-    file_labels: Mapping[str, FileLabel],
+    said: Labelling,
     verdicts: Array,
     settings: TrainSettings,
     target: str,
@@ -26,6 +24,7 @@ def train_survey(
     progress: Progress = silent,
 ) -> Annotation:
     segments = survey.segments
+    file_labels = said.labels
     labels = as_labels(segments.names, segments.offsets, file_labels, verdicts)
     try:
         training = train_model(survey.bags, labels, settings, progress)

@@ -42,7 +42,7 @@ def run_comparison(thresholds: tuple[int, ...], species: Species, progress: Prog
     if thresholds:
         inputs = without(inputs, LABELS, TRAINING)
         settings = TrainSettings(seed=settings.seed)
-    study = study_of(survey, Visits(job.inventory.source, job.said), job.said.labels, known)
+    study = study_of(survey, Visits(job.inventory.source, job.said), job.said, known)
     comparison = compare(study, Plan(thresholds, settings=settings), Workers().map, progress)
     document = {"inputs": inputs, "comparison": comparison.to_json()}
     species.save_result(EXPERIMENT if thresholds else OWN_LABELS, json.dumps(document).encode())

@@ -59,7 +59,7 @@ def prepare(species: Species, progress: Progress, *, needs_labels: bool = True) 
     cut = project.cut_settings(source.medium)
     if needs_labels:
         said.check()
-        check_file_labels(said.labels, cut)
+        check_file_labels(said, cut)
     digests = {name: seen.digest for name, seen in inventory.read.items()}
     kept = kept_extractor(project, cut, digests.values())
     survey = load_survey(source, kept[0] if kept else cut, project.cache, Workers(), progress, project.network, digests)
@@ -71,7 +71,7 @@ def prepare(species: Species, progress: Progress, *, needs_labels: bool = True) 
 
 def _trained(species: Species, job: Prepared, settings: TrainSettings, progress: Progress) -> Annotation:
     cutoff = species.settings.cutoff
-    return train_survey(job.survey, job.said.labels, job.verdicts, settings, species.target, cutoff, progress)
+    return train_survey(job.survey, job.said, job.verdicts, settings, species.target, cutoff, progress)
 
 
 def _changes(before: Annotation, after: Annotation) -> Changes | None:

@@ -1,0 +1,33 @@
+"""What to tell the user after training."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from math import sqrt
+from typing import Literal
+
+from gmil_core.pipeline.model_file import SavedModel
+
+BEYOND_CHANCE = 2.33  # standard errors: chance gets this far once in a hundred
+
+
+@dataclass(frozen=True)
+class Learned:
+    answer: Literal["yes", "no", "unknown"]
+    evidence: str
+
+
+def what_was_learned(saved: SavedModel) -> Learned:
+    summary = saved.model.summary
+    if (auc := summary.held_out_auc) is None:
+        return Learned("unknown", "There are too few labelled files to test on.")
+    yes = summary.positive_files
+    no = summary.negative_files
+    beats_chance = auc > 0.5 + BEYOND_CHANCE * sqrt((yes + no + 1) / (12 * yes * no))
+    return Learned("yes" if beats_chance else "no", f"On held-out files the AUC is {auc:.2f}; chance gives 0.50.")
+
+
+def training_notes(saved: SavedModel) -> list[str]:
+    """Choices that training made, which the user should know of."""
+    model = saved.model
+    return [f"Case {model.settings.case}, count threshold {model.threshold}. {model.fit.stop_reason}"]
