@@ -54,7 +54,7 @@ def read_labels(arguments: Namespace, source: Source) -> tuple[str, Labelling]:
             f"There are no labels for {source.title}. Give a sheet with --labels, "
             "or sort the files into folders named positive and negative."
         )
-    if not labelling.labels:
+    if not labelling.labels and not labelling.within:
         title = labelling.sheets[0].given.title
         raise InputError(f"{title} gives no file a label. Fill in its '{target}' column with yes and no.")
     for note in labelling.notes:

@@ -156,9 +156,11 @@ def derive(ledger: Ledger, species: int, files: FileIndex) -> Labelling:
         origin = f"{sheet.given.title} ({earlier + 1})" if earlier else sheet.given.title
         for name, label in _by_name(sheet.says.labels, files).items():
             claims[name].append(Claim(sheet.given.id, origin, label))
+        for name, placed in _by_name(sheet.says.within, files).items():
+            result.within |= {(name, where): label for where, label in placed.items()}
         result.sites |= _by_name(sheet.says.sites, files)
         result.times |= _by_name(sheet.says.times, files)
-        result.set_aside.update(file for file in sheet.says.labels if files.find(file) is None)
+        result.set_aside.update(file for file in (*sheet.says.labels, *sheet.says.within) if files.find(file) is None)
     for name, claim in _typed_claims(ledger, species, files, result):
         claims[name].append(claim)
     result.set_aside.update(each.file for each in ledger.verdicts(species) if files.find(each.file) is None)

@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from gmil_core.errors import InputError, name_some
 from gmil_core.formats.cells import FILE_HEADERS, Sheet, has_file_column, header_key, is_unknown, read_sheet
+from gmil_core.labels.places import POINT, STRETCH
 from gmil_core.labels.text import FileLabel, parse_label, parse_labels
 
 UNNAMED_TARGET = "label"
@@ -27,6 +28,8 @@ OTHER_HEADERS = (
     "lon",
     "latitude",
     "longitude",
+    *STRETCH,
+    *POINT,
 )
 NO_SPECIES = {"none", "nothing", "-", "noise", "background", "no", "absent", "0"}
 

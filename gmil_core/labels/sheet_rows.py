@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from gmil_core.errors import InputError
 from gmil_core.formats.cells import FILE_HEADERS, Sheet, is_unknown
 from gmil_core.labels.identity import FileIndex
+from gmil_core.labels.places import POINT, STRETCH, Place, place_in
 from gmil_core.labels.sheet import is_listed, label_cells, site_column, time_columns
 from gmil_core.labels.statements import FileRef, SheetReading
 from gmil_core.labels.text import FileLabel
@@ -26,6 +27,7 @@ class RowMatches:
 @dataclass(frozen=True)
 class SheetSays:
     labels: dict[FileRef, FileLabel] = field(default_factory=dict)
+    within: dict[FileRef, dict[Place, FileLabel]] = field(default_factory=dict)
     sites: dict[FileRef, str] = field(default_factory=dict)
     times: dict[FileRef, str] = field(default_factory=dict)
 
@@ -65,6 +67,8 @@ def read_rows(sheet: Sheet, reading: SheetReading, files: Mapping[str, FileRef])
     labels = label_cells(sheet, reading.target, reading.kind) if reading.target else [None] * len(sheet.rows)
     listed = bool(reading.target and is_listed(sheet, reading.target))
 
+    places = {name: column for name in (*STRETCH, *POINT) if (column := sheet.column(name)) is not None}
+
     says = SheetSays()
     first_row = {}
     for (number, cells), label in zip(sheet.rows, labels, strict=True):
@@ -78,13 +82,17 @@ def read_rows(sheet: Sheet, reading: SheetReading, files: Mapping[str, FileRef])
             says.times[file] = when
         if label is None:
             continue
-        earlier = says.labels.get(file)
+        place = place_in({name: cells[at] for name, at in places.items()}, file.name, f"{sheet.title}, row {number}")
+        earlier = says.within.get(file, {}).get(place) if place else says.labels.get(file)
         if earlier is None or (listed and label.present):  # a list of species may take a row for each
-            says.labels[file] = label
-            first_row[file] = number
+            if place:
+                says.within.setdefault(file, {})[place] = label
+            else:
+                says.labels[file] = label
+            first_row[file, place] = number
         elif not listed and earlier.spelled_out != label.spelled_out:
             raise InputError(
-                f"{sheet.title}, rows {first_row[file]} and {number}, disagree about '{file.name}': "
+                f"{sheet.title}, rows {first_row[file, place]} and {number}, disagree about '{file.name}': "
                 f"'{earlier.text}' and '{label.text}'. Keep one of them."
             )
     return says
