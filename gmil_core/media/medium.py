@@ -34,6 +34,7 @@ class Medium(ABC):
     # Formats that cannot be read are listed too, so that such files are reported and not passed over.
     suffixes: ClassVar[Sequence[str]] = ()
     place_columns: ClassVar[Sequence[str]] = ()
+    in_sequence: ClassVar[bool] = False  # a file's segments follow one another in time
     truth_form: ClassVar[str]
     truth_suffixes: ClassVar[Sequence[str]] = ()
 
@@ -44,6 +45,10 @@ class Medium(ABC):
     @abstractmethod
     def settled_by(self, one: Segments, places: Sequence[SegmentPlace], *, present: bool) -> list[Array]:
         """For each of these places in another cut of one file, which segments its answer must also be true of."""
+
+    @abstractmethod
+    def overlap_with(self, one: Segments, place: Sequence[float]) -> Array:
+        """How much of a place that a person selected lies in each segment of one file, in any unit."""
 
     def with_defaults(self, settings: CutSettings, paths: Sequence[Path]) -> CutSettings:
         """Settle from these files what the settings leave open."""

@@ -12,7 +12,7 @@ import guano
 
 from gmil_core.bags import Array
 from gmil_core.errors import UnusableFileError
-from gmil_core.media.audio.overlap import containing, covered_by
+from gmil_core.media.audio.overlap import containing, covered_by, seconds_within
 from gmil_core.media.audio.recording import Recording
 from gmil_core.media.audio.truth import timed_truth
 from gmil_core.media.cut_settings import DEFAULT_BAND_HZ, CutSettings
@@ -32,6 +32,7 @@ class Audio(Medium):
         *("caf", "au", "m4a", "aac", "wma", "wac", "w4v", "amr"),
     )
     place_columns = ("start_s", "end_s", "low_hz", "high_hz")
+    in_sequence = True
     truth_form = "Raven tables, Audacity labels or a CSV of timed events"
     truth_suffixes = TABLE_SUFFIXES
 
@@ -43,6 +44,9 @@ class Audio(Medium):
 
     def settled_by(self, one: Segments, places: Sequence[SegmentPlace], *, present: bool) -> list[Array]:
         return (containing if present else covered_by)(one.boxes, [place.box for place in places])
+
+    def overlap_with(self, one: Segments, place: Sequence[float]) -> Array:
+        return seconds_within(one, *place)
 
     def with_defaults(self, settings: CutSettings, paths: Sequence[Path]) -> CutSettings:
         """An open band is the default, lowered to what most of the recordings hold."""

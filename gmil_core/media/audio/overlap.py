@@ -7,13 +7,26 @@ from collections.abc import Sequence
 import numpy as np
 
 from gmil_core.bags import Array
-from gmil_core.media.segments import MOSTLY
+from gmil_core.errors import InputError
+from gmil_core.media.segments import MOSTLY, Segments
 
 Box = tuple[float, ...]
 
 
 def _shared(starts: Array, ends: Array, start: float, end: float) -> Array:
     return np.maximum(np.minimum(ends, end) - np.maximum(starts, start), 0)
+
+
+def seconds_within(one: Segments, first: float, last: float, bottom: float = 0, top: float = np.inf) -> Array:
+    """How long each segment of one recording lies within a stretch, and within its band if it has one."""
+    duration = one.extents[0, 0]
+    if not (0 <= first < last and first < duration):
+        raise InputError(
+            f"{first:g} to {last:g} s is not a stretch of '{one.names[0]}', which lasts {duration:.2f} s. "
+            "Give a start within it, and a later end."
+        )
+    start, end, low, high = one.boxes.T
+    return _shared(start, end, first, last) * (_shared(low, high, bottom, top) > 0)
 
 
 def containing(boxes: Array, accepted: Sequence[Box]) -> list[Array]:

@@ -12,7 +12,7 @@ from PIL import ExifTags, Image
 from gmil_core.bags import Array, sum_within
 from gmil_core.formats.dates import parse_moment
 from gmil_core.media.medium import Medium, Stamp
-from gmil_core.media.photo.regions import pack_regions, unpack_regions
+from gmil_core.media.photo.regions import pack_regions, pixels_within, unpack_regions
 from gmil_core.media.photo.truth import MASK_SUFFIXES, mask_truth
 from gmil_core.media.segments import MOSTLY, SegmentPlace, Segments
 from gmil_core.media.source import Source
@@ -46,6 +46,9 @@ class Photos(Medium):
         sizes = np.bincount(regions.ravel())
         inside = np.bincount(regions.ravel(), np.any(masks, axis=0).ravel()) >= MOSTLY * sizes
         return [inside & (np.bincount(regions[mask], minlength=len(sizes)) > 0) for mask in masks]
+
+    def overlap_with(self, one: Segments, place: Sequence[float]) -> Array:
+        return pixels_within(one, *place[:4])
 
     def stamp(self, path: Path) -> Stamp:
         # EXIF is optional, and its reader raises all manner of errors on damaged files.

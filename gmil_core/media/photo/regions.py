@@ -8,6 +8,8 @@ import numpy as np
 from PIL import Image
 
 from gmil_core.bags import Array
+from gmil_core.errors import InputError
+from gmil_core.media.segments import Segments
 
 
 def _edges(working: int, full: int) -> Array:
@@ -43,6 +45,24 @@ def pack_regions(regions: Array) -> Array:
 
 def unpack_regions(packed: Array) -> Array:
     return np.asarray(Image.open(io.BytesIO(packed.tobytes()), formats=["PNG"]))
+
+
+def pixels_within(one: Segments, x: float, y: float, width: float = 1, height: float = 1) -> Array:
+    """How many working pixels of each segment of one photo lie at a point, or in a rectangle, given at full size."""
+    across, down = one.extents[0].astype(int)
+    if not (0 <= x < across and 0 <= y < down):
+        raise InputError(
+            f"The point {x:g}, {y:g} is outside '{one.names[0]}', which is {across} by {down} pixels. "
+            "Count from the top left corner of the upright photo."
+        )
+    regions = unpack_regions(one.regions[0])
+
+    def reached(edges: Array, start: float, length: float) -> Array:
+        return (edges[1:] > start) & (edges[:-1] < int(start) + max(length, 1))
+
+    rows = reached(_edges(regions.shape[0], down), y, height)
+    columns = reached(_edges(regions.shape[1], across), x, width)
+    return np.bincount(regions[rows][:, columns].ravel(), minlength=len(one.boxes))
 
 
 def mask_png(regions: Array, marked: Array, size: tuple[int, int]) -> bytes:

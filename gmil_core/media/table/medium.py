@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+import numpy as np
+
 from gmil_core.bags import Array
 from gmil_core.errors import InputError, UnusableFileError
 from gmil_core.media.cut_settings import CutSettings
@@ -30,6 +32,16 @@ class Tables(Medium):
 
     def settled_by(self, one: Segments, places: Sequence[SegmentPlace], *, present: bool) -> list[Array]:
         return []  # one row says nothing of another
+
+    def overlap_with(self, one: Segments, place: Sequence[float]) -> Array:
+        """The place is the numbers of a first and a last segment."""
+        numbers = np.arange(len(one.boxes))
+        if not (chosen := (place[0] <= numbers) & (numbers <= place[1])).any():
+            raise InputError(
+                f"'{one.names[0]}' has no segments from {place[0]:g} to {place[1]:g}. "
+                f"Give a first and a last number from 0 to {len(numbers) - 1}."
+            )
+        return 1.0 * chosen
 
 
 TABLE = Tables()
