@@ -1,11 +1,25 @@
-"""The orders in which segments can be offered for checking."""
+"""The orders in which segments can be offered for checking.
+
+A queue is an array of rows. Filters and events narrow the mask of what is offered, so they combine with any order:
+
+    offered = (answers == UNKNOWN) & QueueFilter(sites=("marsh",), lowest=0.5).allows(annotation, files)
+    events = Events.of(annotation)  # from pipeline.events
+    queue = review_queue(annotation, "highest", events.leading(offered))
+    rows = events.rows_with(queue[0])  # what an answer to the first item is about
+"""
 
 from __future__ import annotations
 
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import date
+
 import numpy as np
 
-from gmil_core.bags import Array, offsets_of, positions_within
+from gmil_core.bags import Array
 from gmil_core.pipeline.annotation import Annotation
+from gmil_core.pipeline.ranks import files_of_rows, rank_within
+from gmil_core.pipeline.site_days import SiteDays
 
 ORDERS = {
     "useful": "Most useful",
@@ -18,27 +32,59 @@ REPEAT_COST = 0.05
 PER_DOUBTED_FILE = 3
 
 
-def _rank_in_file(values: Array, files: Array) -> Array:
-    """0 for each file's highest value, then 1, 2..."""
-    ranks = np.empty(len(values), int)
-    ranks[np.lexsort((-values, files))] = positions_within(offsets_of(np.bincount(files)))
-    return ranks
+@dataclass(frozen=True)
+class QueueFilter:
+    """No ``sites`` means all. A file with no date passes only while no day is set. The score is the posterior."""
+
+    sites: Collection[str] = ()
+    first_day: date | None = None
+    last_day: date | None = None
+    lowest: float = 0.0
+    highest: float = 1.0
+
+    def _allows_day(self, day: date | None) -> bool:
+        if day is None:
+            return not (self.first_day or self.last_day)
+        return (self.first_day or day) <= day <= (self.last_day or day)
+
+    def allows(self, annotation: Annotation, files: SiteDays) -> Array:
+        """A mask of the segments. ``files`` is of ``annotation.segments.names``."""
+        visits = zip(files.sites, files.days, strict=True)
+        allowed = [(not self.sites or site in self.sites) and self._allows_day(day) for site, day in visits]
+        scores = annotation.posterior
+        return np.repeat(allowed, annotation.segments.sizes) & (self.lowest <= scores) & (scores <= self.highest)
 
 
 def review_queue(annotation: Annotation, order: str, unchecked: Array, seed: int = 0) -> Array:
     """The rows of the ``unchecked`` segments, first to last."""
     rows = np.flatnonzero(unchecked)
-    files = np.repeat(np.arange(len(annotation.segments.names)), annotation.segments.sizes)[rows]
+    files = files_of_rows(annotation.segments)[rows]
     if order == "random" or not len(rows):
         return np.random.default_rng(seed).permutation(rows)
     if order == "highest":
         return rows[np.lexsort((-annotation.logits[rows], -annotation.posterior[rows]))]
     if order == "doubted":  # a file's likeliest segments show best whether it holds the target
-        ranks = _rank_in_file(annotation.logits[rows], files)
+        ranks = rank_within(annotation.logits[rows], files)
         doubts = annotation.doubts[files]
         ordered = np.lexsort((ranks, files, -doubts))
         doubted = doubts > annotation.saved.model.constants.doubted_above
         return rows[ordered[(doubted & (ranks < PER_DOUBTED_FILE))[ordered]]]
     # Nearest to even odds first, spread over files, since neighbours teach the same thing.
     openness = -np.abs(annotation.posterior[rows] - 0.5)
-    return rows[np.argsort(REPEAT_COST * _rank_in_file(openness, files) - openness, kind="stable")]
+    return rows[np.argsort(REPEAT_COST * rank_within(openness, files) - openness, kind="stable")]
+
+
+def in_confirmed_visits(annotation: Annotation, files: SiteDays, verdicts: Array) -> Array:
+    """A mask of the segments whose site and day already has a yes among the ``verdicts``."""
+    visits = files.visit_numbers[files_of_rows(annotation.segments)]
+    return np.isin(visits, visits[verdicts == 1])
+
+
+def best_of_each_visit(annotation: Annotation, files: SiteDays, offered: Array, verdicts: Array) -> Array:
+    """The best ``offered`` row of each site and day that has no yes yet, then the second best of each, and so on.
+
+    After a yes, ask again, or drop the rows that are ``in_confirmed_visits``.
+    """
+    rows = review_queue(annotation, "highest", offered & ~in_confirmed_visits(annotation, files, verdicts))
+    visits = files.visit_numbers[files_of_rows(annotation.segments)[rows]]
+    return rows[np.argsort(rank_within(-np.arange(len(rows)), visits), kind="stable")]

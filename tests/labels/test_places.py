@@ -21,7 +21,9 @@ def spelled(labels):
 
 
 def test_stretches_stand_beside_the_files_row_or_without_it_and_may_overlap():
-    said = labelling("file,start_s,end_s,label|a.wav,,,yes|a.wav,0,2,no|a.wav,1.5,4,2-3 segments|b.wav,1,2,30%|b.wav,2,3,")
+    said = labelling(
+        "file,start_s,end_s,label|a.wav,,,yes|a.wav,0,2,no|a.wav,1.5,4,2-3 segments|b.wav,1,2,30%|b.wav,2,3,"
+    )
     assert spelled(said.labels) == {"a.wav": "yes"}
     assert spelled(said.within) == {
         ("a.wav", (0, 2)): "no",

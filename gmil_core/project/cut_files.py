@@ -1,0 +1,62 @@
+"""A project's files as a job once cut them, and how today's statements and files are matched to those."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from gmil_core.bags import Array
+from gmil_core.labels.identity import FileIndex
+from gmil_core.labels.labelling import Labelling
+from gmil_core.labels.statements import FileRef
+from gmil_core.labels.verdicts import SegmentAnswers, answer_segments
+from gmil_core.media.medium import Medium
+from gmil_core.media.segments import Segments
+from gmil_core.media.source import Source
+from gmil_core.project.inventory import look
+from gmil_core.project.labels import labelling_of
+from gmil_core.project.project import Project
+from gmil_core.project.species import Species
+
+
+def segment_arrays(segments: Segments) -> dict[str, Array]:
+    """For a container."""
+    arrays = {"offsets": segments.offsets, "boxes": segments.boxes, "extents": segments.extents}
+    if segments.regions:
+        arrays["regions"] = np.concatenate(segments.regions)
+        arrays["region_ends"] = np.cumsum([len(packed) for packed in segments.regions])
+    return arrays
+
+
+def segments_from(medium: Medium, names: list[str], arrays: Mapping[str, Array]) -> Segments:
+    regions = np.split(arrays["regions"], arrays["region_ends"][:-1]) if "regions" in arrays else ()
+    return Segments(medium, names, arrays["offsets"], arrays["boxes"], arrays["extents"], regions)
+
+
+class CutFiles:
+    """The files keep the names that they had then. ``contents`` has their digests, by which statements find them."""
+
+    segments: Segments
+    contents: Mapping[str, str]
+
+    def files(self, project: Project) -> FileIndex:
+        return project.ledger.index(self.contents)
+
+    def labelling(self, species: Species) -> Labelling:
+        return labelling_of(species, self.contents)
+
+    def answers(self, species: Species) -> SegmentAnswers:
+        project = species.project
+        return answer_segments(self.segments, self.files(project), project.ledger.verdicts(species.id))
+
+    def source(self, project: Project) -> Source:
+        """The files under their names of the time, wherever they are now. A replaced file is absent."""
+        inventory = look(project)
+        if not inventory.source.paths:
+            return inventory.source
+        index = inventory.index
+        found = {name: index.find(FileRef(name, content)) for name, content in self.contents.items()}
+        paths = {name: inventory.source.paths[present] for name, present in found.items() if present}
+        return replace(inventory.source, paths=paths, absent=tuple(name for name in found if name not in paths))
