@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -82,11 +83,38 @@ class Bags:
 
 
 @dataclass(frozen=True)
+class Blocks:
+    """Disjoint sets of instances within bags, each said to hold from ``low`` to ``high`` positive ones.
+
+    All three have a value for each instance. ``number`` tells a bag's blocks apart, and is UNKNOWN outside any.
+    A ``high`` of UNKNOWN makes a plain yes: at least one, for certain.
+    """
+
+    number: Array
+    low: Array
+    high: Array
+
+    def take(self, rows: Array) -> Blocks:
+        return Blocks(self.number[rows], self.low[rows], self.high[rows])
+
+
+@dataclass(frozen=True)
+class Parts:
+    """Bags cut into their blocks and the rest. ``labels`` has a bag for each part, whose instances are ``rows``."""
+
+    bags: Array
+    first_parts: Array
+    rows: Array
+    labels: Labels
+
+
+@dataclass(frozen=True)
 class Labels:
     """What people said of each bag and instance; ``UNKNOWN`` where they said nothing.
 
     A bag has either a ``presence`` of 1 or 0, which the labeler φ explains, or a range
-    ``low`` to ``high`` of positive instances. A verdict of 1 or 0 fixes one instance.
+    ``low`` to ``high`` of positive instances. A verdict of 1 or 0 fixes one instance; ``implied`` marks those
+    that follow from a stretch or a point, and were not given on the instance itself.
     """
 
     offsets: Array
@@ -94,6 +122,8 @@ class Labels:
     low: Array
     high: Array
     verdicts: Array
+    blocks: Blocks | None = None
+    implied: Array | None = None
 
     @classmethod
     def from_presence(cls, offsets: Array, presence: ArrayLike) -> Labels:
@@ -124,14 +154,56 @@ class Labels:
         return self.labelled & ~self.positive
 
     @property
+    def found(self) -> Array:
+        """Instances that are, or lie in a block that has, a known positive."""
+        return (self.verdicts == 1) | (self.blocks.low > 0 if self.blocks else False)
+
+    @property
+    def holding(self) -> Array:
+        """Positive bags, and unlabelled ones in which the thing was found."""
+        return self.positive | (~self.labelled & (sum_within(self.found, self.offsets) > 0))
+
+    @property
     def informative(self) -> Array:
-        """Bags with a label or a verdict."""
-        return self.labelled | (sum_within(self.verdicts != UNKNOWN, self.offsets) > 0)
+        """Bags with a label, a block or a verdict."""
+        return self.labelled | (sum_within(self.found | (self.verdicts != UNKNOWN), self.offsets) > 0)
+
+    @property
+    def checked(self) -> Array:
+        """Instances with a verdict of their own."""
+        return (self.verdicts != UNKNOWN) & (True if self.implied is None else ~self.implied)
 
     def without_verdicts(self) -> Labels:
-        return replace(self, verdicts=np.full_like(self.verdicts, UNKNOWN))
+        return replace(self, verdicts=np.where(self.checked, UNKNOWN, self.verdicts).astype(self.verdicts.dtype))
+
+    def of_files_alone(self) -> Labels:
+        """Without anything that was said of a place within a bag."""
+        return Labels(self.offsets, self.presence, self.low, self.high, np.full_like(self.verdicts, UNKNOWN))
+
+    @cached_property
+    def parts(self) -> Parts | None:
+        """Of the bags that have blocks."""
+        if self.blocks is None or not (inside := self.blocks.number != UNKNOWN).any():
+            return None
+        bags = np.flatnonzero(sum_within(inside, self.offsets))
+        rows = rows_of(self.offsets, bags)
+        owners = np.repeat(bags, self.sizes[bags])
+        rows = rows[np.lexsort((self.blocks.number[rows], owners))]
+        starts = np.flatnonzero(np.diff(owners, prepend=-1) | np.diff(self.blocks.number[rows], prepend=0))
+        said = self.blocks.take(rows[starts])
+        plain_yes = (said.number != UNKNOWN) & (said.high == UNKNOWN)
+        low = np.where(said.high == UNKNOWN, UNKNOWN, said.low)
+        labels = Labels(np.append(starts, len(rows)), np.where(plain_yes, 1, UNKNOWN), low, said.high, self.verdicts[rows])
+        return Parts(bags, np.append(np.searchsorted(owners[starts], bags), len(starts)), rows, labels)
 
     def take(self, chosen: Array) -> Labels:
-        verdicts = self.verdicts[rows_of(self.offsets, chosen)]
-        offsets = offsets_of(self.sizes[chosen])
-        return Labels(offsets, self.presence[chosen], self.low[chosen], self.high[chosen], verdicts)
+        rows = rows_of(self.offsets, chosen)
+        return Labels(
+            offsets_of(self.sizes[chosen]),
+            self.presence[chosen],
+            self.low[chosen],
+            self.high[chosen],
+            self.verdicts[rows],
+            self.blocks and self.blocks.take(rows),
+            None if self.implied is None else self.implied[rows],
+        )

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit, log_expit, logit
 
-from gmil_core.bags import UNKNOWN, Array
+from gmil_core.bags import UNKNOWN, Array, Parts, offsets_of
 from gmil_core.errors import InputError
+from gmil_core.model.blocks import part_likelihoods
 from gmil_core.model.forward_backward import forward_backward
 
 
@@ -20,6 +21,11 @@ class CountLikelihood:
     log_heads: Array
     offsets: Array
     log_ratios: Array
+    # Where bags have blocks: their parts, and ℓ of each.
+    within: tuple[Parts, CountLikelihood] | None = None
+
+    def head(self, bag: int) -> Array:
+        return self.log_heads[self.offsets[bag] : self.offsets[bag + 1]]
 
 
 @dataclass(frozen=True)
@@ -46,12 +52,37 @@ def fix_verdicts(logits: Array, verdicts: Array) -> Array:
     return np.where(verdicts == UNKNOWN, logits, np.where(verdicts == 1, np.inf, -np.inf))
 
 
+def _infer_blocks(logits: Array, likelihood: CountLikelihood, posterior: Array, states: Array, evidence: Array) -> None:
+    """Correct the last three for the bags that have blocks."""
+    if likelihood.within is None:
+        return
+    parts, own = likelihood.within
+    logits = logits[parts.rows]
+    offsets = parts.labels.offsets
+    heads = []
+    lengths = []
+    for bag, first, stop in zip(parts.bags, parts.first_parts[:-1], parts.first_parts[1:], strict=True):
+        said = (own.log_heads, own.offsets[first : stop + 1], own.log_ratios[first:stop])
+        head, length, joint = part_likelihoods(
+            logits, offsets[first : stop + 1], *said, likelihood.head(bag), likelihood.log_ratios[bag]
+        )
+        heads.append(head)
+        lengths.append(length)
+        evidence[bag] = np.logaddexp.reduce(joint)
+        possible = evidence[bag] > -np.inf
+        states[likelihood.offsets[bag] : likelihood.offsets[bag + 1]] = np.exp(joint - evidence[bag]) if possible else 0
+    ratios = own.log_ratios + np.repeat(likelihood.log_ratios[parts.bags], np.diff(parts.first_parts))
+    head_offsets = offsets_of(np.concatenate(lengths))
+    posterior[parts.rows] = forward_backward(logits, offsets, np.concatenate(heads), head_offsets, ratios)[1]
+
+
 def infer(logits: Array, offsets: Array, likelihood: CountLikelihood, verdicts: Array) -> Inference:
     checked = np.flatnonzero(verdicts != UNKNOWN)
     fixed = fix_verdicts(logits, verdicts) if len(checked) else np.ascontiguousarray(logits, dtype=float)
     prior, posterior, states, log_evidence = forward_backward(
         fixed.astype(float, copy=False), offsets, likelihood.log_heads, likelihood.offsets, likelihood.log_ratios
     )
+    _infer_blocks(fixed, likelihood, posterior, states, log_evidence)
     prior[checked] = expit(logits[checked])
     posterior[checked] = verdicts[checked]
     log_verdicts = log_expit(np.where(verdicts[checked] == 1, logits[checked], -logits[checked])).sum()

@@ -12,6 +12,7 @@ from scipy.optimize import OptimizeResult, minimize
 from gmil_core.bags import Array, Labels, rows_of
 from gmil_core.model.constants import Constants
 from gmil_core.model.counts import CountLikelihood, Inference, infer
+from gmil_core.model.labeler_table import labeler_class
 from gmil_core.model.labelers import CountWeights, Labeler
 from gmil_core.model.likelihood import Tolerance, count_likelihood, count_weights
 from gmil_core.model.logistic import information, maximise_logistic
@@ -50,6 +51,11 @@ class Problem:
     l2: float
     constants: Constants
     tolerance: Tolerance = field(default_factory=Tolerance)
+    holds_threshold: bool = False  # φ must pass one half where it starts to
+
+    def starting_labeler(self, case: int, threshold: int, table_size: int | None) -> Labeler:
+        kind = labeler_class(case)
+        return (kind.held_at if self.holds_threshold else kind.rising_at)(threshold, table_size)
 
     @property
     def is_plentiful(self) -> bool:

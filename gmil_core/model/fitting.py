@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 from scipy.special import logit
 
-from gmil_core.bags import Array, Labels
+from gmil_core.bags import Array, Labels, sum_within
 from gmil_core.errors import InputError
 from gmil_core.model.constants import Constants
 from gmil_core.model.em import SOLVERS, Fit, Problem, Stopping
@@ -23,11 +23,14 @@ from gmil_core.threads import one_thread
 
 def check_trainable(labels: Labels, threshold: int | None) -> None:
     """Refuse labels from which nothing can be learned."""
-    if not labels.labelled.any():
+    if not labels.informative.any():
         raise InputError("No file has a label. Label some files yes and some no; blank means unknown.")
-    yes = labels.positive
+    yes = labels.holding
     # A count or share with an upper end says that some instances are negative, as a no does.
     no = labels.negative | (labels.ranged & (labels.high < labels.sizes))
+    no |= sum_within(labels.verdicts == 0, labels.offsets) > 0
+    if parts := labels.parts:
+        no[parts.bags] |= sum_within(parts.labels.ranged & (parts.labels.high < parts.labels.sizes), parts.first_parts) > 0
     if not (yes.any() and no.any()):
         have, need = ("yes", "no") if yes.any() else ("no", "yes")
         raise InputError(
@@ -105,7 +108,7 @@ def fit_case(
     @cache
     def run(case: int, threshold: int) -> Fit:
         stage = "Training" if settings.threshold else f"Trying a count threshold of {threshold}"
-        labeler = labeler_class(case).rising_at(threshold, settings.table_size)
+        labeler = problem.starting_labeler(case, threshold, settings.table_size)
         start = starting_weights(problem, threshold) if weights is None else weights
         return solve(problem, start, labeler, stopping, lambda done: progress(stage, done / (done + 20)))
 

@@ -30,14 +30,14 @@ compiled = njit(cache=True, nogil=True, error_model="numpy")
 
 
 @compiled
-def _log_add(a: float, b: float) -> float:
+def log_add(a: float, b: float) -> float:
     high = max(a, b)
     low = min(a, b)
     return high if low == -inf else high + log1p(exp(low - high))
 
 
 @compiled
-def _log_sigmoid(z: float) -> float:
+def log_sigmoid(z: float) -> float:
     return min(z, 0.0) - log1p(exp(-abs(z)))
 
 
@@ -202,7 +202,7 @@ def _tilted_pass(logits: Array, log_head: Array, log_ratio: float, q: Array, sta
             low = tilt
     scale = 0.0
     for z in logits:
-        scale += _log_add(_log_sigmoid(-z), _log_sigmoid(z) + tilt)
+        scale += log_add(log_sigmoid(-z), log_sigmoid(z) + tilt)
     return scale + _plain_pass(on, off, log_head - tilt * counts, log_ratio - tilt if has_tail else -inf, q, state)
 
 
@@ -210,13 +210,13 @@ def _tilted_pass(logits: Array, log_head: Array, log_ratio: float, q: Array, sta
 def _log_block(logits: Array, log_ratio: float, alpha: Array) -> None:
     m = alpha.shape[1] - 1
     for row in range(len(logits)):
-        on = _log_sigmoid(logits[row])
-        off = _log_sigmoid(-logits[row])
+        on = log_sigmoid(logits[row])
+        off = log_sigmoid(-logits[row])
         below = -inf
         for k in range(m + 1):
-            alpha[row + 1, k] = _log_add(off + alpha[row, k], on + below)
+            alpha[row + 1, k] = log_add(off + alpha[row, k], on + below)
             below = alpha[row, k]
-        alpha[row + 1, m] = _log_add(alpha[row + 1, m], on + log_ratio + below)
+        alpha[row + 1, m] = log_add(alpha[row + 1, m], on + log_ratio + below)
 
 
 @compiled
@@ -250,8 +250,8 @@ def _log_pass(logits: Array, log_head: Array, log_ratio: float, q: Array, state:
             alpha[0] = starts[block]
             _log_block(logits[first:stop], log_ratio, alpha)
         for i in range(stop - 1, first - 1, -1):
-            on = _log_sigmoid(logits[i])
-            off = _log_sigmoid(-logits[i])
+            on = log_sigmoid(logits[i])
+            off = log_sigmoid(-logits[i])
             beta[m + 1] = log_ratio + beta[m]
             if_on = 0.0
             if_off = 0.0
@@ -260,7 +260,7 @@ def _log_pass(logits: Array, log_head: Array, log_ratio: float, q: Array, state:
                 stay = off + beta[k]
                 if_on += exp(alpha[i - first, k] + up - log_evidence)
                 if_off += exp(alpha[i - first, k] + stay - log_evidence)
-                beta[k] = _log_add(up, stay)
+                beta[k] = log_add(up, stay)
             q[i] = if_on / (if_on + if_off)
     return log_evidence
 

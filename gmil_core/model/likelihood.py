@@ -10,6 +10,7 @@ from gmil_core.bags import UNKNOWN, Array, Labels, offsets_of, positions_within,
 from gmil_core.model.constants import Constants
 from gmil_core.model.counts import CountLikelihood, Inference
 from gmil_core.model.labelers import CountWeights, Labeler
+from gmil_core.model.labelers.threshold import ThresholdLabeler
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,10 @@ def count_likelihood(
             outside = np.flatnonzero(labels.ranged[bag] & (distance > 0))
             log_heads[outside] = -rate[bag[outside]] * distance[outside]
         log_ratios[capped] = -above[capped]
-    return CountLikelihood(log_heads, offsets, log_ratios)
+    if (parts := labels.parts) is None:
+        return CountLikelihood(log_heads, offsets, log_ratios)
+    of_parts = count_likelihood(parts.labels, ThresholdLabeler(1), replace(tolerance, slip=0.0), constants)
+    return CountLikelihood(log_heads, offsets, log_ratios, (parts, of_parts))
 
 
 def count_weights(labels: Labels, likelihood: CountLikelihood, inference: Inference, slip: float) -> CountWeights:
@@ -82,9 +86,15 @@ def count_weights(labels: Labels, likelihood: CountLikelihood, inference: Infere
 
 
 def contradicted(labels: Labels, threshold: int) -> Array:
-    """Bags whose verdicts rule their label out."""
+    """Bags whose verdicts and blocks rule their label out."""
     sure = sum_within(labels.verdicts == 1, labels.offsets)
     ruled_out = sum_within(labels.verdicts == 0, labels.offsets)
+    if parts := labels.parts:
+        said = parts.labels
+        least = np.maximum(sum_within(said.verdicts == 1, said.offsets), np.maximum(said.low, said.presence))
+        most = np.minimum(sum_within(said.verdicts != 0, said.offsets), np.where(said.ranged, said.high, said.sizes))
+        sure[parts.bags] = sum_within(least, parts.first_parts)
+        ruled_out[parts.bags] = sum_within(said.sizes - most, parts.first_parts)
     low = np.where(labels.presence == 1, threshold, labels.low)
     high = np.where(labels.presence == 0, threshold - 1, np.where(labels.ranged, labels.high, labels.sizes))
     return (sure > high) | ((labels.sizes - ruled_out < np.minimum(low, labels.sizes)) & (ruled_out > 0))

@@ -80,7 +80,7 @@ def _train_default(
     problems = {}
     for kernel, feature_map in maps.items():
         design = feature_map.design(bags.features, constants, basis if kernel else None, single=True)
-        problems[kernel] = Problem(design, labels, l2, constants, Tolerance(rough=True))
+        problems[kernel] = Problem(design, labels, l2, constants, Tolerance(rough=True), settings.threshold is not None)
 
     choice = Choice(True, l2, settings.case or next(iter(LABELERS)), settings.threshold or 1)
     trial = None

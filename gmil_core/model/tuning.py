@@ -106,7 +106,7 @@ class Tuner:
         fit = run_fast(
             problem,
             starting_weights(problem, choice.threshold),
-            labeler_class(choice.case).rising_at(choice.threshold, self.settings.table_size),
+            problem.starting_labeler(choice.case, choice.threshold, self.settings.table_size),
             Stopping(self.constants.iterations_before_slip) if choice.slip else roughly,
             lambda _: self.progress("Trying settings on held-out files", fraction),
         )

@@ -41,6 +41,11 @@ class Labeler(ABC):
     def rising_at(cls, threshold: int, table_size: int | None = None) -> Labeler:
         """Where training starts: a φ that passes one half at ``threshold``."""
 
+    @classmethod
+    def held_at(cls, threshold: int, table_size: int | None = None) -> Labeler:
+        """The same start, for a φ that must pass one half there however it is fitted."""
+        return cls.rising_at(threshold, table_size)
+
     @abstractmethod
     def log_likelihood(self, counts: Array, yes: Array) -> Array:
         """log φ(n) where ``yes``, else log(1 − φ(n))."""

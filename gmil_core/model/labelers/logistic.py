@@ -31,6 +31,11 @@ class LogisticLabeler(Labeler):
         slope = 4 / np.sqrt(threshold)
         return cls(float(-slope * (threshold - 0.5)), float(slope))
 
+    @classmethod
+    def held_at(cls, threshold: int, table_size: int | None = None) -> LogisticLabeler:
+        start = LogisticLabeler.rising_at(threshold)
+        return _HeldLogistic(start.intercept, start.slope, threshold - 0.5)
+
     @property
     def saturation(self) -> int:
         return int(np.clip(np.ceil((self.SATURATED - self.intercept) / max(self.slope, 1e-9)), 0, 2**40))
@@ -66,3 +71,28 @@ class LogisticLabeler(Labeler):
         counts = np.arange(len(weights.yes))
         residual = weights.yes - (weights.yes + weights.no) * expit(self.intercept + self.slope * counts)
         return np.array([residual.sum(), residual @ counts - weights.no_excess]) - self.RIDGE * parameters
+
+
+@dataclass(frozen=True)
+class _HeldLogistic(LogisticLabeler):
+    """Only its steepness is fitted."""
+
+    FLATTEST: ClassVar[float] = 1e-3
+    midpoint: float
+
+    def m_step(self, weights: CountWeights) -> LogisticLabeler:
+        design = np.arange(len(weights.yes))[:, None] - self.midpoint
+        ridge = np.array([self.RIDGE * (1 + self.midpoint**2)])
+        total = weights.yes + weights.no
+        fitted = maximise_logistic(design, weights.yes, np.array([self.slope]), ridge, trials=total, steps=25)
+        return self.with_parameters(np.maximum(fitted, self.FLATTEST))
+
+    def parameters(self) -> tuple[Array, Bounds]:
+        return np.array([self.slope]), [(self.FLATTEST, np.inf)]
+
+    def with_parameters(self, values: Array) -> LogisticLabeler:
+        return replace(self, intercept=float(-self.midpoint * values[0]), slope=float(values[0]))
+
+    def gradient(self, parameters: Array, weights: CountWeights) -> Array:
+        along = np.array([-self.midpoint, 1.0])
+        return np.array([super().gradient(parameters[0] * along, weights) @ along])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 import numpy as np
@@ -28,6 +28,10 @@ class TableLabeler(Labeler):
         last = table_size or max(10, 2 * threshold)
         return cls(tuple(0.05 if n < min(threshold, last) else 0.95 for n in range(last + 1)))
 
+    @classmethod
+    def held_at(cls, threshold: int, table_size: int | None = None) -> TableLabeler:
+        return _HeldTable(TableLabeler.rising_at(threshold, table_size and max(table_size, threshold)).values, threshold)
+
     @property
     def saturation(self) -> int:
         return len(self.values) - 1
@@ -47,7 +51,7 @@ class TableLabeler(Labeler):
             return self
         fitted = isotonic_regression(yes[seen] / (yes + no)[seen], weights=(yes + no)[seen]).x
         filled = np.interp(np.arange(len(self.values)), seen, fitted)  # counts that no bag reaches
-        return TableLabeler(tuple(np.clip(filled, self.EDGE, 1 - self.EDGE).tolist()))
+        return replace(self, values=tuple(np.clip(filled, self.EDGE, 1 - self.EDGE).tolist()))
 
     def parameters(self) -> tuple[Array, Bounds]:
         # The steps from 0 through the table to 1: keeping each at 0 or more keeps φ rising.
@@ -62,3 +66,35 @@ class TableLabeler(Labeler):
         phi = np.array(self.values)
         slope = self._pooled(weights.yes) / phi - self._pooled(weights.no) / (1 - phi)
         return (np.append(np.cumsum(slope[::-1])[::-1], 0.0) - slope @ phi) / parameters.sum()
+
+
+@dataclass(frozen=True)
+class _HeldTable(TableLabeler):
+    """Two tables: one from 0 to one half below the threshold, and one from there to 1."""
+
+    threshold: int
+
+    def m_step(self, weights: CountWeights) -> TableLabeler:
+        free = np.array(super().m_step(weights).values)
+        below = np.arange(len(free)) < self.threshold
+        held = np.where(below, np.minimum(free, 0.5 - self.EDGE), np.maximum(free, 0.5 + self.EDGE))
+        return replace(self, values=tuple(held.tolist()))
+
+    def parameters(self) -> tuple[Array, Bounds]:
+        steps = np.diff(np.insert(self.values, self.threshold, 0.5), prepend=0.0, append=1.0)
+        ends = (0, self.threshold, self.threshold + 1, len(steps) - 1)
+        return self.STEP_SUM * steps, [(self.EDGE * self.STEP_SUM * (i in ends), np.inf) for i in range(len(steps))]
+
+    def with_parameters(self, values: Array) -> TableLabeler:
+        halves = enumerate(np.split(values, [self.threshold + 1]))
+        phi = np.concatenate([(half + np.cumsum(steps[:-1]) / steps.sum()) / 2 for half, steps in halves])
+        return replace(self, values=tuple(phi.tolist()))
+
+    def gradient(self, parameters: Array, weights: CountWeights) -> Array:
+        phi = np.array(self.values)
+        slopes = np.split(self._pooled(weights.yes) / phi - self._pooled(weights.no) / (1 - phi), [self.threshold])
+        gradients = []
+        for slope, steps in zip(slopes, np.split(parameters, [self.threshold + 1]), strict=True):
+            risen = np.cumsum(steps[:-1]) / steps.sum()
+            gradients.append((np.append(np.cumsum(slope[::-1])[::-1], 0.0) - slope @ risen) / (2 * steps.sum()))
+        return np.concatenate(gradients)
