@@ -176,6 +176,10 @@ class Labels:
     def without_verdicts(self) -> Labels:
         return replace(self, verdicts=np.where(self.checked, UNKNOWN, self.verdicts).astype(self.verdicts.dtype))
 
+    def with_found_as_yes(self) -> Labels:
+        """Under a threshold of 1, a bag in which the thing was found is a yes."""
+        return replace(self, presence=np.where(self.holding & ~self.labelled, 1, self.presence))
+
     def of_files_alone(self) -> Labels:
         """Without anything that was said of a place within a bag."""
         return Labels(self.offsets, self.presence, self.low, self.high, np.full_like(self.verdicts, UNKNOWN))
@@ -193,7 +197,9 @@ class Labels:
         said = self.blocks.take(rows[starts])
         plain_yes = (said.number != UNKNOWN) & (said.high == UNKNOWN)
         low = np.where(said.high == UNKNOWN, UNKNOWN, said.low)
-        labels = Labels(np.append(starts, len(rows)), np.where(plain_yes, 1, UNKNOWN), low, said.high, self.verdicts[rows])
+        labels = Labels(
+            np.append(starts, len(rows)), np.where(plain_yes, 1, UNKNOWN), low, said.high, self.verdicts[rows]
+        )
         return Parts(bags, np.append(np.searchsorted(owners[starts], bags), len(starts)), rows, labels)
 
     def take(self, chosen: Array) -> Labels:

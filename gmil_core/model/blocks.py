@@ -45,8 +45,8 @@ def _count_weights(logits: Array, log_head: Array, log_ratio: float, last: int, 
 def _added(total: Array, part: Array, bag_ratio: float) -> Array:
     last = len(total) - 1
     result = np.full(last + 1, -inf)
-    for a in np.flatnonzero(total > -inf):
-        for k in range(len(part)):
+    for a in range(len(total)):
+        for k in range(len(part) if total[a] > -inf else 0):
             excess = (a + k - last) * bag_ratio if a + k > last else 0.0
             result[min(a + k, last)] = log_add(result[min(a + k, last)], total[a] + part[k] + excess)
     return result
@@ -56,15 +56,21 @@ def _added(total: Array, part: Array, bag_ratio: float) -> Array:
 def _summed_out(weights: Array, log_head: Array, bag_ratio: float, length: int) -> Array:
     """For each count k below ``length``: log Σ_a exp(weights[a]) ℓ(a + k)."""
     result = np.full(length, -inf)
-    for a in np.flatnonzero(weights > -inf):
-        for k in range(length):
+    for a in range(len(weights)):
+        for k in range(length if weights[a] > -inf else 0):
             result[k] = log_add(result[k], weights[a] + _at(log_head, bag_ratio, a + k))
     return result
 
 
 @compiled
 def part_likelihoods(
-    logits: Array, offsets: Array, log_heads: Array, head_offsets: Array, log_ratios: Array, bag_head: Array, bag_ratio: float
+    logits: Array,
+    offsets: Array,
+    log_heads: Array,
+    head_offsets: Array,
+    log_ratios: Array,
+    bag_head: Array,
+    bag_ratio: float,
 ) -> tuple[Array, Array, Array]:
     """For the parts of one bag. Returns their new heads, flat, the heads' lengths, and log P(bag's state, all said)."""
     parts = len(offsets) - 1

@@ -12,7 +12,6 @@ from gmil_core.bags import Array, Labels, sum_within
 from gmil_core.errors import InputError
 from gmil_core.model.constants import Constants
 from gmil_core.model.em import SOLVERS, Fit, Problem, Stopping
-from gmil_core.model.labeler_table import labeler_class
 from gmil_core.model.labelers.threshold import ThresholdLabeler
 from gmil_core.model.likelihood import range_middles
 from gmil_core.model.logistic import maximise_logistic
@@ -30,7 +29,9 @@ def check_trainable(labels: Labels, threshold: int | None) -> None:
     no = labels.negative | (labels.ranged & (labels.high < labels.sizes))
     no |= sum_within(labels.verdicts == 0, labels.offsets) > 0
     if parts := labels.parts:
-        no[parts.bags] |= sum_within(parts.labels.ranged & (parts.labels.high < parts.labels.sizes), parts.first_parts) > 0
+        no[parts.bags] |= (
+            sum_within(parts.labels.ranged & (parts.labels.high < parts.labels.sizes), parts.first_parts) > 0
+        )
     if not (yes.any() and no.any()):
         have, need = ("yes", "no") if yes.any() else ("no", "yes")
         raise InputError(

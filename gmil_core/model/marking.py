@@ -14,7 +14,7 @@ import numpy as np
 from scipy.optimize import brentq, minimize_scalar
 from scipy.special import expit
 
-from gmil_core.bags import UNKNOWN, Array, Labels
+from gmil_core.bags import Array, Labels
 from gmil_core.model.constants import Constants
 from gmil_core.model.likelihood import range_middles
 from gmil_core.model.trained import Boost, TrainedModel
@@ -89,7 +89,7 @@ def boost_from_verdicts(model: TrainedModel, logits: Array, labels: Labels) -> B
     """The likeliest boost given the verdicts. ``logits`` must come from weights that did not see them."""
     constants = model.constants
     unchecked = labels.without_verdicts()
-    checked = np.flatnonzero(labels.verdicts != UNKNOWN)
+    checked = np.flatnonzero(labels.checked)
 
     def refined(boost: Boost, name: str) -> Boost:
         def surprise(value: float) -> float:

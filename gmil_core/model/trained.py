@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy.special import expit
 
-from gmil_core.bags import UNKNOWN, Array, Labels, positions_within
+from gmil_core.bags import Array, Labels, positions_within
 from gmil_core.model.constants import Constants
 from gmil_core.model.counts import BagPosterior, CountLikelihood, Inference, fix_verdicts, infer, infer_bag
 from gmil_core.model.em import Fit
@@ -43,7 +43,7 @@ class TrainingSummary:
 
     @classmethod
     def of(cls, labels: Labels) -> TrainingSummary:
-        return cls(int(labels.positive.sum()), int(labels.negative.sum()), int((labels.verdicts != UNKNOWN).sum()))
+        return cls(int(labels.positive.sum()), int(labels.negative.sum()), int(labels.checked.sum()))
 
 
 def presence_evidence(logits: Array, offsets: Array, labeler: Labeler, answer: int, constants: Constants) -> Array:
@@ -97,6 +97,8 @@ class TrainedModel:
     def infer_counts(self, logits: Array, labels: Labels) -> BagPosterior:
         """For one bag, with the whole distribution of its count."""
         logits, likelihood = self._given(logits, labels, len(logits))
+        if likelihood.within and (found := infer(logits, labels.offsets, likelihood, labels.verdicts)).states.any():
+            return BagPosterior(found.posterior, found.states, float(found.log_evidence[0]))
         return infer_bag(fix_verdicts(logits, labels.verdicts), likelihood.log_heads)
 
     def count_interval(self, logits: Array, labels: Labels) -> list[int]:

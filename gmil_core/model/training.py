@@ -47,6 +47,8 @@ def train_model(
     doubts = np.zeros(len(bags))
     if not (labels.presence == 1).any():  # φ explains yes and no, and counts leave it nothing to learn
         settings = replace(settings, case=ThresholdLabeler.case, threshold=settings.threshold or 1)
+    if settings.threshold == 1 and settings.preset != "paper":
+        labels = labels.with_found_as_yes()
     if settings.preset == "paper":
         model = _train_published(bags.take(known), labels.take(known), settings, progress, constants)
     else:

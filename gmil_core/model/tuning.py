@@ -12,7 +12,7 @@ from gmil_core.model.constants import Constants
 from gmil_core.model.doubts import Doubts, weigh_doubts, without_doubted
 from gmil_core.model.em import Fit, Problem, Stopping, run_fast
 from gmil_core.model.fitting import search_threshold, starting_weights
-from gmil_core.model.labeler_table import LABELERS, labeler_class
+from gmil_core.model.labeler_table import LABELERS
 from gmil_core.model.labelers.threshold import ThresholdLabeler
 from gmil_core.model.settings import TrainSettings
 from gmil_core.model.trained import presence_log_odds

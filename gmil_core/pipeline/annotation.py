@@ -13,6 +13,7 @@ from scipy.special import expit
 from gmil_core.bags import UNKNOWN, Array, Labels, positions_within, rows_of, sum_within
 from gmil_core.errors import InputError, count_of
 from gmil_core.labels.for_model import as_labels
+from gmil_core.labels.local_labels import LocalLabels, Place, Within, settle_places
 from gmil_core.labels.text import FileLabel
 from gmil_core.media.segments import Segments
 from gmil_core.model.counts import Inference
@@ -38,6 +39,7 @@ class Annotation:
     verdicts: Array
     # For each file trained on: whether it was said to hold the thing, and the chance that this was wrong.
     judged: Mapping[str, tuple[bool, float]] = field(default_factory=dict)
+    within: Within = field(default_factory=dict)
 
     @cached_property
     def doubts(self) -> Array:
@@ -50,8 +52,12 @@ class Annotation:
         return sum_within(self.marked, self.segments.offsets).astype(int)
 
     @cached_property
+    def _local(self) -> LocalLabels | None:
+        return settle_places(self.segments, self.within, self.verdicts) if self.within else None
+
+    @cached_property
     def labels(self) -> Labels:
-        return as_labels(self.segments.names, self.segments.offsets, self.file_labels, self.verdicts)
+        return as_labels(self.segments, self.file_labels, self.verdicts, self._local)
 
     @cached_property
     def inference(self) -> Inference:
@@ -63,9 +69,10 @@ class Annotation:
 
     @cached_property
     def posterior(self) -> Array:
-        if not self.file_labels:
-            return np.where(self.verdicts == UNKNOWN, self.probability, self.verdicts)
-        untouched = np.repeat(~self.labels.labelled, self.segments.sizes) & (self.verdicts == UNKNOWN)
+        if not self.labels.informative.any():
+            return self.probability
+        spoken_of = self.labels.labelled | self.labels.holding
+        untouched = np.repeat(~spoken_of, self.segments.sizes) & (self.labels.verdicts == UNKNOWN)
         return np.where(untouched, self.probability, self.inference.posterior.round(DECIMALS))
 
     @cached_property
@@ -77,9 +84,18 @@ class Annotation:
         texts = [label.text if (label := self.file_labels.get(name)) else "" for name in self.segments.names]
         return np.array(texts, dtype=object)
 
+    @cached_property
+    def _within_by_file(self) -> Mapping[str, Within]:
+        by_file: dict[str, dict[tuple[str, Place], FileLabel]] = {}
+        for key, label in self.within.items():
+            by_file.setdefault(key[0], {})[key] = label
+        return by_file
+
     def take(self, files: Array) -> Annotation:
         rows = rows_of(self.segments.offsets, files)
-        return replace(self, segments=self.segments.take(files), logits=self.logits[rows], verdicts=self.verdicts[rows])
+        segments = self.segments.take(files)
+        within = {key: label for name in segments.names for key, label in self._within_by_file.get(name, {}).items()}
+        return replace(self, segments=segments, logits=self.logits[rows], verdicts=self.verdicts[rows], within=within)
 
     def of_file(self, file: int) -> Annotation:
         return self.take(np.array([file]))
@@ -137,9 +153,8 @@ class Annotation:
         unusable = model.unusable_labels(labels)
         for file, (name, text) in enumerate(zip(self.segments.names, self.label_texts, strict=True)):
             if conflicts[file]:
-                problems[name] = (
-                    f"Its verdicts contradict its label '{text}'. The verdicts win, and the label is ignored."
-                )
+                rivals = "stretches, points or verdicts" if name in self._within_by_file else "verdicts"
+                problems[name] = f"Its {rivals} contradict its label '{text}'. They win, and the label is ignored."
             elif unusable[file]:
                 size = count_of(int(labels.sizes[file]), "segment")
                 problems[name] = f"It has only {size}, too few for its label '{text}', so the label is ignored."
@@ -148,6 +163,8 @@ class Annotation:
                 problems[name] = (
                     f"Its label '{text}' is doubted ({doubt:.0%}): judged by the other files, it {looks} the target."
                 )
+        for name, unused in self._local.problems.items() if self._local else ():
+            problems[name] = " ".join([problems.get(name, ""), *unused[:3]]).strip()
         return problems
 
     def report_problems(self, report: Report) -> None:

@@ -8,6 +8,7 @@ from gmil_core.bags import Array
 from gmil_core.evaluation.comparison import Study
 from gmil_core.labels.for_model import as_labels, no_verdicts
 from gmil_core.labels.labelling import Labelling
+from gmil_core.labels.local_labels import settle_places
 from gmil_core.labels.visits import Visits
 from gmil_core.pipeline.survey import Survey
 
@@ -16,5 +17,7 @@ def study_of(survey: Survey, visits: Visits, said: Labelling, truth: Array | Non
     segments = survey.segments
     names = np.array(segments.names, dtype=object)
     sites = np.array([visits.site(name) for name in segments.names], dtype=object)
-    labels = as_labels(segments.names, segments.offsets, said.labels, no_verdicts(segments))
+    unchecked = no_verdicts(segments)
+    local = settle_places(segments, said.within, unchecked) if said.within else None
+    labels = as_labels(segments, said.labels, unchecked, local).with_found_as_yes()
     return Study(names, survey.bags, sites, survey.twins, truth, labels)

@@ -6,6 +6,7 @@ from gmil_core.bags import Array
 from gmil_core.errors import InputError
 from gmil_core.labels.for_model import as_labels
 from gmil_core.labels.labelling import Labelling
+from gmil_core.labels.local_labels import settle_places
 from gmil_core.model.settings import TrainSettings
 from gmil_core.model.training import train_model
 from gmil_core.pipeline.annotation import Annotation
@@ -25,7 +26,8 @@ def train_survey(
 ) -> Annotation:
     segments = survey.segments
     file_labels = said.labels
-    labels = as_labels(segments.names, segments.offsets, file_labels, verdicts)
+    local = settle_places(segments, said.within, verdicts) if said.within else None
+    labels = as_labels(segments, file_labels, verdicts, local)
     try:
         training = train_model(survey.bags, labels, settings, progress)
     except InputError as error:
@@ -35,6 +37,7 @@ def train_survey(
             f"{error} ({len(lost):,} labelled files were skipped; '{lost[0]}': {survey.report.reasons[lost[0]][0]})"
         ) from error
     doubts = zip(segments.names, training.doubts.round(4).tolist(), strict=True)
-    judged = {name: (file_labels[name].present, doubt) for name, doubt in doubts if doubt}
+    judged = {name: (file_labels[name].present, doubt) for name, doubt in doubts if doubt and name in file_labels}
     saved = SavedModel(training.model, survey.extractor, target, cutoff)
-    return Annotation(saved, segments, training.model.logits(survey.bags.features), file_labels, verdicts, judged)
+    logits = saved.logits(survey.bags.features, segments)
+    return Annotation(saved, segments, logits, file_labels, verdicts, judged, said.within)

@@ -94,8 +94,9 @@ class Run:
     def annotation(self, species: Species) -> Annotation:
         """With the labels, verdicts and cut-off as they are now."""
         saved = replace(self.saved, cutoff=species.settings.cutoff, target=species.target)
-        labels = self.labelling(species).labels
-        return Annotation(saved, self.segments, self.logits, labels, self.answers(species).verdicts, self.judged)
+        said = self.labelling(species)
+        verdicts = self.answers(species).verdicts
+        return Annotation(saved, self.segments, self.logits, said.labels, verdicts, self.judged, said.within)
 
     def current_report(self, species: Species, annotation: Annotation) -> Report:
         """With the problems of the labels as they are now."""

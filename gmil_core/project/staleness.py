@@ -21,7 +21,8 @@ TRUTH = "the truth"
 def current_inputs(species: Species, inventory: Inventory) -> dict[str, str]:
     """A fingerprint of each thing that a result may depend on."""
     settings = species.settings
-    labels = current_labelling(species, inventory).labels
+    said = current_labelling(species, inventory)
+    labels = said.labels | {repr(place): label for place, label in said.within.items()}
     verdicts = [verdict.id for verdict in species.project.ledger.verdicts(species.id)]
     return {
         FILES: inventory.fingerprint,

@@ -59,7 +59,7 @@ def prepare(species: Species, progress: Progress, *, needs_labels: bool = True) 
     cut = project.cut_settings(source.medium)
     if needs_labels:
         said.check()
-        check_file_labels(said, cut)
+        check_file_labels(said, cut, has_verdicts=bool(verdicts))
     digests = {name: seen.digest for name, seen in inventory.read.items()}
     kept = kept_extractor(project, cut, digests.values())
     survey = load_survey(source, kept[0] if kept else cut, project.cache, Workers(), progress, project.network, digests)

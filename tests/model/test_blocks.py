@@ -18,7 +18,13 @@ from gmil_core.model.likelihood import Tolerance, count_likelihood
 
 SIZE = 7
 WORLDS = np.array(list(itertools.product([0, 1], repeat=SIZE)))
-LABELERS = [ThresholdLabeler(1), ThresholdLabeler(3), LogisticLabeler(20, 9), LogisticLabeler(-2, 1), TableLabeler((0.1, 0.4, 0.8))]
+LABELERS = [
+    ThresholdLabeler(1),
+    ThresholdLabeler(3),
+    LogisticLabeler(20, 9),
+    LogisticLabeler(-2, 1),
+    TableLabeler((0.1, 0.4, 0.8)),
+]
 RANGES = st.sampled_from([(1, 1), (1, 2), (2, 3), (2, 9)])
 
 

@@ -30,7 +30,9 @@ class TableLabeler(Labeler):
 
     @classmethod
     def held_at(cls, threshold: int, table_size: int | None = None) -> TableLabeler:
-        return _HeldTable(TableLabeler.rising_at(threshold, table_size and max(table_size, threshold)).values, threshold)
+        return _HeldTable(
+            TableLabeler.rising_at(threshold, table_size and max(table_size, threshold)).values, threshold
+        )
 
     @property
     def saturation(self) -> int:
