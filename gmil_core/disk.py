@@ -46,6 +46,18 @@ def inside(folder: Path, name: str) -> Path:
     return folder.joinpath(*relative.parts)
 
 
+def check_not_held(path: Path) -> None:
+    """Windows neither opens for writing nor replaces a file that Excel has open."""
+    try:
+        if path.is_file():
+            path.open("r+b").close()
+    except PermissionError as error:
+        raise InputError(
+            f"{path} cannot be replaced: it is open in another program, such as Excel, or is read-only. "
+            "Close it, or name another file. No output has been changed."
+        ) from error
+
+
 def check_writable(path: Path) -> None:
     """Fail before a long run rather than after it."""
     if path.is_dir():
@@ -53,6 +65,7 @@ def check_writable(path: Path) -> None:
     existing = next(folder for folder in path.absolute().parents if folder.exists())
     if not existing.is_dir() or not os.access(existing, os.W_OK):
         raise InputError(f"{path} cannot be written, because {existing} is not a writable folder. Name another place.")
+    check_not_held(path)
 
 
 def _sync(path: Path, flags: int) -> None:

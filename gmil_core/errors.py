@@ -26,6 +26,18 @@ def count_of(number: int, noun: str) -> str:
     return f"{number:,} {noun}" + ("" if number == 1 else "s")
 
 
+def sizes_in_words(larger: float, smaller: float) -> tuple[str, str]:
+    """Two numbers of bytes in one unit, with as many decimals as it takes to tell them apart."""
+    unit, scale = next(
+        each for each in (("GB", 1e9), ("MB", 1e6), ("kB", 1e3), ("bytes", 1)) if max(smaller, 1) >= each[1]
+    )
+    for decimals in range(10):
+        texts = (f"{larger / scale:,.{decimals}f} {unit}", f"{smaller / scale:,.{decimals}f} {unit}")
+        if texts[0] != texts[1] and abs(round(smaller / scale, decimals) * scale - smaller) <= 0.05 * smaller:
+            break
+    return texts
+
+
 def import_extra(module: str, extra: str) -> ModuleType:
     try:
         return import_module(module)

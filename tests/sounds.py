@@ -47,3 +47,27 @@ def marked(table):
 
 def true_calls(folder):
     return marked(pd.read_csv(folder / "truth.csv").assign(label=1))
+
+
+def add_chunk(path, name, content):
+    whole = path.read_bytes() + name + len(content).to_bytes(4, "little") + content + bytes(len(content) % 2)
+    path.write_bytes(whole[:4] + (len(whole) - 8).to_bytes(4, "little") + whole[8:])
+    return path
+
+
+def write_audiomoth(path, recorded, samples):
+    """With the comment that the firmware writes, as in `05:30:00 03/05/2026 (UTC+2)`."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with soundfile.SoundFile(path, "w", RATE, 1, "PCM_16") as file:
+        file.comment = f"Recorded at {recorded} by AudioMoth 24E144085F256163 at medium gain while battery was 4.1V."
+        file.write(samples)
+    return path
+
+
+def leave_out_silence(path, at_s, blocks):
+    """Put in the block by which a triggered AudioMoth stands for so many silent blocks of 256 samples."""
+    content = bytearray(path.read_bytes())
+    start = (content.index(b"data") + 8 + round(2 * at_s * RATE)) // 512 * 512
+    mark = [1 if blocks >> bit & 1 else -1 for bit in range(32)] + [0] * 224
+    content[start : start + 512] = np.array(mark, "<i2").tobytes()
+    path.write_bytes(content)

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from argparse import Namespace
+from copy import deepcopy
 
 from gmil_core.bags import Array
 from gmil_core.cli import inputs
-from gmil_core.cli.console import progress_bar, say
+from gmil_core.cli.accounting import account_for, early_report
+from gmil_core.cli.console import progress_bar, say, say_report
 from gmil_core.cli.outputs import wanted_exports, write_outputs
 from gmil_core.cli.sheets import read_labels
 from gmil_core.errors import count_of, name_some
@@ -16,7 +18,6 @@ from gmil_core.labels.for_model import check_file_labels, no_verdicts
 from gmil_core.labels.identity import FileIndex
 from gmil_core.labels.sheet import names_a_species
 from gmil_core.labels.verdict_sheet import answers_from_sheet, other_species_in, read_verdict_sheet
-from gmil_core.labels.visits import Visits
 from gmil_core.media.opening import open_source
 from gmil_core.model.settings import DEFAULT_CUTOFF
 from gmil_core.pipeline.annotation import check_cutoff
@@ -48,16 +49,18 @@ def run(arguments: Namespace) -> None:
         check_file_labels(said, cut)
         if source.other_columns:
             say(f"Columns not used as features: {name_some(source.other_columns, 10)}.")
+        visits = account_for(arguments, source, targets, said, target)
         with progress_bar() as progress:
             workers = inputs.workers(arguments)
             survey = load_survey(source, cut, inputs.feature_cache(), workers, progress, arguments.feature_model)
             verdicts = _verdicts(checked, target, survey)
+            survey.report.note_sheets(said)
+            survey.report.note_visits(visits)
+            say_report(told := deepcopy(survey.report), early_report(visits))
             annotation = train_survey(survey, said, verdicts, settings, target, cutoff, progress)
         for note in training_notes(annotation.saved):
             say(note)
         learned = what_was_learned(annotation.saved)
         say(f"Learned: {learned.answer}. {learned.evidence}")
         annotation.report_problems(survey.report)
-        survey.report.note_sheets(said)
-        results = Results(annotation.saved, Visits(source, said, arguments.group), survey.report)
-        write_outputs(targets, [annotation], results, arguments.out)
+        write_outputs(targets, [annotation], Results(annotation.saved, visits, survey.report), arguments.out, told)

@@ -6,6 +6,7 @@ from argparse import Namespace
 
 from gmil_core.baselines import METHODS
 from gmil_core.cli import inputs
+from gmil_core.cli.accounting import account_for, early_report
 from gmil_core.cli.console import progress_bar, say, say_report
 from gmil_core.cli.outputs import wanted_exports
 from gmil_core.cli.sheets import read_labels
@@ -16,7 +17,6 @@ from gmil_core.evaluation.trust import judge
 from gmil_core.formats.table_writing import csv_bytes
 from gmil_core.labels.for_model import check_file_labels
 from gmil_core.labels.labelling import Labelling
-from gmil_core.labels.visits import Visits
 from gmil_core.media.opening import open_source
 from gmil_core.model.settings import TrainSettings
 from gmil_core.pipeline.comparing import study_of
@@ -60,6 +60,8 @@ def run(arguments: Namespace) -> None:
         cut = inputs.cut_settings(arguments, source)
         if truth := source.medium.read_truth(source, arguments.truth, arguments.truth_column):
             truth.checked(arguments.positive)
+            if truth.unmatched:
+                say(truth.unmatched_in_words)
         elif plan.thresholds:
             raise InputError("--thresholds makes file labels from true segment labels. Give --truth or --truth-column.")
         if arguments.group and not arguments.labels and not source.sites(arguments.group):
@@ -69,14 +71,18 @@ def run(arguments: Namespace) -> None:
         said = Labelling() if plan.thresholds and not arguments.labels else read_labels(arguments, source)[1]
         if not plan.thresholds:
             check_file_labels(said, cut)
+        visits = account_for(arguments, source, (), said)
         with progress_bar() as progress:
             workers = inputs.workers(arguments)
             survey = load_survey(source, cut, inputs.feature_cache(), workers, progress, arguments.feature_model)
+            survey.report.note_sheets(said)
+            survey.report.note_visits(visits)
+            survey.report.note_absent(truth.unmatched if truth else (), "The truth")
+            say_report(survey.report, early_report(visits))
             known = truth.of(survey.segments, survey.extractor.segmenter, arguments.positive) if truth else None
-            study = study_of(survey, Visits(source, said, arguments.group), said, known)
+            study = study_of(survey, visits, said, known)
             comparison = compare(study, plan, Workers(arguments.jobs).map, progress)
     write_file(arguments.out, csv_bytes(comparison.rows))
     if arguments.report:
         write_file(arguments.report, csv_bytes(survey.report.table()))
-    say_report(survey.report)
     _summarise(comparison, plan)

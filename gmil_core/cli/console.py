@@ -37,10 +37,17 @@ def progress_bar() -> Iterator[Progress]:
         yield progress
 
 
-def say_report(report: Report) -> None:
+def say_problems(report: Report, earlier: Report | None = None) -> None:
+    """Leaves out what was said of an ``earlier`` state of the report."""
+    known = earlier.reasons if earlier else {}
+    fresh = {name: [each for each in said if each not in known.get(name, [])] for name, said in report.reasons.items()}
+    names = sorted((name for name in fresh if fresh[name]), key=lambda name: (report.statuses[name], name))
+    for name in names[:PROBLEMS_SHOWN]:
+        say(f"  {report.statuses[name]}: {name}: {' '.join(fresh[name])}")
+    if len(names) > PROBLEMS_SHOWN:
+        say(f"  and {len(names) - PROBLEMS_SHOWN:,} more; --report lists them all.")
+
+
+def say_report(report: Report, earlier: Report | None = None) -> None:
     say(report.summary())
-    problems = sorted(report.reasons, key=lambda name: (report.statuses[name], name))
-    for name in problems[:PROBLEMS_SHOWN]:
-        say(f"  {report.statuses[name]}: {name}: {' '.join(report.reasons[name])}")
-    if len(problems) > PROBLEMS_SHOWN:
-        say(f"  and {len(problems) - PROBLEMS_SHOWN:,} more; --report lists them all.")
+    say_problems(report, earlier)

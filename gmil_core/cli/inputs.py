@@ -11,6 +11,7 @@ from gmil_core.media.catalog import segmenter_named
 from gmil_core.media.cut_settings import CutSettings
 from gmil_core.media.source import Source
 from gmil_core.model.settings import TrainSettings
+from gmil_core.pipeline.first_look import advice_on_cut
 from gmil_core.pipeline.workers import Workers
 
 CUT_OPTIONS = {
@@ -44,6 +45,8 @@ def cut_settings(arguments: Namespace, source: Source) -> CutSettings:
                 say(f"--{option} is ignored: it does not apply to {subject}.")
     settings = CutSettings(segments, **chosen)
     announce_features(arguments, settings)
+    if advice := advice_on_cut(source, settings):
+        say(advice)
     return settings
 
 

@@ -12,6 +12,7 @@ from gmil_core.exports.catalog import all_exports
 from gmil_core.exports.export import Export, FolderExport, Results
 from gmil_core.exports.writing import write_exports
 from gmil_core.pipeline.annotation import Annotation
+from gmil_core.pipeline.report import Report
 
 INPUTS = {
     "data": "DATA",
@@ -27,7 +28,7 @@ def wanted_exports(arguments: Namespace) -> dict[Export, Path]:
     given = vars(arguments)
     targets = {export: path for export in all_exports() if (path := given.get(export.option.replace("-", "_")))}
     taken = {given[option].resolve(): name for option, name in INPUTS.items() if given.get(option)}
-    taken |= {path.resolve(): "--labels" for path in given.get("labels", ())}
+    taken |= {path.resolve(): f"--{option}" for option in ("labels", "metadata") for path in given.get(option, ())}
     for export, path in targets.items():
         name = f"--{export.option}"
         export.check_target(path)
@@ -40,7 +41,10 @@ def wanted_exports(arguments: Namespace) -> dict[Export, Path]:
     return targets
 
 
-def write_outputs(targets: Mapping[Export, Path], parts: Iterable[Annotation], results: Results, out: Path) -> None:
+def write_outputs(
+    targets: Mapping[Export, Path], parts: Iterable[Annotation], results: Results, out: Path, told: Report | None = None
+) -> None:
+    """``told`` is the report as it was last shown."""
     medium = results.saved.extractor.settings.medium
     for export in targets:
         if export.medium and not export.suits(medium):
@@ -48,5 +52,7 @@ def write_outputs(targets: Mapping[Export, Path], parts: Iterable[Annotation], r
     write_exports({export: path for export, path in targets.items() if export.suits(medium)}, parts, results)
     for notice in results.notices:
         say(notice)
-    say_report(results.report)
+    results.report.note_visits(results.visits)
+    if results.report != told:
+        say_report(results.report, told)
     say(f"Wrote {count_of(results.segments, 'segment')} to {out}; {sum(results.marks.values()):,} are labelled 1.")

@@ -9,12 +9,12 @@ from argparse import Namespace
 from dataclasses import replace
 
 from gmil_core import limits
+from gmil_core.cli.accounting import account_for, early_report
 from gmil_core.cli.console import progress_bar
 from gmil_core.cli.inputs import announce_features, feature_cache, workers
 from gmil_core.cli.outputs import wanted_exports, write_outputs
 from gmil_core.exports.export import Results
 from gmil_core.formats.cells import read_bytes
-from gmil_core.labels.visits import Visits
 from gmil_core.media.opening import open_source
 from gmil_core.pipeline.annotation import check_cutoff
 from gmil_core.pipeline.model_file import read_model
@@ -33,9 +33,10 @@ def run(arguments: Namespace) -> None:
     run_name = hashlib.sha256(os.fsencode(out.resolve())).hexdigest()[:16]
     with open_source(arguments.data, run_name=run_name) as source, progress_bar() as progress:
         check_applicable(saved, source)
-        results = Results(saved, Visits(source), Report(), scratch_folders={out: done} if source.paths else {})
+        visits = account_for(arguments, source, targets, target=saved.target)
+        results = Results(saved, visits, Report(), scratch_folders={out: done} if source.paths else {})
         parts = predict(
             saved, source, feature_cache(), workers(arguments), results.report, progress, arguments.feature_model, done
         )
-        write_outputs(targets, parts, results, out)
+        write_outputs(targets, parts, results, out, early_report(visits))
     shutil.rmtree(done, ignore_errors=True)

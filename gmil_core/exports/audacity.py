@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from gmil_core.exports.events import event_table
+from gmil_core.exports.events import events_as_played
 from gmil_core.exports.export import Entry, FolderExport, Results
 from gmil_core.formats.table_writing import one_line
 from gmil_core.media.audio.medium import AUDIO
@@ -27,4 +27,5 @@ class AudacityLabels(FolderExport):
     medium = AUDIO
 
     def entries(self, one: Annotation, results: Results) -> Iterator[Entry]:
-        yield results.stem(one.segments.names[0]), ".labels.txt", audacity_labels(event_table(one), one.saved.target)
+        content = audacity_labels(events_as_played(one, results), one.saved.target)
+        yield results.stem(one.segments.names[0]), ".labels.txt", content

@@ -8,13 +8,19 @@ import pandas as pd
 from gmil_core.errors import InputError, count_of, name_some
 from gmil_core.exports.export import Results, SummaryExport
 from gmil_core.formats.table_writing import csv_bytes
+from gmil_core.labels.visits import Visits
 
 NO_SITE = "unknown site"
+NO_DATES = (
+    "No file has a date, so there can be no table by date. Add a 'date' column to the label sheet, "
+    "or keep the recorders' file names, such as 20260503_053000.WAV."
+)
 
 
 def _detections(results: Results) -> tuple[pd.DataFrame, list[str]]:
     """1 if any segment is marked, 0 if none is, missing if no file was usable; and the files with no date."""
     visits = results.visits
+    visits.check_times()
     marks = results.marks
     times = {name: visits.time(name) for name in dict.fromkeys([*visits.source.names, *marks])}
     rows = [
@@ -23,10 +29,7 @@ def _detections(results: Results) -> tuple[pd.DataFrame, list[str]]:
         if time
     ]
     if not rows:
-        raise InputError(
-            "No file has a date, so there can be no table by date. Add a 'date' column to the label sheet, "
-            "or keep the recorders' file names, such as 20260503_053000.WAV."
-        )
+        raise InputError(NO_DATES)
     table = pd.DataFrame(rows, columns=["site", "date", "found"]).groupby(["site", "date"]).found.max().unstack()
     undated = [name for name, time in times.items() if not time]
     return table.astype("Int8").rename_axis(columns=None).reset_index(), undated
@@ -36,6 +39,11 @@ class DetectionTable(SummaryExport):
     label = "detections (CSV)"
     file_name = "detections.csv"
     about = "Sites by dates, for occupancy models: 1 found, 0 recorded but not found, NA no usable file."
+
+    def check_visits(self, visits: Visits) -> None:
+        visits.check_times()
+        if not any(map(visits.time, visits.source.names)):
+            raise InputError(NO_DATES)
 
     def content(self, results: Results) -> bytes:
         table, undated = _detections(results)

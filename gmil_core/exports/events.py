@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import astuple, dataclass
+from datetime import timedelta, timezone
 
+import numpy as np
 import pandas as pd
 
 from gmil_core.bags import Array
 from gmil_core.exports.export import Results, TableExport
+from gmil_core.labels.visits import Visits
 from gmil_core.media.audio.medium import AUDIO
+from gmil_core.media.audio.recorder_tags import expansion_or_one, silences_left_out
 from gmil_core.pipeline.annotation import Annotation
 
 COLUMNS = ["file", "event", *AUDIO.place_columns, "segments", "posterior"]
@@ -58,6 +63,27 @@ def event_table(annotation: Annotation) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=COLUMNS).round(dict.fromkeys(AUDIO.place_columns, 6))
 
 
+def events_as_played(one: Annotation, results: Results) -> pd.DataFrame:
+    """One file's events where a sound editor shows them, which for a time-expanded file is later and lower."""
+    events = event_table(one)
+    factor = expansion_or_one(results.visits.source.paths.get(one.segments.names[0]))
+    events[["start_s", "end_s"]] *= factor
+    events[["low_hz", "high_hz"]] /= factor
+    return events
+
+
+def _clock_times(name: str, starts_s: Array, visits: Visits) -> list[str]:
+    moment = visits.dating(name).moment
+    if not (moment and moment.has_clock):
+        return [""] * len(starts_s)
+    if path := visits.source.paths.get(name):
+        with suppress(OSError):
+            places, missing = silences_left_out(path)
+            starts_s = starts_s + np.append(0, missing.cumsum())[np.searchsorted(places, starts_s)]
+    first = moment.time.replace(tzinfo=timezone(offset)) if (offset := moment.time.utcoffset()) else moment.time
+    return [(first + timedelta(seconds=round(start, 3))).isoformat(timespec="milliseconds") for start in starts_s]
+
+
 class EventTable(TableExport):
     label = "events (CSV)"
     file_name = "events.csv"
@@ -65,4 +91,10 @@ class EventTable(TableExport):
     medium = AUDIO
 
     def rows(self, part: Annotation, results: Results) -> pd.DataFrame:
-        return event_table(part)
+        events = event_table(part)
+        sites = []
+        times = []
+        for name, starts in events.groupby("file", sort=False).start_s:
+            sites += [results.visits.site(name)] * len(starts)
+            times += _clock_times(name, starts.to_numpy(), results.visits)
+        return events.assign(species=part.saved.target, site=sites, datetime=times)

@@ -15,8 +15,9 @@ from typing import ClassVar
 
 import pandas as pd
 
-from gmil_core.disk import check_writable, inside, replacing
+from gmil_core.disk import check_not_held, check_writable, inside, replacing
 from gmil_core.errors import count_of, name_some
+from gmil_core.exports.manifest import read_manifest
 from gmil_core.exports.owned_folder import owned_folder
 from gmil_core.formats.table_writing import csv_bytes, table_writer
 from gmil_core.labels.identity import FileIndex
@@ -81,6 +82,9 @@ class Export(ABC):
     def check_target(self, path: Path) -> None:
         check_writable(path)
 
+    def check_visits(self, visits: Visits) -> None:  # noqa: B027 (most need no sites or times)
+        """Refuse before the work, if the sites and times will not do."""
+
     def details(self, results: Results) -> str:
         """More to say on the page. Raises InputError if it cannot be made."""
         return ""
@@ -133,6 +137,9 @@ class FolderExport(Export):
 
     def check_target(self, path: Path) -> None:
         check_writable(path / "file")
+        for record in read_manifest(path):
+            if record.export == self.option:
+                check_not_held(inside(path, record.name))
 
     def download(self, annotation: Annotation, results: Results) -> bytes:
         buffer = io.BytesIO()

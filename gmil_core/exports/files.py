@@ -7,6 +7,7 @@ import pandas as pd
 
 from gmil_core.bags import sum_within
 from gmil_core.exports.export import Results, TableExport
+from gmil_core.labels.visits import Visits
 from gmil_core.pipeline.annotation import Annotation
 
 
@@ -35,10 +36,15 @@ class FileTable(TableExport):
 
     def rows(self, part: Annotation, results: Results) -> pd.DataFrame:
         table = part.overview()
-        times = map(results.visits.time, table.file)
+        moments = [results.visits.dating(name).moment for name in table.file]
         table.insert(1, "site", [results.visits.site(name) for name in table.file])
-        table.insert(2, "time", [time.isoformat(" ") if time else "" for time in times])
-        return table.assign(**part.segments.medium.file_columns(part.saved.extractor.settings)).join(_amounts(part))
+        table.insert(2, "time", [f"{moment.time:%Y-%m-%d %H:%M:%S}" if moment else "" for moment in moments])
+        table = table.assign(**part.segments.medium.file_columns(part.saved.extractor.settings)).join(_amounts(part))
+        offsets = [moment.time.utcoffset() if moment else None for moment in moments]
+        return table.assign(utc_offset=[np.nan if each is None else each.total_seconds() / 3600 for each in offsets])
+
+    def check_visits(self, visits: Visits) -> None:
+        visits.check_times()
 
     def details(self, results: Results) -> str:
         results.visits.check_times()

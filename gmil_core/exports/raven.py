@@ -3,23 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 
 import pandas as pd
 
-from gmil_core.exports.events import event_table
+from gmil_core.exports.events import events_as_played
 from gmil_core.exports.export import Entry, FolderExport, Results
 from gmil_core.formats.table_writing import one_line
 from gmil_core.media.audio.medium import AUDIO
 from gmil_core.pipeline.annotation import Annotation
 
-HEADER = "Selection,View,Channel,Begin Time (s),End Time (s),Low Freq (Hz),High Freq (Hz),Annotation"
+HEADER = (
+    "Selection,View,Channel,Begin Time (s),End Time (s),Low Freq (Hz),High Freq (Hz),Annotation,"
+    "Begin File,File Offset (s)"
+)
 
 
-def raven_table(events: pd.DataFrame, annotation: str, channel: int) -> bytes:
+def raven_table(events: pd.DataFrame, annotation: str, channel: int, file: str) -> bytes:
     lines = [HEADER.replace(",", "\t")]
     for number, event in enumerate(events.itertuples(), 1):
         place = f"{event.start_s:.6f}\t{event.end_s:.6f}\t{event.low_hz:.1f}\t{event.high_hz:.1f}"
-        lines.append(f"{number}\tSpectrogram 1\t{max(channel, 1)}\t{place}\t{one_line(annotation)}")
+        within = f"{one_line(file)}\t{event.start_s:.6f}"
+        lines.append(f"{number}\tSpectrogram 1\t{max(channel, 1)}\t{place}\t{one_line(annotation)}\t{within}")
     return "".join(f"{line}\n" for line in lines).encode()
 
 
@@ -30,5 +35,9 @@ class RavenTables(FolderExport):
     medium = AUDIO
 
     def entries(self, one: Annotation, results: Results) -> Iterator[Entry]:
-        content = raven_table(event_table(one), one.saved.target, one.saved.extractor.settings.channel)
-        yield results.stem(one.segments.names[0]), ".Table.1.selections.txt", content
+        name = one.segments.names[0]
+        file = results.visits.source.paths.get(name, PurePosixPath(name)).name  # as on disk, if it was renamed here
+        file = file if file.isprintable() else PurePosixPath(name).name
+        channel = one.saved.extractor.settings.channel
+        content = raven_table(events_as_played(one, results), one.saved.target, channel, file)
+        yield results.stem(name), ".Table.1.selections.txt", content

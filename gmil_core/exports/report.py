@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from copy import deepcopy
+
 from gmil_core.exports.export import Results, SummaryExport
 from gmil_core.formats.table_writing import csv_bytes
 
@@ -12,4 +14,6 @@ class ReportTable(SummaryExport):
     about = "One row per file: ok, warning or skipped, and why."
 
     def content(self, results: Results) -> bytes:
-        return csv_bytes(results.report.table())
+        report = deepcopy(results.report)
+        report.note_visits(results.visits)
+        return csv_bytes(report.table())

@@ -18,3 +18,5 @@ def write_exports(targets: Mapping[Export, Path], parts: Iterable[Annotation], r
             results.count(part)
             for sink in sinks:
                 sink(part)
+        for export, path in targets.items():
+            export.check_target(path)  # one may have been opened in Excel meanwhile

@@ -1,60 +1,104 @@
-"""Dates and times as people, cameras and recorders write them."""
+"""Dates and times as people and cameras write them.
+
+dateutil fills in whatever a text leaves out, so it is given only what has the shape of a whole date.
+"""
 
 from __future__ import annotations
 
 import re
-from datetime import datetime
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime, time, timedelta, timezone
 
 from dateutil import parser
 
-# dateutil refuses `20260503_053000` and notes after the time, and takes EXIF's `2026:05:03` for a clock time.
-YEAR_FIRST = re.compile(
-    r"(?P<year>\d{4})[-/.:]?(?P<month>\d\d?)[-/.:]?(?P<day>\d\d?)"
-    r"(?:[ T_]+(?P<hour>\d\d?)(?::?|-(?=\d\d-\d\d))(?P<minute>\d\d)"
-    r"(?:(?::?|(?<=-\d\d)-)(?P<second>\d\d))?(?P<rest>.*))?"
+DATE = re.compile(
+    r"""(?:[a-z]{3,9}\.?,?\ )?(?:  # a weekday
+      (?P<year>(?:18|19|20)\d\d)(?=[-/.:]\d\d?[-/.:]\d\d?(?!\d)|-?\d{4})[-/.:]?(?P<month>\d\d?)[-/.:]?(?P<day>\d\d?)
+    | (?P<numbers>(?P<one>\d\d?)[-/.]\ ?(?P<other>\d\d?)(?:[-/.]\ ?\d{4}|[/.]\d\d)(?!\d))
+    | (?P<worded>\d\d?(?:st|nd|rd|th|\.)?[-/\ ]?[a-z]{3,9}\.?(?:,?[-/\ ]?\d{4}|[-/\ ]\d\d)(?![\d:])
+                |[a-z]{3,9}\.?[-\ ]\d\d?(?:st|nd|rd|th)?(?:,\ ?|[-\ ])\d{4})
+    )(?:T(?=\d)|[\ _,]*)(?:at\ )?(?P<rest>.*)""",
+    re.IGNORECASE | re.VERBOSE,
 )
-HALF_OF_DAY = re.compile(r"(?<![a-z])([ap])\.? ?m\b", re.IGNORECASE)
-DOUBTFUL = re.compile(
-    r"\d{4}[-/.:]?1[12]$"  # a month, not 1 or 2 January
-    r"|(?!19|20)\d{6}$"  # a year of two digits, at either end
-    r"|(.*[ T_])?\d\d?-\d\d?( |$)"  # a range of days or hours
-    r"|.*\D\d{4} \d\d-\d\d-\d\d"  # dateutil takes the dashes of this time for an offset
+CLOCK = re.compile(
+    r"""(?P<hour>\d\d?)
+    (?: (?:[:h]|(?<!\b0)\.|-(?=\d\d-\d\d)|) (?P<minute>\d\d)
+        (?:(?:[:.]|(?<=-\d\d)-|(?<=\d{4}))(?P<second>\d\d)(?:[.,]\d+)?)?
+      | (?=\ ?[ap]\.?\ ?m) )
+    (?:\ ?(?P<half>[ap])\.?\ ?m\b\.?)?
+    (?:\ ?(?P<zone>(?:Z|UTC|GMT)\b(?:[+-][\d:]+)?|\+[\d:]+|(?<=:\d\d:\d\d)-[\d:]+|(?<=\d{3})-\d\d:\d\d|-[01]\d[03]0\b))?
+    (?P<remark>\D.*)?""",
+    re.IGNORECASE | re.VERBOSE,
 )
-# What a text leaves out is filled in from these, and so shows as a difference.
-FILLERS = (datetime(2000, 1, 1), datetime(2004, 3, 28))
-EARLIEST_YEAR = 1800
+# A spreadsheet gives a date cell a midnight, and a clock cell a day.
+PADDING = re.compile(r"^(?:0?0:00(?::00)?|12:00:00 AM) (?=\d)|\b(?:1899-12-3[01]|1900-01-01)[T ]")
+OFFSET = re.compile(r"(?:UTC|GMT|Z)? ?(?:([+-]?)(\d\d?)(?::?([0-5]\d)(?::00)?|[.,](0+|25|50?|75))?)?", re.IGNORECASE)
+MONTHS = 12
+WIDEST_OFFSET = timedelta(hours=14)
+
+
+@dataclass(frozen=True)
+class Moment:
+    """``time`` is midnight where there is no clock. ``unread`` is what stood in the clock's place."""
+
+    time: datetime
+    has_clock: bool = True
+    unread: str = ""
+
+
+def parse_offset(text: str) -> timezone | None:
+    """From `+02:00`, `-0700`, `UTC-5`, `5.5` or `Z`."""
+    text = text.strip().replace("\N{MINUS SIGN}", "-")
+    if not text or not (parts := OFFSET.fullmatch(text)):
+        return None
+    sign, hours, minutes, fraction = parts.groups("0")
+    size = timedelta(hours=float(f"{hours}.{fraction}"), minutes=int(minutes))
+    return timezone(-size if sign == "-" else size) if size <= WIDEST_OFFSET else None
+
+
+def parse_clock(text: str) -> time | None:
+    """The first time of day in the text, with its UTC offset if it has one."""
+    if not (parts := CLOCK.fullmatch(text.strip())):
+        return None
+    hour, minute, second = (int(parts[name] or 0) for name in ("hour", "minute", "second"))
+    half = (parts["half"] or "").lower()
+    if not half and hour < 12 and re.search(r"(?<![a-z])p\.? ?m\b", parts["remark"] or "", re.IGNORECASE):
+        return None  # in `11:30-1:30 PM`, the PM may or may not hold for the first time
+    if half and hour <= 12:
+        hour = hour % 12 + 12 * (half == "p")
+    if hour > 23 or max(minute, second) > 59:
+        return None
+    return time(hour, minute, second, tzinfo=parse_offset(parts["zone"] or ""))
+
+
+def day_comes_first(column: Iterable[str]) -> bool | None:
+    """What a column's own values prove of dates such as 03/05/2026. None if they prove neither order, or both."""
+    found = [parts for text in column if (parts := DATE.fullmatch(text.strip())) and parts["numbers"]]
+    day_first = any(int(parts["one"]) > MONTHS for parts in found)
+    month_first = any(int(parts["other"]) > MONTHS for parts in found)
+    return None if day_first == month_first else day_first
+
+
+def read_moment(text: str, day_first: bool | None = None) -> Moment | None:
+    """None unless it starts with a whole date, which can be read in only one way or in the order given."""
+    if not (parts := DATE.fullmatch(" ".join(text.split()))):
+        return None
+    if parts["numbers"] and day_first is None:
+        day_first = day_comes_first([text])
+        if day_first is None and int(parts["one"]) != int(parts["other"]):
+            return None
+    written = parts["worded"] or (parts["numbers"] or "{year}-{month}-{day}".format_map(parts)).replace(" ", "")
+    try:
+        day = parser.parse(written, dayfirst=bool(parts["worded"] or (parts["numbers"] and day_first)))
+    except (ValueError, ArithmeticError):
+        return None
+    rest = PADDING.sub("", parts["rest"])
+    clock = parse_clock(rest)
+    return Moment(day, False, rest) if clock is None else Moment(datetime.combine(day, clock))
 
 
 def parse_moment(text: str) -> datetime | None:
-    """The clock time as written, to the second and without its offset. None if reading it would take a guess."""
-    text = text.strip()
-    year_first = YEAR_FIRST.fullmatch(text)
-    if DOUBTFUL.match(text) and not (year_first and year_first["hour"]):
-        return None
-    if year_first and _half_of_day_is_elsewhere(year_first):
-        return None
-    spelled = _respelled(year_first) if year_first else text
-    day_may_lead = not re.match(r"\d{4}", spelled)
-    try:
-        one, other = (
-            parser.parse(spelled, default=filler, dayfirst=day_first, ignoretz=True)
-            for filler, day_first in zip(FILLERS, (False, day_may_lead), strict=True)
-        )
-    except (ValueError, ArithmeticError):
-        return None
-    year_is_written = year_first or (one.year >= EARLIEST_YEAR and str(one.year) in text)
-    return one.replace(microsecond=0) if one == other and year_is_written else None
-
-
-def _half_of_day_is_elsewhere(parts: re.Match[str]) -> bool:
-    """As in `11:30-1:30 PM`, where the PM may or may not hold for the first time."""
-    rest = re.sub(r"^[.,]\d+", "", parts["rest"] or "").lstrip()
-    half = HALF_OF_DAY.search(rest)
-    return half is not None and half.start() > 0 and half[1] in "pP" and int(parts["hour"]) < 12
-
-
-def _respelled(parts: re.Match[str]) -> str:
-    year, month, day, hour, minute, second = (int(number or 0) for number in parts.groups()[:6])
-    half = HALF_OF_DAY.search(parts["rest"] or "")
-    suffix = f" {half[1]}m" if half and hour <= 12 else ""
-    return f"{year:04d}-{month:02d}-{day:02d} {hour:02d}:{minute:02d}:{second:02d}{suffix}"
+    """One text by itself: the clock time as written, without its offset. None if reading it would take a guess."""
+    moment = read_moment(text)
+    return moment.time.replace(tzinfo=None) if moment and not moment.unread else None

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
 from gmil_core.bags import Array
+from gmil_core.formats.dates import Moment
 
 if TYPE_CHECKING:
     from gmil_core.media.cut_settings import CutSettings
@@ -23,7 +23,16 @@ class Stamp:
     """Where and when a file says that it was made, in the recorder's own clock time."""
 
     site: str = ""
-    time: datetime | None = None
+    moment: Moment | None = None
+
+
+@dataclass(frozen=True)
+class Glance:
+    """What a file's header shows: why it cannot be used, or what to know of it."""
+
+    fault: str = ""
+    warnings: tuple[str, ...] = ()
+    top_hz: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -56,6 +65,22 @@ class Medium(ABC):
 
     def stamp(self, path: Path) -> Stamp:
         return Stamp()
+
+    def glance(self, path: Path) -> Glance:
+        """From the header alone. May raise UnusableFileError."""
+        return Glance()
+
+    def advice(self, settings: CutSettings, glances: Iterable[Glance]) -> str:
+        """A caution, if the settings that were left open may not suit these files."""
+        return ""
+
+    def cautions(self, path: Path) -> list[str]:
+        """Warnings that do not come of decoding, and so are not cached with the features."""
+        return []
+
+    def decoding(self, path: Path) -> str:
+        """Names a way of reading this file that earlier releases lacked, so that their features are not reused."""
+        return ""
 
     def rounded(self, boxes: Array) -> Array:
         """Places as tables show them."""

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from gmil_core.disk import home
 from gmil_core.errors import InputError
-from gmil_core.media.folders import find_media, medium_of
+from gmil_core.media.folders import medium_of
 from gmil_core.media.source import Source, require_files
 from gmil_core.media.table.reading import TABLE_SUFFIXES, read_feature_table
 from gmil_core.media.table.source import TableSource
@@ -24,7 +24,7 @@ def is_zip(path: Path) -> bool:
 def read_source(data: Path, not_features: Sequence[str] = ()) -> Source:
     """Anything but a ZIP."""
     if data.is_dir():
-        return Source(data.resolve().name, find_media(data.absolute()))
+        return Source.of_folder(data.resolve().name, data.absolute())
     if not data.exists():
         raise InputError(f"There is no file or folder {data}. Check the path.")
     if medium_of(data.name):
@@ -45,4 +45,4 @@ def open_source(data: Path, not_features: Sequence[str] = (), run_name: str | No
         shutil.rmtree(left, ignore_errors=True)
     with tempfile.TemporaryDirectory(prefix=f"unpacked-{run_name or ''}-", dir=home()) as folder:
         unpack_zip(data, data.name, Path(folder), durable=False)
-        yield require_files(Source(data.name, find_media(Path(folder)), archive=data.absolute()))
+        yield require_files(Source.of_folder(data.name, Path(folder), data.absolute()))

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 from gmil_core.bags import Bags
-from gmil_core.errors import InputError, count_of
+from gmil_core.errors import InputError, count_of, name_some
 from gmil_core.media.catalog import media_by_suffix
-from gmil_core.media.folders import medium_of
+from gmil_core.media.folders import list_folder, medium_of
 from gmil_core.media.medium import Medium
 from gmil_core.media.segments import Segments
 
@@ -27,12 +27,22 @@ class ReadyMade:
 
 @dataclass(frozen=True)
 class Source:
-    """Recordings or photos. ``absent`` are known only by name, and ``archive`` is the ZIP that they came out of."""
+    """Recordings or photos. ``absent`` are known only by name, and ``archive`` is the ZIP that they came out of.
+
+    ``passed_over`` has the reason for each thing among them that may hold data but is not read.
+    """
 
     title: str
     paths: dict[str, Path] = field(default_factory=dict)
     absent: tuple[str, ...] = ()
     archive: Path | None = None
+    passed_over: Mapping[str, str] = field(default_factory=dict)
+    ignored: Sequence[str] = ()  # sheets, logs and the like
+
+    @classmethod
+    def of_folder(cls, title: str, folder: Path, archive: Path | None = None) -> Source:
+        found = list_folder(folder)
+        return cls(title, found.media, archive=archive, passed_over=found.passed_over, ignored=found.ignored)
 
     @property
     def names(self) -> list[str]:
@@ -81,8 +91,18 @@ class Source:
         skipped = f" {count_of(others, 'file')} of another kind will be skipped." if others else ""
         return f"{count_of(usable, self.medium.noun)}, {where}.{skipped}"
 
+    @property
+    def ignored_in_words(self) -> str:
+        return f"Ignored, as neither sound nor picture: {name_some(self.ignored, 5)}." if self.ignored else ""
+
+    def why_empty(self) -> str:
+        for name, reason in self.passed_over.items():
+            return f"It has '{name}': {reason}"
+        return self.ignored_in_words
+
 
 def require_files(source: Source) -> Source:
     if not source.names:
-        raise InputError(f"{source.title} holds no recordings or photos. Name the folder or ZIP that has them.")
+        refusal = f"{source.title} holds no recordings or photos. Name the folder or ZIP that has them."
+        raise InputError(f"{refusal} {source.why_empty()}".strip())
     return source

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from gmil_core.bags import Array
-from gmil_core.errors import InputError, name_some
+from gmil_core.errors import InputError, count_of, name_some
 from gmil_core.media.file_names import NameIndex
 from gmil_core.media.folders import is_clutter
 from gmil_core.media.segmenter import Segmenter
@@ -23,6 +23,14 @@ class Truth:
     classes: list[str]
     label: Callable[[Segments, Segmenter, Collection[str]], Array]
     first_is_default: bool = False
+    unmatched: Sequence[str] = ()  # the files that it is about, but that are not there
+
+    @property
+    def unmatched_in_words(self) -> str:
+        if not self.unmatched:
+            return ""
+        names = count_of(len(self.unmatched), "name")
+        return f"Not used: the truth about {names} that no file has ({name_some(self.unmatched)})."
 
     def of(self, segments: Segments, segmenter: Segmenter, positive: Sequence[str]) -> Array:
         return self.label(segments, segmenter, self.checked(positive)).astype(np.int8)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import shutil
 import zipfile
 import zlib
@@ -10,7 +11,7 @@ from typing import IO
 
 from gmil_core import limits
 from gmil_core.disk import inside, replacing
-from gmil_core.errors import InputError
+from gmil_core.errors import InputError, name_some, sizes_in_words
 from gmil_core.media.folders import is_clutter
 
 UTF8_NAMES = 0x800
@@ -27,11 +28,22 @@ def entry_name(entry: zipfile.ZipInfo) -> str:
     return name.replace("\\", "/").removeprefix("./")
 
 
+def _entries(title: str, opened: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
+    files = [(entry_name(entry), entry) for entry in opened.infolist()]
+    entries = {name: entry for name, entry in files if not name.endswith("/")}
+    lost = {name for name, entry in files if name in entries and entries[name].CRC != entry.CRC}
+    if lost := {name for name in lost if not is_clutter(name)}:
+        raise InputError(
+            f"{title} holds different files under one name, {name_some(sorted(lost))}. Zip the folder again."
+        )
+    return entries
+
+
 def unpack_zip(archive: Path | IO[bytes], title: str, folder: Path, *, durable: bool = True) -> list[str]:
     """Unpack as plain files, after checking every name and the total size. Returns the names."""
     try:
         with zipfile.ZipFile(archive) as opened:
-            entries = {entry_name(entry): entry for entry in opened.infolist() if not entry.is_dir()}
+            entries = _entries(title, opened)
             _check_size(title, list(entries.values()), folder)
             try:
                 targets = {name: inside(folder, name) for name in entries}
@@ -58,9 +70,16 @@ def _check_size(title: str, entries: list[zipfile.ZipInfo], folder: Path) -> Non
     mend = "Unpack it yourself and name the folder."
     if len(entries) > limits.ZIP_ENTRIES:
         raise InputError(f"{title} holds {len(entries):,} files; the limit is {limits.ZIP_ENTRIES:,}. {mend}")
-    limit = min(limits.ZIP_BYTES, max(limits.ZIP_SMALL_BYTES, limits.ZIP_EXPANSION * packed))
-    if size > limit:
-        raise InputError(f"{title} would unpack to {size / 1e9:,.1f} GB; its limit is {limit / 1e9:,.1f} GB. {mend}")
+    if size > limits.ZIP_BYTES:
+        unpacked, limit = sizes_in_words(size, limits.ZIP_BYTES)
+        raise InputError(f"{title} would unpack to {unpacked}; the limit is {limit}. {mend}")
+    if size > max(limits.ZIP_SMALL_BYTES, limits.ZIP_EXPANSION * packed):
+        unpacked, small = sizes_in_words(size, limits.ZIP_SMALL_BYTES)
+        raise InputError(
+            f"{title} would unpack to {unpacked}, {math.ceil(size / max(packed, 1)):,} times its own size; "
+            f"above {small}, the limit is {limits.ZIP_EXPANSION:,} times. {mend}"
+        )
     free = shutil.disk_usage(next(path for path in (folder, *folder.absolute().parents) if path.exists())).free
     if size > free:
-        raise InputError(f"{title} needs {size / 1e9:,.1f} GB, but {free / 1e9:,.1f} GB is free. Make room first.")
+        needed, room = sizes_in_words(size, free)
+        raise InputError(f"{title} needs {needed}, but only {room} is free. Make room first.")

@@ -10,6 +10,8 @@ import pandas as pd
 
 from gmil_core.errors import count_of
 from gmil_core.labels.labelling import Labelling
+from gmil_core.labels.visit_summary import visit_warnings
+from gmil_core.labels.visits import Visits
 
 
 @dataclass
@@ -24,7 +26,8 @@ class Report:
 
     def warn(self, name: str, reason: str) -> None:
         self.statuses[name] = "warning"
-        self.reasons.setdefault(name, []).append(reason)
+        if reason not in self.reasons.setdefault(name, []):
+            self.reasons[name].append(reason)
 
     def skip(self, name: str, reason: str) -> None:
         self.statuses[name] = "skipped"
@@ -34,8 +37,18 @@ class Report:
         for name, disagreement in said.disagreements.items():
             if self.statuses.get(name) != "skipped":
                 self.warn(name, f"Its labels disagree: {disagreement}")
-        for name in (name for sheet in said.sheets for name in sheet.unmatched if name not in self.statuses):
-            self.skip(name, "The label sheet names it, but there is no such file.")
+        self.note_absent((name for sheet in said.sheets for name in sheet.unmatched), "The label sheet")
+
+    def note_visits(self, visits: Visits) -> None:
+        used = [name for name, status in self.statuses.items() if status != "skipped"]
+        for name, warning in visit_warnings(visits, used).items():
+            self.warn(name, warning)
+        self.note_absent(visits.metadata.unmatched, "The metadata sheet")
+
+    def note_absent(self, names: Iterable[str], named_by: str) -> None:
+        for name in names:
+            if name not in self.statuses:
+                self.skip(name, f"{named_by} names it, but there is no such file.")
 
     @property
     def skipped(self) -> list[str]:

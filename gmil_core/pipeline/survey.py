@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from gmil_core.errors import InputError, UnusableFileError, name_some
 from gmil_core.media.cache import FeatureCache
 from gmil_core.media.cut_settings import CutSettings
 from gmil_core.media.extractor import Extractor
+from gmil_core.media.glances import cannot_open
 from gmil_core.media.medium import Medium
 from gmil_core.media.segments import FileSegments, Segments
 from gmil_core.media.source import Source
@@ -40,12 +42,21 @@ def digest_or_reason(path: Path) -> str | UnusableFileError:
     try:
         return content_digest(path)
     except OSError as error:
-        return UnusableFileError(f"It cannot be opened: {error.strerror}.")
+        return cannot_open(error)
+
+
+def _cache_key(medium: Medium, path: Path, digest: str) -> str:
+    with suppress(OSError):
+        if decoding := medium.decoding(path):
+            return hashlib.sha256(f"{digest} {decoding}".encode()).hexdigest()
+    return digest
 
 
 def describe_or_reason(cache: FeatureCache, extractor: Extractor, path: Path, digest: str) -> FileSegments | Exception:
+    medium = extractor.settings.medium
     try:
-        return cache.describe(extractor, path, digest)
+        found = cache.describe(extractor, path, _cache_key(medium, path, digest))
+        return replace(found, warnings=[*found.warnings, *medium.cautions(path)])
     except UnusableFileError as error:
         return error
 
@@ -57,11 +68,13 @@ def paths_to_read(source: Source, medium: Medium, report: Report) -> dict[str, P
         raise InputError(f"{source.title} holds no {medium.noun}s, which these settings are for. Check the path.")
     for name in source.paths.keys() - paths.keys():
         report.skip(name, f"It is not a {medium.noun}, which this run is for.")
+    for name, reason in source.passed_over.items():
+        report.skip(name, reason)
     return paths
 
 
 def nothing_usable(source: Source, report: Report) -> InputError:
-    first = report.skipped[0]
+    first = min(report.skipped, key=lambda name: name in source.passed_over)
     return InputError(f"No file in {source.title} can be used. For example, '{first}': {report.reasons[first][0]}")
 
 
@@ -104,7 +117,7 @@ def load_survey(
         raise nothing_usable(source, report)
 
     progress("Learning what the files are like", 0.0)
-    by_digest = {digest: paths[name] for name, digest in digests.items()}
+    by_digest = {_cache_key(settings.medium, paths[name], digest): paths[name] for name, digest in digests.items()}
     extractor = (cut if isinstance(cut, Extractor) else cache.learn(cut, by_digest)).with_network(network)
     tasks = [(paths[name], digest) for name, digest in digests.items()]
     found = cache.trimming(workers.map(partial(describe_or_reason, cache, extractor), tasks))

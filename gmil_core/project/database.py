@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from urllib.parse import quote
 
 from gmil_core import __version__
 from gmil_core.errors import InputError
@@ -41,7 +43,8 @@ def damaged(path: Path, error: object) -> InputError:
 def transaction(path: Path) -> Iterator[sqlite3.Connection]:
     """All of the block's changes are on disk when it ends, or none are."""
     try:
-        uri = f"{path.absolute().as_uri()}?mode=rw"
+        # Slashes are escaped too, or SQLite would take the server of a network path for a host, and refuse it.
+        uri = f"file:{quote(os.fsencode(path.absolute()), safe='')}?mode=rw"
         with closing(sqlite3.connect(uri, uri=True, timeout=BUSY_SECONDS)) as connection, connection:
             connection.execute("PRAGMA foreign_keys = ON")
             yield connection

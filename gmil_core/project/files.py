@@ -67,10 +67,11 @@ def relocate(project: Project, path: Path) -> None:
 
 def add_uploads(project: Project, uploads: Uploads) -> None:
     keep_uploads(uploads, kept := project.folder / UPLOADS)
-    if not kept.exists() or not (source := read_source(kept)).names:
+    source = read_source(kept) if kept.exists() else Source("")
+    if not source.names:
         raise InputError(
-            "The upload holds no recordings or photos. A label sheet goes in step 2, "
-            "and a table of features under 'Feature table'."
+            f"There are no recordings or photos in {name_some(name for name, _ in uploads)}. A label sheet goes in "
+            f"step 2, and a table of features under 'Feature table'. {source.why_empty()}".strip()
         )
     _use(project, Location(UPLOADS), source)
 

@@ -4,7 +4,8 @@ import zipfile
 import pytest
 
 from gmil_core import InputError, limits
-from gmil_core.media.folders import find_media
+from gmil_core.errors import sizes_in_words
+from gmil_core.media.folders import find_media, list_folder
 from gmil_core.media.zips import unpack_zip
 
 CLUTTER = ["a/._x.wav", "__MACOSX/a/x.wav", ".DS_Store", "Thumbs.db", "a/CONFIG.TXT"]
@@ -55,3 +56,27 @@ def test_a_cut_off_zip_is_explained(tmp_path):
     archive.write_bytes(archive.read_bytes()[:-9])
     with pytest.raises(InputError, match="not a whole ZIP"):
         unpack_zip(archive, "a.zip", tmp_path / "out")
+
+
+def test_whatever_may_hold_data_and_is_not_read_has_a_reason(tmp_path):
+    names = ["a/x.wav", "a/day2.ZIP", "b.tar.gz", "trap.MP4", "labels.csv", *CLUTTER]
+    unpack_zip(make_zip(tmp_path / "a.zip", names), "a.zip", folder := tmp_path / "out")
+    (folder / "east").symlink_to(folder / "a")
+    (folder / "unplugged").symlink_to(tmp_path / "nowhere")
+    found = list_folder(folder)
+    kinds = {"a/day2.ZIP": "archive", "b.tar.gz": "archive", "east": "link", "trap.MP4": "video", "unplugged": "disk"}
+    assert (list(found.media), list(found.passed_over), found.ignored) == (["a/x.wav"], list(kinds), ["labels.csv"])
+    assert all(word in found.passed_over[name] for name, word in kinds.items())
+
+
+def test_no_entry_hides_another(tmp_path):
+    with zipfile.ZipFile(make_zip(tmp_path / "a.zip", ["a/x.wav"]), "a") as archive:
+        archive.writestr("a\\x.wav", b"other")
+    with pytest.raises(InputError, match=r"a\.zip holds different files under one name, 'a/x\.wav'"):
+        unpack_zip(tmp_path / "a.zip", "a.zip", tmp_path / "out")
+
+
+def test_a_refusals_sizes_differ():
+    assert sizes_in_words(200.04e9, 200e9) == ("200.04 GB", "200.00 GB")
+    assert sizes_in_words(1.1e9, 1e9) == ("1.1 GB", "1.0 GB")
+    assert sizes_in_words(9e6, 1.4e6) == ("9.0 MB", "1.4 MB")

@@ -49,6 +49,9 @@ def assert_as_saved(content, path, atol=1e-6):
     """The released columns come first, and hold what they held."""
     expected = pd.read_csv(path)
     found = pd.read_csv(io.BytesIO(content))
+    if "p_present" in expected and expected.time.notna().all():  # format 1 let a sheet's date replace the name's clock
+        clocks = expected.file.str.replace(r".*_(\d\d)(\d\d)(\d\d)\.\w+", r" \1:\2:\3", regex=True)
+        expected["time"] = expected.time.str[:10] + clocks
     pd.testing.assert_frame_equal(found.iloc[:, : expected.shape[1]], expected, atol=atol)
 
 

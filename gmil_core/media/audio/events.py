@@ -2,21 +2,38 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from gmil_core.errors import InputError
-from gmil_core.formats.cells import FILE_HEADERS, Sheet, clean, decode, find_column, read_sheet, to_number
+from gmil_core.errors import InputError, name_some
+from gmil_core.formats.cells import FILE_HEADERS, Sheet, clean, decode, find_column, is_unknown, read_sheet, to_number
 
-START_HEADERS = ("Begin Time (s)", "start_s", "start", "Start (s)", "start time", "onset_s", "onset", "begin")
-END_HEADERS = ("End Time (s)", "end_s", "end", "End (s)", "end time", "offset_s", "stop")
+START_HEADERS = (
+    *("Begin Time (s)", "start_s", "start", "Start (s)", "start time", "Start Time (s)", "begin"),
+    *("onset_s", "onset", "Onset (s)", "event_onset"),
+)
+END_HEADERS = (
+    *("End Time (s)", "end_s", "end", "End (s)", "end time", "stop"),
+    *("offset_s", "offset", "Offset (s)", "event_offset"),
+)
 CLASS_HEADERS = ("species", "annotation", "class", "label", "Scientific name", "Common name", "Species Code", "tags")
 RAVEN_FILE_HEADERS = ("Begin Path", "Begin File")
+# Raven's own measurements, and what people note beside the class.
+NO_CLASS = re.compile(
+    r"view$|channel$|selection$|(begin|end|delta) |.*\((s|hz|db[ \w/]*|u|bits|frames|samples)\)$"
+    r"|.*\b(date|time|file|path)\b"
+    r"|notes?$|comments?$|remarks?$|observer$|annotator$|reviewer$|quality$|confidence$|site$",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
 class Event:
-    """``file`` is blank where the table is for one recording and does not name it."""
+    """``file`` is blank where the table is for one recording and does not name it.
+
+    ``as_played``: it was marked in a sound editor, which knows nothing of time expansion.
+    """
 
     file: str
     start_s: float
@@ -24,6 +41,7 @@ class Event:
     name: str
     low_hz: float = 0.0
     high_hz: float = float("inf")
+    as_played: bool = False
 
 
 def _span(first: str, second: str, where: str, unit: str) -> tuple[float, float]:
@@ -47,18 +65,29 @@ def _audacity_events(lines: list[list[str]], title: str) -> list[Event]:
                 events.append(Event("", last.start_s, last.end_s, last.name, *_span(second, third, where, "Hz")))
         elif first or second:
             events.append(Event("", *_span(first, second, where, "seconds"), third))
-    return events
+    return [replace(event, as_played=True) for event in events]
 
 
 def _class_column(sheet: Sheet, named: str | None) -> int | None:
-    """The named column, a usual one, or else the last with text in it."""
-    if named and (column := sheet.column(named)) is not None:
-        return column
-    if (column := sheet.column(*CLASS_HEADERS)) is not None:
-        return column
-    others = {find_column(sheet.header, [name]) for name in ("View", *RAVEN_FILE_HEADERS, *FILE_HEADERS)}
-    worded = [i for i in range(len(sheet.header)) if any(row[i] and to_number(row[i]) is None for _, row in sheet.rows)]
-    return next((column for column in reversed(worded) if column not in others), None)
+    """The named column, a usual one that is filled in, or else the only one with words that could be classes."""
+    if named and sheet.rows:
+        return sheet.require(named)
+    for column in map(sheet.column, CLASS_HEADERS):
+        if column is not None and any(cells[column] for _, cells in sheet.rows):
+            return column
+    worded = [
+        column
+        for column, header in enumerate(sheet.header)
+        if not NO_CLASS.match(header.replace("_", " "))
+        and find_column([header], FILE_HEADERS) is None
+        and any(not is_unknown(cells[column]) and to_number(cells[column]) is None for _, cells in sheet.rows)
+    ]
+    if len(worded) > 1:
+        raise InputError(
+            f"In {sheet.title}, the class could be in {name_some((sheet.header[column] for column in worded), 8)}. "
+            "Name that column 'Species' or 'Annotation'."
+        )
+    return worded[0] if worded else None
 
 
 def _table_events(sheet: Sheet, class_column: str | None) -> list[Event]:
@@ -84,7 +113,7 @@ def _table_events(sheet: Sheet, class_column: str | None) -> list[Event]:
         start_s, end_s = _span(cells[start], cells[end], where, "seconds")
         if offset is not None:
             within = _span(cells[offset], cells[offset], where, "seconds")[0]
-            end_s = within + end_s - start_s
+            end_s += within - start_s
             start_s = within
         band = (
             _span(cells[low], cells[high], where, "Hz") if low is not None and high is not None and cells[high] else ()
@@ -93,7 +122,7 @@ def _table_events(sheet: Sheet, class_column: str | None) -> list[Event]:
         # A selection stands once for each of Raven's views.
         key = number if selection is None else (cells[selection], event.file, start_s)
         if key not in events or "spectrogram" in " ".join(cells).casefold():
-            events[key] = event
+            events[key] = replace(event, as_played=selection is not None)
     return list(events.values())
 
 

@@ -22,14 +22,21 @@ def container_of(path: Path) -> str | None:
     return "mp4" if head[4:] == b"ftyp" else "aac" if head[:2] in (b"\xff\xf1", b"\xff\xf9") else None
 
 
+def _lenient_tags(version: str) -> dict[str, str]:
+    """Before version 19, PyAV fails on a tag that is not UTF-8 unless it is told otherwise."""
+    return {"metadata_errors": "ignore"} if int(version.split(".")[0]) < 19 else {}
+
+
 class M4aFile:
+    format = "M4A"
+
     def __init__(self, path: Path, container: str) -> None:
         try:
             self._av = import_extra("av", "m4a")
         except InputError as error:
             raise UnusableFileError(f"It is M4A. {error}") from error
         try:
-            self._container = self._av.open(str(path), format=container, metadata_errors="ignore")
+            self._container = self._av.open(str(path), format=container, **_lenient_tags(self._av.__version__))
             self._stream = self._container.streams.audio[0]
         except (self._av.FFmpegError, IndexError) as error:
             raise UnusableFileError("It is an M4A file that is damaged or has no sound. Copy it again.") from error

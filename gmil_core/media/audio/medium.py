@@ -2,25 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from statistics import median_low
 
-import guano
-
 from gmil_core.bags import Array
 from gmil_core.errors import UnusableFileError
 from gmil_core.media.audio.overlap import containing, covered_by, seconds_within
+from gmil_core.media.audio.recorder_tags import stamp_in_header, trigger_warning
 from gmil_core.media.audio.recording import Recording
 from gmil_core.media.audio.truth import timed_truth
 from gmil_core.media.cut_settings import DEFAULT_BAND_HZ, CutSettings
-from gmil_core.media.medium import Medium, Stamp
+from gmil_core.media.medium import Glance, Medium, Stamp
 from gmil_core.media.segments import SegmentPlace, Segments
 from gmil_core.media.source import Source
 from gmil_core.media.table.reading import TABLE_SUFFIXES
 from gmil_core.media.truth import Truth, refuse_column
+
+ULTRASOUND_HZ = 60_000  # birds are recorded at rates of up to 96 kHz
 
 
 class Audio(Medium):
@@ -38,7 +39,7 @@ class Audio(Medium):
 
     def read_truth(self, source: Source, path: Path | None, column: str | None) -> Truth | None:
         if path:
-            return timed_truth(path, source.names, column)
+            return timed_truth(path, source.names, column, source.paths)
         refuse_column(column)
         return None
 
@@ -60,13 +61,30 @@ class Audio(Medium):
         return replace(settings, band_hz=(low, min(high, median_low(rates) / 2) if rates else high))
 
     def stamp(self, path: Path) -> Stamp:
-        with suppress(Exception):  # GUANO is optional, and its reader raises all manner of errors on damaged files
-            fields = guano.GuanoFile(str(path))
-            position = fields.get("Loc Position")
-            time = fields.get("Timestamp")
-            site = fields.get("Site Name") or fields.get("Serial") or (position and "{:.3f} {:.3f}".format(*position))
-            return Stamp(str(site or ""), time.replace(tzinfo=None) if time else None)
-        return Stamp()
+        return stamp_in_header(path)
+
+    def glance(self, path: Path) -> Glance:
+        recording = Recording(path)
+        if not recording.frames and not len(recording.clip(0, 0.01)):
+            raise UnusableFileError("It has a header but no sound.")
+        return Glance(warnings=(*recording.warnings, *self.cautions(path)), top_hz=recording.rate / 2)
+
+    def advice(self, settings: CutSettings, glances: Iterable[Glance]) -> str:
+        tops = [glance.top_hz for glance in glances if glance.top_hz > ULTRASOUND_HZ]
+        if not tops or settings.band != DEFAULT_BAND_HZ:
+            return ""
+        return (
+            f"Recordings here reach {max(tops):,.0f} Hz, but the band ends at {settings.band[1]:,.0f} Hz, and nothing "
+            "above that is heard. For bats or insects, raise the band."
+        )
+
+    def cautions(self, path: Path) -> list[str]:
+        return [warning] if (warning := trigger_warning(path)) else []
+
+    def decoding(self, path: Path) -> str:
+        with suppress(UnusableFileError):
+            return ", ".join(Recording(path).mends)
+        return ""
 
     def rounded(self, boxes: Array) -> Array:
         return boxes.round(6)

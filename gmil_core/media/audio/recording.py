@@ -14,11 +14,14 @@ import soxr
 from gmil_core.bags import Array
 from gmil_core.errors import UnusableFileError
 from gmil_core.media.audio.m4a import M4aFile, container_of
+from gmil_core.media.audio.mp3 import MendedMp3, Mp3Length, measure_mp3
+from gmil_core.media.audio.recorder_tags import time_expansion
 from gmil_core.media.audio.wav import MendedWav, find_data_chunk
 
 BLOCK_FRAMES = 2**16
 # A decoder may fall this far short of the header's length in a sound file, because of codec padding.
 LENGTH_SLACK_S = 0.1
+MP3_PADDING = 5 * 1152  # samples that an encoder may add: a tag's frame, its delay and the last frames' filling
 # Floating-point files may exceed 1, or be on a 32-bit integer scale; beyond this they are corrupt.
 LOUDEST_SAMPLE = 2.0**32
 
@@ -31,7 +34,10 @@ class _Stream(soundfile.SoundFile):
 
 
 class Recording:
-    """One channel of a sound file, or with ``channel`` 0 the mix of all. Reading adds to ``warnings``."""
+    """One channel of a sound file, or with ``channel`` 0 the mix of all. Reading adds to ``warnings``.
+
+    A time-expanded file is read at the speed of life. ``mends`` names what makes it differ from a plain reading.
+    """
 
     def __init__(self, path: Path, channel: int = 0) -> None:
         self.path = path
@@ -40,12 +46,20 @@ class Recording:
         if path.stat().st_size == 0:
             raise UnusableFileError("The file is empty (0 bytes).")
         self._chunk = find_data_chunk(path)
+        self._mp3: Mp3Length | None = None
+        self.mends: list[str] = []
         with self._open() as sound:
             self.rate = int(sound.samplerate)
             self.frames = int(sound.frames)
             channels = int(sound.channels)
+            if not self._chunk and sound.format == "MP3":
+                self._mend_mp3()
         if not 1_000 <= self.rate <= 2_000_000:
             raise UnusableFileError(f"Its header gives a sample rate of {self.rate} Hz, which cannot be right.")
+        if self._chunk and (expansion := time_expansion(path)) > 1:
+            self.rate *= expansion
+            self.mends.append("time expansion")
+            self.warnings.append(f"It is time-expanded {expansion} times; its seconds and Hz are given as in life.")
         if channel > channels:
             self.warnings.append(f"It has no channel {channel}, so channel {channels} was used.")
             self.channel = channels
@@ -59,6 +73,21 @@ class Recording:
         """By the header at first; by what decoded once ``blocks`` has run to its end."""
         return self.frames / self.rate
 
+    def _mend_mp3(self) -> None:
+        if not (length := measure_mp3(self.path)):
+            return
+        if length.samples - self.frames > MP3_PADDING:
+            self._mp3 = length
+            self.mends.append("whole MP3")
+            with self._open() as sound:
+                self.frames = int(sound.frames)
+        if length.other_s > LENGTH_SLACK_S:
+            self.mends.append("MP3 of two formats")
+            self.warnings.append(
+                f"It was joined from MP3s of different sample rates or channels, and its last {length.other_s:,.1f} s "
+                "were not read. Convert it to WAV, or use the separate files."
+            )
+
     def _note_cut_off(self) -> None:
         self.warnings.append(f"It ends sooner than its header says; the {self.duration_s:.1f} s that decode were used.")
 
@@ -68,7 +97,9 @@ class Recording:
             if not self._chunk and (container := container_of(self.path)):
                 yield stack.enter_context(closing(M4aFile(self.path, container)))
                 return
-            source: Path | MendedWav = self.path
+            source: Path | MendedWav | MendedMp3 = self.path
+            if self._mp3:
+                source = stack.enter_context(MendedMp3(self.path, self._mp3))
             if self._chunk and self._chunk.unfinished:
                 source = stack.enter_context(MendedWav(self.path, self._chunk))
             try:

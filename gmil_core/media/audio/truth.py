@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
-from pathlib import Path
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path, PureWindowsPath
 
 import numpy as np
 
 from gmil_core.bags import UNKNOWN, Array
 from gmil_core.formats.cells import read_bytes
 from gmil_core.media.audio.events import Event, read_events
+from gmil_core.media.audio.recorder_tags import expansion_or_one
 from gmil_core.media.file_names import NameIndex
 from gmil_core.media.segmenter import Segmenter
 from gmil_core.media.segments import Segments
@@ -21,21 +23,47 @@ UNNAMED_CLASS = "unnamed"
 SLIVER_S = 1e-3
 
 
-def timed_truth(path: Path, names: Sequence[str], column: str | None) -> Truth:
+def _recording_of(event: Event, own: str | None, title: str, index: NameIndex) -> str | None:
+    """A table that is named after a recording is about that one, even if another folder has the same name."""
+    if not event.file or (own and PureWindowsPath(event.file).stem.casefold() == PureWindowsPath(own).stem.casefold()):
+        return own
+    return index.find(event.file, title)
+
+
+def _as_in_life(event: Event, factor: int) -> Event:
+    """Raven and Audacity show a time-expanded file as it plays."""
+    if not event.as_played:
+        return event
+    return replace(
+        event,
+        start_s=event.start_s / factor,
+        end_s=event.end_s / factor,
+        low_hz=event.low_hz * factor,
+        high_hz=event.high_hz * factor,
+    )
+
+
+def timed_truth(path: Path, names: Sequence[str], column: str | None, paths: Mapping[str, Path] | None = None) -> Truth:
     """A recording with no table of its own is unknown; one that a single sheet for all leaves out holds nothing."""
     index = NameIndex(names)
     events = defaultdict[str, list[Event]](list)
+    unmatched = []
     tables = truth_files(path, TABLE_SUFFIXES)
     for title, table in tables.items():
         own = file_meant(title, index)
-        matched = False
+        found = read_events(read_bytes(table), title, column)
+        renamed = own if len({event.file for event in found}) == 1 else None  # since the table was made
+        meant = [_recording_of(event, own, title, index) or renamed for event in found]
         if own:
             events[own] += []
-        for event in read_events(read_bytes(table), title, column):
-            if name := (index.find(event.file, title) if event.file else None) or (None if event.file else own):
+        elif not found:
+            unmatched.append(title)
+        for name, event in zip(meant, found, strict=True):
+            if name:
                 events[name].append(event)
-                matched = True
-        if matched and not own and len(tables) == 1:
+            else:
+                unmatched.append(event.file or title)
+        if any(meant) and not own and len(tables) == 1:
             events.update({name: [] for name in names if name not in events})
     if not events:
         raise no_match(path, names)
@@ -44,11 +72,17 @@ def timed_truth(path: Path, names: Sequence[str], column: str | None) -> Truth:
         truth = np.full(len(segments.boxes), UNKNOWN)
         for file, name in enumerate(segments.names):
             if name in events:
-                wanted = [event for event in events[name] if (event.name or UNNAMED_CLASS).casefold() in positive]
+                factor = expansion_or_one(paths.get(name) if paths else None)
+                wanted = [
+                    _as_in_life(event, factor)
+                    for event in events[name]
+                    if (event.name or UNNAMED_CLASS).casefold() in positive
+                ]
                 truth[segments.rows(file)] = _touched(segments.boxes[segments.rows(file)], wanted, segmenter.tiles)
         return truth
 
-    return Truth(sorted({event.name or UNNAMED_CLASS for each in events.values() for event in each}), label)
+    classes = sorted({event.name or UNNAMED_CLASS for each in events.values() for event in each})
+    return Truth(classes, label, unmatched=list(dict.fromkeys(unmatched)))
 
 
 def _touched(boxes: Array, events: Sequence[Event], tiled: bool) -> Array:

@@ -1,4 +1,4 @@
-"""What a WAV header gets wrong when a recorder stops in mid-file, and reading past it."""
+"""A WAV's chunks, and reading past what its header gets wrong when a recorder stops in mid-file."""
 
 from __future__ import annotations
 
@@ -11,6 +11,8 @@ from typing import Any
 
 LARGEST_CHUNK = 0xFFFFFFFF
 RF64_SIZE_AT = 28
+MOST_CHUNKS = 1000
+LARGEST_TAG = 2**20
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ def find_data_chunk(path: Path) -> DataChunk | None:
             return None
         rf64 = head[:4] == b"RF64"
         position = 12
-        for _ in range(1000):
+        for _ in range(MOST_CHUNKS):
             stream.seek(position)
             if len(header := stream.read(8)) < 8:
                 break
@@ -47,6 +49,31 @@ def find_data_chunk(path: Path) -> DataChunk | None:
                 return DataChunk(position, declared, size - position, unfinished, rf64)
             position += length + length % 2
     return None
+
+
+def read_tags(path: Path) -> dict[bytes, bytes]:
+    """The content of a WAV's small chunks, and of the entries in its INFO list, by their names."""
+    tags: dict[bytes, bytes] = {}
+    with path.open("rb") as stream:
+        head = stream.read(36)
+        if len(head) < 36 or head[:4] not in (b"RIFF", b"RF64") or head[8:12] != b"WAVE":
+            return tags
+        stream.seek(12)
+        for _ in range(MOST_CHUNKS):
+            if len(header := stream.read(8)) < 8 or not re.fullmatch(rb"[\w ]{4}", header[:4]):
+                break
+            name, length = struct.unpack("<4sI", header)
+            if name == b"data" and head[:4] == b"RF64":
+                length = min(struct.unpack_from("<Q", head, RF64_SIZE_AT)[0], path.stat().st_size)
+            end = stream.tell() + length
+            if name == b"LIST" and stream.read(4) == b"INFO":
+                continue  # its entries are laid out as chunks are
+            if name != b"data" and length <= LARGEST_TAG:
+                tags[name] = stream.read(length)
+            stream.seek(end)
+            if length % 2 and stream.read(1).isalpha():  # some recorders leave out the padding byte
+                stream.seek(end)
+    return tags
 
 
 def _is_metadata(following: bytes, room: int) -> bool:

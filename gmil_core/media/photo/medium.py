@@ -10,8 +10,9 @@ import numpy as np
 from PIL import ExifTags, Image
 
 from gmil_core.bags import Array, sum_within
-from gmil_core.formats.dates import parse_moment
-from gmil_core.media.medium import Medium, Stamp
+from gmil_core.formats.dates import read_moment
+from gmil_core.media.medium import Glance, Medium, Stamp
+from gmil_core.media.photo.pictures import opened_photo
 from gmil_core.media.photo.regions import pack_regions, pixels_within, unpack_regions
 from gmil_core.media.photo.truth import MASK_SUFFIXES, mask_truth
 from gmil_core.media.segments import MOSTLY, SegmentPlace, Segments
@@ -53,8 +54,14 @@ class Photos(Medium):
     def stamp(self, path: Path) -> Stamp:
         # EXIF is optional, and its reader raises all manner of errors on damaged files.
         with suppress(Exception), Image.open(path) as image:
-            return Stamp(time=parse_moment(image.getexif().get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal]))
+            exif = image.getexif().get_ifd(ExifTags.IFD.Exif)
+            written = exif[ExifTags.Base.DateTimeOriginal] + exif.get(ExifTags.Base.OffsetTimeOriginal, "")
+            return Stamp(moment=read_moment(written.replace("\0", "")))
         return Stamp()
+
+    def glance(self, path: Path) -> Glance:
+        with opened_photo(path):
+            return Glance()
 
     def rounded(self, boxes: Array) -> Array:
         return boxes.astype(int)

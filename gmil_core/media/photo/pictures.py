@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -40,20 +42,18 @@ def _as_rgb(image: Image.Image) -> Image.Image:
     return image.convert("RGB")
 
 
-def read_photo(path: Path, side: int = WORKING_SIDE) -> Photo:
+@contextmanager
+def opened_photo(path: Path) -> Iterator[Image.Image]:
+    """Only the header has been read. What goes wrong in the block is explained too."""
     if path.stat().st_size == 0:
         raise UnusableFileError("The file is empty (0 bytes).")
     too_large = f"It has more than {limits.IMAGE_PIXELS / 1e6:,.0f} megapixels, the limit. Scale it down or tile it."
     warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)  # our own limit applies
     try:
         with path.open("rb") as stream, Image.open(stream, formats=FORMATS) as opened:
-            width, height = opened.size
-            if width * height > limits.IMAGE_PIXELS:
+            if opened.width * opened.height > limits.IMAGE_PIXELS:
                 raise UnusableFileError(too_large)
-            if opened.format != "TIFF" and opened.getexif().get(ExifTags.Base.Orientation) in QUARTER_TURNS:
-                width, height = height, width  # Pillow gives a TIFF's size upright already
-            opened.draft(None, (side, side))  # lets a JPEG decode straight to a smaller size
-            image = _as_rgb(ImageOps.exif_transpose(opened))
+            yield opened
     except UnusableFileError:
         raise
     except Image.DecompressionBombError as error:
@@ -62,6 +62,15 @@ def read_photo(path: Path, side: int = WORKING_SIDE) -> Photo:
         raise UnusableFileError("It is not a picture in a format that can be read. Save it as JPEG or PNG.") from error
     except (OSError, ValueError, SyntaxError, EOFError) as error:
         raise UnusableFileError(f"The picture is cut off or damaged ({error}). Copy it again.") from error
+
+
+def read_photo(path: Path, side: int = WORKING_SIDE) -> Photo:
+    with opened_photo(path) as opened:
+        width, height = opened.size
+        if opened.format != "TIFF" and opened.getexif().get(ExifTags.Base.Orientation) in QUARTER_TURNS:
+            width, height = height, width  # Pillow gives a TIFF's size upright already
+        opened.draft(None, (side, side))  # lets a JPEG decode straight to a smaller size
+        image = _as_rgb(ImageOps.exif_transpose(opened))
     image.thumbnail((side, side), Image.Resampling.LANCZOS)
     if not (pixels := np.asarray(image)).any():
         raise UnusableFileError("Every pixel is black. Check the camera.")

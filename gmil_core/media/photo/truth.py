@@ -50,9 +50,8 @@ def _mask_shares(segments: Segments, file: int, path: Path, positive: Collection
 def mask_truth(path: Path, names: Sequence[str]) -> Truth:
     """A segment is positive if more than half of its pixels are. The classes are the masks' pixel values."""
     index = NameIndex(names)
-    masks = {
-        name: file for title, file in truth_files(path, MASK_SUFFIXES).items() if (name := file_meant(title, index))
-    }
+    meant = {title: (file_meant(title, index), file) for title, file in truth_files(path, MASK_SUFFIXES).items()}
+    masks = {name: file for name, file in meant.values() if name}
     if not masks:
         raise no_match(path, names)
     values = {value for file in masks.values() for value in _mask_values(file, file.stat().st_mtime_ns)}
@@ -64,4 +63,5 @@ def mask_truth(path: Path, names: Sequence[str]) -> Truth:
                 truth[segments.rows(file)] = _mask_shares(segments, file, masks[name], positive) > 0.5
         return truth
 
-    return Truth([ANY_BUT_BLACK, *(str(int(value)) for value in sorted(values))], label, first_is_default=True)
+    classes = [ANY_BUT_BLACK, *(str(int(value)) for value in sorted(values))]
+    return Truth(classes, label, True, [title for title, (name, _) in meant.items() if not name])

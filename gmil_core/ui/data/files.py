@@ -12,6 +12,7 @@ from gmil_core.project.files import add_table, add_uploads, delete_files, put_ba
 from gmil_core.project.inventory import FilesMovedError, Inventory, look
 from gmil_core.project.project import Project
 from gmil_core.ui.access import check_files, typed_path
+from gmil_core.ui.data.findings import file_findings
 from gmil_core.ui.frame import ask_for_folder
 from gmil_core.ui.widgets import action, confirmed, explained, md, rename_form, show_complaint, uploader
 
@@ -72,6 +73,7 @@ def files_step(project: Project) -> Inventory | None:
                 inventory = look(check_files(project))
                 where = f"read in place from {project.data_path}" if project.reads_in_place else "kept in the project"
                 st.success(md(inventory.source.summary(where)))
+                file_findings(project, inventory.source)
             except FilesMovedError as error:
                 ask_for_folder(project, error)
     with st.expander("Add or change files" if inventory else "Add files", expanded=inventory is None):

@@ -1,0 +1,72 @@
+"""The sites and dates that were found, and where from, for people to check before training."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from datetime import timedelta
+
+import pandas as pd
+
+from gmil_core.errors import count_of, name_some
+from gmil_core.labels.visits import Visits
+
+
+def _origins(origins: Iterable[str]) -> str:
+    counts = Counter(filter(None, origins))
+    if len(counts) == 1:
+        return next(iter(counts))
+    return " and ".join(f"{origin} ({count_of(count, 'file')})" for origin, count in counts.most_common())
+
+
+def _lacking(count: int) -> str:
+    return f" There is none for {count_of(count, 'file')}." if count else ""
+
+
+def _sites_in_words(visits: Visits, names: Sequence[str]) -> str:
+    found = [visits.site_and_origin(name) for name in names]
+    if not (sites := sorted({site for site, _ in found if site})):
+        return "Sites: none found. Put each site's files in a folder, or give a sheet with a 'site' column."
+    origins = _origins(origin for _, origin in found)
+    return (
+        f"Sites: {len(sites):,} ({name_some(sites, 6)}), from {origins}.{_lacking(sum(not site for site, _ in found))}"
+    )
+
+
+def _dates_in_words(visits: Visits, names: Sequence[str]) -> str:
+    datings = [visits.dating(name) for name in names]
+    if not (times := [each.moment.time for each in datings if each.moment]):
+        return "Dates: none found. Keep the recorders' file names, or give a sheet with a 'date' column."
+    first = min(time.date() for time in times)
+    last = max(time.date() for time in times)
+    span = f"{first.day} {first:%b %Y}" + (f" to {last.day} {last:%b %Y}" if last != first else "")
+    in_utc = sum(time.utcoffset() == timedelta(0) for time in times)
+    utc = f" The clock is on UTC in {count_of(in_utc, 'file')}, which may not be local time." if in_utc else ""
+    utc = "" if visits.metadata.zones or visits.metadata.file_zones else utc
+    return f"Dates: {span}, from {_origins(each.origin for each in datings)}.{_lacking(len(names) - len(times))}{utc}"
+
+
+def visits_in_words(visits: Visits, names: Sequence[str]) -> list[str]:
+    return [_sites_in_words(visits, names), _dates_in_words(visits, names)]
+
+
+def visit_warnings(visits: Visits, names: Iterable[str]) -> dict[str, str]:
+    return {name: " ".join(warnings) for name in names if (warnings := visits.dating(name).warnings)}
+
+
+def site_table(visits: Visits, names: Sequence[str]) -> pd.DataFrame:
+    """One row for each site."""
+    rows = [(*visits.site_and_origin(name), visits.time(name), visits.dating(name).origin) for name in names]
+    files = pd.DataFrame(rows, columns=["Site", "site_from", "time", "time_from"])
+    files["time"] = pd.to_datetime(files.time)
+    table = files.groupby("Site").agg(
+        **{
+            "Site from": ("site_from", _origins),
+            "Files": ("time", "size"),
+            "First day": ("time", "min"),
+            "Last day": ("time", "max"),
+            "Dates from": ("time_from", _origins),
+        }
+    )
+    days = {column: table[column].dt.strftime("%Y-%m-%d").fillna("") for column in ("First day", "Last day")}
+    return table.assign(**days).reset_index()

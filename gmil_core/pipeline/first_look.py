@@ -1,0 +1,35 @@
+"""What can be said of the files from their names and headers, before any is decoded."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from gmil_core.media.cut_settings import CutSettings
+from gmil_core.media.glances import glance_at
+from gmil_core.media.source import Source
+from gmil_core.pipeline.report import Report
+from gmil_core.pipeline.survey import paths_to_read
+
+FILES_FOR_ADVICE = 200
+
+
+def spread(names: Sequence[str], most: int) -> Sequence[str]:
+    """At most so many, from first to last."""
+    return names[:: max(1, -(-len(names) // most))]
+
+
+def first_look(source: Source, names: Sequence[str]) -> Report:
+    """Everything that is not read, and what the headers of these files show."""
+    report = Report()
+    paths = paths_to_read(source, source.medium, report) if source.paths else {}
+    for name in names:
+        if name in paths and (glance := glance_at(paths[name])).fault:
+            report.skip(name, glance.fault)
+        elif name in paths:
+            report.use(name, glance.warnings)
+    return report
+
+
+def advice_on_cut(source: Source, settings: CutSettings) -> str:
+    paths = source.of_medium(settings.medium)
+    return settings.medium.advice(settings, (glance_at(paths[name]) for name in spread([*paths], FILES_FOR_ADVICE)))

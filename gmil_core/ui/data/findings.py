@@ -1,0 +1,68 @@
+"""What the Data page finds before training: files that cannot be used, and the sites and dates."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import pandas as pd
+import streamlit as st
+
+from gmil_core.errors import count_of
+from gmil_core.labels.visit_summary import site_table, visit_warnings, visits_in_words
+from gmil_core.labels.visits import Visits
+from gmil_core.media.source import Source
+from gmil_core.pipeline.first_look import advice_on_cut, first_look, spread
+from gmil_core.project.inventory import Inventory
+from gmil_core.project.labels import current_labelling
+from gmil_core.project.project import Project
+from gmil_core.project.species import Species
+from gmil_core.ui.widgets import md
+
+FILES_AT_ONCE = 1000
+
+
+def _key(project: Project) -> str:
+    return f"look at all/{project.key}"
+
+
+def _names_to_look_at(project: Project, source: Source) -> Sequence[str]:
+    """Opening every file of a season takes a while, so that waits to be asked for."""
+    return (
+        source.names if st.session_state.get(_key(project)) or not source.paths else spread(source.names, FILES_AT_ONCE)
+    )
+
+
+def file_findings(project: Project, source: Source) -> None:
+    names = _names_to_look_at(project, source)
+    report = first_look(source, names)
+    if report.reasons:
+        skipped = len(report.skipped)
+        counts = {"will be skipped": skipped, "will be used with a warning": len(report.reasons) - skipped}
+        summary = "; ".join(f"{count_of(count, 'file')} {fate}" for fate, count in counts.items() if count)
+        st.warning(f"{summary}.", icon=":material/warning:")
+        problems = report.table().query("status != 'ok'").sort_values("status", kind="stable")
+        st.dataframe(problems.rename(columns=str.capitalize), hide_index=True)
+    if source.ignored:
+        st.caption(md(source.ignored_in_words))
+    if len(source.paths) > FILES_AT_ONCE:
+        hint = f"Otherwise this page looks at up to {FILES_AT_ONCE:,}, evenly spread. Training reads them all."
+        st.toggle(f"Look at all {len(source.names):,} files' headers, sites and dates", key=_key(project), help=hint)
+
+
+def visit_findings(species: Species, inventory: Inventory) -> None:
+    source = inventory.source
+    names = _names_to_look_at(species.project, source)
+    visits = Visits(source, current_labelling(species, inventory), target=species.name)
+    st.markdown("**Sites and dates**" + (f", in {len(names):,} of the files" if len(names) < len(source.names) else ""))
+    st.markdown("  \n".join(map(md, visits_in_words(visits, names))))
+    if warnings := visit_warnings(visits, names):
+        st.warning(f"Check the date of {count_of(len(warnings), 'file')}.", icon=":material/warning:")
+        st.dataframe(pd.DataFrame(warnings.items(), columns=["File", "Reason"]), hide_index=True)
+    with st.expander("Each site"):
+        st.dataframe(site_table(visits, names), hide_index=True)
+        st.caption("To correct these, add a sheet with the columns file, site, date and time. It needs no labels.")
+
+
+def cut_findings(project: Project, source: Source) -> None:
+    if source.paths and (advice := advice_on_cut(source, project.cut_settings(source.medium))):
+        st.warning(advice, icon=":material/warning:")

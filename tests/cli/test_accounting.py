@@ -1,0 +1,70 @@
+"""What the command line says before it trains, and the sites and clock times that it writes."""
+
+import os
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import soundfile
+
+from tests.sounds import RATE, add_chunk, leave_out_silence, sound, write_audiomoth, write_sound
+
+QUICK = ["--preset", "paper", "--case", "3", "--threshold", "1"]
+
+
+def test_everything_is_accounted_for_before_training_and_events_have_their_clock_time(survey, gmil):
+    files = survey / "files"
+    (files / "day2.zip").write_bytes(b"PK")
+    (files / "east").symlink_to(survey)
+    (files / "site0/broken.wav").touch()
+    write_sound(files / "site0/R_19700101_000500.wav", seed=50, seconds=1)
+    moth = write_audiomoth(files / "site1/053000T.WAV", "05:30:00 03/05/2026 (UTC)", sound(calls=[1, 5], seed=51))
+    leave_out_silence(moth, 1.5, blocks=1 + 60 * RATE // 256)
+    soundfile.write(slowed := files / "site0/slow.wav", sound(calls=[2], seed=52), RATE // 2)
+    add_chunk(slowed, b"guan", b"GUANO|Version:1.0\nTE:2\nTimestamp:2026-05-04T21:00:00")
+    (survey / "sites.csv").write_text("site,utc_offset\nsite1,-4\n")
+    outputs = [word for name in ("out", "events", "files", "report") for word in (f"--{name}", survey / f"{name}.csv")]
+    options = ["--labels", survey / "labels.csv", "--metadata", survey / "sites.csv", "--raven", survey / "raven"]
+    before = gmil("annotate", files, *options, *outputs, *QUICK).partition("Learned:")[0]
+    for words in ("day2.zip", "east", "broken.wav", "never set", "60.0 s of silence", "Sites: 2", "3 May 2026 to 4"):
+        assert words in before
+    statuses = pd.read_csv(survey / "report.csv").set_index("file").status
+    assert set(statuses.index[statuses == "skipped"]) == {"day2.zip", "east", "site0/broken.wav"}
+    events = pd.read_csv(survey / "events.csv").dropna()
+    assert list(events.columns[-3:]) == ["species", "site", "datetime"]
+    assert events[["site", "start_s", "datetime"]].values.tolist() == [
+        ["site0", 1.0, "2026-05-04T21:00:01.000"],
+        ["site1", 0.5, "2026-05-03T01:30:00.500-04:00"],
+        ["site1", 2.5, "2026-05-03T01:31:02.500-04:00"],
+    ]
+    table = pd.read_csv(survey / "files.csv").set_index("file")
+    assert table.loc["site1/053000T.WAV", ["time", "utc_offset"]].tolist() == ["2026-05-03 01:30:00", -4]
+    raven = pd.read_csv(survey / "raven/site0/slow.Table.1.selections.txt", sep="\t")
+    assert raven[["Begin Time (s)", "High Freq (Hz)"]].values.tolist() == [[2.0, 6000.0]]
+
+
+def test_ultrasound_above_the_default_band_is_pointed_out(tmp_path, gmil):
+    write_sound(tmp_path / "files/a.wav", rate=256_000, seconds=0.3)
+    run = ["annotate", tmp_path / "files", "--out", tmp_path / "out.csv"]
+    assert "reach 128,000 Hz" in gmil(*run, status=2)
+    assert "reach" not in gmil(*run, "--band", 20_000, 100_000, status=2)
+
+
+@pytest.mark.parametrize("opened", ["before the run", "during the run"])
+def test_an_output_that_excel_holds_changes_no_output(survey, gmil, monkeypatch, opened):
+    """Windows is simulated: it refuses to open such a file for writing."""
+    for name in ("out.csv", "files.csv"):
+        (survey / name).write_text("good")
+    really_open = Path.open
+
+    def refusing(path, mode="r", *rest, **options):
+        is_held = opened == "before the run" or (Path(os.environ["GMIL_HOME"]) / "cache").exists()
+        if path == survey / "out.csv" and mode == "r+b" and is_held:
+            raise PermissionError(13, "Permission denied")
+        return really_open(path, mode, *rest, **options)
+
+    monkeypatch.setattr(Path, "open", refusing)
+    outputs = ["--out", survey / "out.csv", "--files", survey / "files.csv", "--segments", "syllables"]
+    said = gmil("annotate", survey / "files", "--labels", survey / "labels.csv", *outputs, *QUICK, status=2)
+    assert "Excel" in said and ("Learned" in said) == (opened == "during the run")
+    assert (survey / "out.csv").read_text() == (survey / "files.csv").read_text() == "good"

@@ -1,0 +1,130 @@
+"""Recorders' names and headers, and files that decode otherwise than they say."""
+
+import guano
+import numpy as np
+import pytest
+import soundfile
+from PIL import ExifTags, Image
+
+from gmil_core.disk import content_digest
+from gmil_core.media.audio.medium import AUDIO
+from gmil_core.media.audio.recording import Recording
+from gmil_core.media.cache import FeatureCache, store_segments
+from gmil_core.media.cut_settings import CutSettings
+from gmil_core.media.extractor import Extractor
+from gmil_core.media.glances import glance_at, stamp_of
+from gmil_core.media.recorder_names import stamp_in_name
+from gmil_core.media.segments import FileSegments
+from gmil_core.pipeline.survey import describe_or_reason
+from tests.sounds import RATE, add_chunk, sound, write_sound
+
+NAMES = {
+    "20260503_053000.WAV": ("", "2026-05-03T05:30:00"),
+    "24E144085F256163_20260503_053000T.WAV": ("24E144085F256163", "2026-05-03T05:30:00"),
+    "5EC5A158.WAV": ("", "2020-05-20T21:30:00+00:00"),
+    "CHE_04_20260503_053000_000.wav": ("CHE_04", "2026-05-03T05:30:00"),
+    "R1__0__20260503_053000.wav": ("R1", "2026-05-03T05:30:00"),
+    "R1__1__20260503$053000.wav": ("R1", "2026-05-03T05:30:00"),
+    "R_1_0+1_20260503_053000.wav": ("R_1", "2026-05-03T05:30:00"),
+    "plot_1_20260503_053000-0100.wav": ("plot_1", "2026-05-03T05:30:00"),
+    "20260503T053000-0330_Rec [1.5 2.5].flac": ("", "2026-05-03T05:30:00-03:30"),
+    "S20260503T053000.123456+1000_E20260503T063000.wav": ("", "2026-05-03T05:30:00+10:00"),
+    "SwiftOne_20260503_053000Z.wav": ("SwiftOne", "2026-05-03T05:30:00+00:00"),
+    "2026-05-03 05-30-10.wav": ("", "2026-05-03T05:30:10"),
+    "pond 2026-05-03-05-30_1.wav": ("pond", "2026-05-03T05:30:00"),
+    "2026_05_03_05h30m10s.wav": ("", "2026-05-03T05:30:10"),
+    "2026-05-03-05-30-00-UTC.wav": ("", "2026-05-03T05:30:00+00:00"),
+    "pond_2026-05-03_0530.wav": ("pond", "2026-05-03T05:30:00"),
+    "pond_20260503_0530.wav": ("pond", "2026-05-03T05:30:00"),
+    "67416022.260503053000.wav": ("67416022", "2026-05-03T05:30:00"),
+    "PXL_20260503_053000123.jpg": ("", "2026-05-03T05:30:00"),
+    "fen_20260503_0007.jpg": ("fen", "2026-05-03"),
+    "fen_2026-05-03_12.jpg": ("fen", "2026-05-03"),
+    "60123456.wav": ("", None),
+    "XC120260503.mp3": ("", None),
+    "R1_20261303_053000.wav": ("", None),
+}
+
+
+def spelled(stamp):
+    moment = stamp.moment
+    return stamp.site, moment and (moment.time if moment.has_clock else moment.time.date()).isoformat()
+
+
+@pytest.mark.parametrize(("name", "expected"), NAMES.items())
+def test_names_are_read_as_their_makers_write_them(name, expected):
+    assert spelled(stamp_in_name(f"folder/{name}")) == expected
+
+
+def test_real_audiomoth_headers(real_data):
+    field = real_data / "field"
+    assert spelled(stamp_of(field / "20210502_040000.WAV")) == ("247AA5075E06337D", "2021-05-02T04:00:00+00:00")
+    theirs = guano.GuanoFile(str(path := field / "242A2604603691DD_20250503_031500.WAV"))
+    assert (stamp_of(path).site, stamp_of(path).moment.time) == (theirs["Serial"], theirs["Timestamp"])
+
+
+@pytest.mark.parametrize(("container", "subtype"), [("WAV", "FLOAT"), ("WAVEX", "PCM_24"), ("RF64", "PCM_16")])
+def test_guano_is_read_from_any_wav_with_its_offset_and_time_expansion(tmp_path, container, subtype):
+    soundfile.write(path := tmp_path / "a.wav", sound(1), RATE, subtype, format=container)
+    tags = b"GUANO|Version: 1.0\nTimestamp: 2026-05-03T21:00:00-03:30\nLoc Position: 1.5 -2.25\nTE: 10"
+    add_chunk(path, b"guan", tags)
+    assert spelled(stamp_of(path)) == ("1.500 -2.250", "2026-05-03T21:00:00-03:30")
+    recording = Recording(path)
+    assert (recording.rate, recording.duration_s) == (10 * RATE, 0.1) and "expanded" in recording.warnings[0]
+
+
+def test_a_photo_has_its_time_and_offset(tmp_path):
+    exif = Image.Exif()
+    taken = {ExifTags.Base.DateTimeOriginal: "2026:05:03 05:30:00", ExifTags.Base.OffsetTimeOriginal: "-07:00"}
+    exif[ExifTags.IFD.Exif] = taken
+    Image.new("RGB", (8, 8), "green").save(tmp_path / "a.jpg", exif=exif)
+    assert spelled(stamp_of(tmp_path / "a.jpg")) == ("", "2026-05-03T05:30:00-07:00")
+
+
+def loud_at(recording):
+    samples = np.concatenate(list(recording.blocks()))
+    return np.abs(samples).argmax() / recording.rate, len(samples) / recording.rate
+
+
+@pytest.mark.parametrize("rate", [RATE, 44_100])
+@pytest.mark.parametrize("between", [b"", b"TAG" + bytes(125) + b"ID3\3\0\0\0\0\1\0" + b"\xff\xfb\x90\0" * 32])
+def test_a_joined_mp3_is_read_to_its_end(tmp_path, rate, between):
+    first = write_sound(tmp_path / "1.mp3", rate, seconds=3).read_bytes()
+    second = write_sound(tmp_path / "2.mp3", rate, seconds=2, calls=[2]).read_bytes()
+    (path := tmp_path / "a.mp3").write_bytes(between[128:] + first + between + second)
+    recording = Recording(path)
+    assert recording.duration_s == pytest.approx(5, abs=0.15)
+    assert loud_at(recording) == pytest.approx((4.25, 5), abs=0.15) and not recording.warnings
+    assert np.abs(recording.clip(4.1, 4.6)).max() > 0.15 > np.abs(recording.clip(3.5, 4)).max()
+    assert not Recording(tmp_path / "1.mp3").mends
+
+
+def test_a_variable_rate_mp3_with_no_count_is_read_to_its_end(tmp_path):
+    time = np.arange(4 * RATE) / RATE
+    samples = np.append(np.random.default_rng(0).normal(0, 0.05, RATE), 0.5 * np.sin(3000 * time) * (time > 3.5))
+    soundfile.write(path := tmp_path / "a.mp3", samples, RATE, bitrate_mode="VARIABLE", compression_level=0)
+    content = path.read_bytes()
+    path.write_bytes(content[content.index(content[:2], content.index(b"LAME") + 36) :])
+    assert soundfile.info(path).duration < 4
+    loudest, duration = loud_at(Recording(path))
+    assert loudest > 4.5 and duration == pytest.approx(5, abs=0.1)
+
+
+def test_mp3s_joined_at_different_rates_say_what_was_not_read(tmp_path):
+    parts = [write_sound(tmp_path / "a.mp3", rate, seconds=2).read_bytes() for rate in (RATE, 44_100)]
+    (tmp_path / "a.mp3").write_bytes(b"".join(parts))
+    assert "last 2.1 s were not read" in glance_at(tmp_path / "a.mp3").warnings[0]
+
+
+def test_features_cached_from_a_short_reading_are_not_reused(tmp_path):
+    plain = write_sound(tmp_path / "plain.mp3", seconds=1)
+    (joined := tmp_path / "joined.mp3").write_bytes(2 * plain.read_bytes())
+    extractor = Extractor.newest(AUDIO.with_defaults(CutSettings("syllables"), [plain]))
+    cache = FeatureCache(tmp_path / "cache")
+    durations = []
+    for path in (plain, joined):
+        digest = content_digest(path)
+        earlier = FileSegments(np.zeros((0, 4)), np.zeros((0, 1)), (-1, RATE))
+        store_segments(cache.folder / extractor.key / f"{digest[:32]}.npz", earlier)
+        durations.append(describe_or_reason(cache, extractor, path, digest).extent[0])
+    assert durations == pytest.approx([-1, 2], abs=0.15)
