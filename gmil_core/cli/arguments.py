@@ -91,6 +91,15 @@ def _add_comparing(parser: ArgumentParser) -> None:
     add("--only", type=words, default=[], metavar="A,B", help="just these methods")
 
 
+def _add_finding(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("finding").add_argument
+    add("--like", type=Path, required=True, metavar="FILE", help="the example: one of DATA's files, or any other")
+    place = "seconds of a recording, X Y in a photo, or a bag's first and last segment (default: all of FILE)"
+    add("--at", type=float, nargs=2, default=(), metavar=("START", "END"), help=place)
+    add("--out", type=Path, required=True, metavar="CSV", help="one row per segment, most similar first")
+    add("--report", type=Path, metavar="CSV", help=REPORT_HELP)
+
+
 def build_parser(chosen: str | None) -> ArgumentParser:
     """Only the ``chosen`` command gets its outputs."""
     description = "One label per file in, a label for every segment out."
@@ -122,6 +131,11 @@ def build_parser(chosen: str | None) -> ArgumentParser:
     compare.add_argument("data", type=Path, metavar="DATA", help=DATA_HELP)
     for add_options in (_add_comparing, add_labels, _add_cutting, _add_running):
         add_options(compare)
+
+    find = command("find", "List the segments that resemble an example. It needs no labels.")
+    find.add_argument("data", type=Path, metavar="DATA", help=DATA_HELP)
+    for add_options in (_add_finding, _add_cutting, _add_running):
+        add_options(find)
     if chosen in ("annotate", "predict"):
         _add_outputs(commands.choices[chosen], chosen)
     return parser

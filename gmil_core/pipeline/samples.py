@@ -15,9 +15,10 @@ class Sample:
     name: str
     title: str
     target: str
-    truth: str
+    truth: str  # a file or folder beside its files, or a column of its table
     threshold: int | None  # of the rule that made its labels, where its project should be told
     sweep_to: int  # a threshold high enough to change its labels, for the experiment
+    table: str | None = None  # of features, in place of files
 
     @property
     def folder(self) -> Path:
@@ -35,4 +36,5 @@ class Sample:
 SAMPLES = {
     "birds": Sample("birds", "Simulated bird survey", "trilling warbler", "truth.csv", None, 10),
     "forest": Sample("forest", "Simulated forest photos", "tree", "truth", 11, 11),
+    "frogs": Sample("frogs", "Simulated frog choruses", "reed frog", "class", None, 5, "calls.csv"),
 }

@@ -15,8 +15,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
-from gmil_core.bags import Array
+from gmil_core.bags import Array, positions_within
 from gmil_core.errors import InputError
 from gmil_core.media.segments import FileSegments, Segments
 from gmil_core.pipeline.ranks import files_of_rows, rank_within
@@ -183,3 +184,14 @@ class LikenessIndex:
         """The score of each file's likeliest segment."""
         names = self.segments.names
         return {name: float(scores[self.segments.rows(file)].max(initial=-1)) for file, name in enumerate(names)}
+
+    def table(self, scores: Array) -> pd.DataFrame:
+        """One row per segment, most similar first."""
+        segments = self.segments
+        columns = {
+            "file": np.repeat(np.array(segments.names, dtype=object), segments.sizes),
+            "segment": positions_within(segments.offsets),
+            **dict(zip(segments.medium.place_columns, segments.medium.rounded(segments.boxes).T, strict=True)),
+            "similarity": scores.round(6),
+        }
+        return pd.DataFrame(columns).sort_values("similarity", ascending=False, kind="stable")

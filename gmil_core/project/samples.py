@@ -7,7 +7,7 @@ from contextlib import suppress
 from gmil_core.errors import InputError
 from gmil_core.model.settings import TrainSettings
 from gmil_core.pipeline.samples import Sample
-from gmil_core.project.files import UPLOADS
+from gmil_core.project.files import UPLOADS, add_table
 from gmil_core.project.project import Project, project_keys
 from gmil_core.project.settings import Location, TruthChoice
 from gmil_core.project.sheets import give_sheet
@@ -21,16 +21,18 @@ def sample_project(sample: Sample) -> Species:
             if Project.on_shelf(key).sample == sample.name:
                 return Species.all_of(Project.open(key))[0]
     project = Project.create(sample.title)
-    sample.write(project.folder)
-    project.change(data=Location(UPLOADS))
+    if sample.table:
+        add_table(project, sample.table, (sample.folder / sample.table).read_bytes())
+        truth = TruthChoice("column", column=sample.truth, positive=(sample.target,))
+    else:
+        sample.write(project.folder)
+        project.change(data=Location(UPLOADS))
+        positive = (sample.target,) if sample.truth.endswith(".csv") else ()
+        truth = TruthChoice("files", Location(sample.truth), positive=positive)
     species = Species.all_of(project)[0]
     species.rename(sample.target)
-    give_sheet(species, "labels.csv", (project.folder / "labels.csv").read_bytes(), "the simulation")
-    positive = (sample.target,) if sample.truth.endswith(".csv") else ()
-    species.change(
-        training=TrainSettings(threshold=sample.threshold),
-        truth=TruthChoice("files", Location(sample.truth), positive=positive),
-        experiment_threshold=sample.sweep_to,
-    )
+    give_sheet(species, "labels.csv", (sample.folder / "labels.csv").read_bytes(), "the simulation")
+    training = TrainSettings(threshold=sample.threshold)
+    species.change(training=training, truth=truth, experiment_threshold=sample.sweep_to)
     project.change(sample=sample.name)
     return species

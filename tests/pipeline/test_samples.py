@@ -3,7 +3,11 @@ import pandas as pd
 import soundfile
 from PIL import Image
 
-from sample_data import make_forest
+from gmil_core.pipeline.samples import SAMPLES
+from gmil_core.project.runs import load_run
+from gmil_core.project.samples import sample_project
+from gmil_core.project.training import train
+from sample_data import make_forest, make_frogs
 from sample_data.make_birds import SEED, TARGET, record
 from tests.needs import ROOT
 
@@ -42,3 +46,13 @@ def test_the_forest_sample_comes_from_its_generator_and_follows_the_published_ru
     )
     clear = np.abs(counts - 10.5) > 1  # another JPEG decoder may move a border
     assert ((counts > 10) == (labels.label == "yes"))[clear].all()
+
+
+def test_the_frog_sample_comes_from_its_generator_and_training_finds_its_threshold():
+    calls, labels = (pd.read_csv(ROOT / "sample_data/frogs" / name) for name in ("calls.csv", "labels.csv"))
+    pd.testing.assert_frame_equal(calls, make_frogs.simulate())
+    counts = (calls["class"] == make_frogs.TARGET).groupby(calls.bag).sum()
+    assert set(labels.file[labels.label == "yes"]) == set(counts.index[counts >= make_frogs.CHORUS])
+    assert counts.value_counts()[range(9)].min() >= 10  # so each threshold gives other labels
+    train(species := sample_project(SAMPLES["frogs"]))
+    assert load_run(species).saved.model.threshold == make_frogs.CHORUS

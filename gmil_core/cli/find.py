@@ -1,0 +1,56 @@
+"""`gmil find`."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from pathlib import Path
+
+from gmil_core.cli import inputs
+from gmil_core.cli.console import progress_bar, say, say_report
+from gmil_core.cli.outputs import wanted_exports
+from gmil_core.disk import replacing, write_file
+from gmil_core.errors import InputError, count_of
+from gmil_core.formats.table_writing import csv_bytes, table_writer
+from gmil_core.media.file_names import NameIndex
+from gmil_core.media.opening import open_source
+from gmil_core.media.source import Source
+from gmil_core.pipeline.examples import check_kind, describe_example
+from gmil_core.pipeline.similarity import LikenessIndex
+from gmil_core.pipeline.survey import load_survey
+
+
+def _name_in(source: Source, like: Path) -> str | None:
+    """None for a file from elsewhere. What is no path on disk is taken as a name within DATA."""
+    if like.is_file():
+        return next((name for name, path in source.paths.items() if path.resolve() == like.resolve()), None)
+    if (name := NameIndex(source.names).find(like.as_posix(), "--like")) is None:
+        raise InputError(f"There is no file {like}, on disk or in {source.title}. Check --like.")
+    return name
+
+
+def run(arguments: Namespace) -> None:
+    like = arguments.like
+    if like.resolve() in {path.resolve() for path in wanted_exports(arguments).values()}:
+        raise InputError(f"An output would overwrite {like}, which is the example. Name another file.")
+    with open_source(arguments.data) as source, progress_bar() as progress:
+        cut = inputs.cut_settings(arguments, source)
+        if (name := _name_in(source, like)) is None:
+            check_kind(cut.medium, like.name)
+        workers = inputs.workers(arguments)
+        survey = load_survey(source, cut, inputs.feature_cache(), workers, progress, arguments.feature_model)
+        names = survey.segments.names
+        progress("Sorting the segments by likeness", 0.0)
+        index = LikenessIndex.of(survey.segments, survey.bags.features)
+    if name is None:
+        example = index.example_from(like.name, describe_example(survey.extractor, like.name, like), arguments.at)
+    elif name in names:
+        example = index.example_at(names.index(name), arguments.at)
+    else:
+        raise InputError(f"The example '{name}' cannot be used. {' '.join(survey.report.reasons[name])}")
+    table = index.table(index.scores(example))
+    with replacing(arguments.out) as scratch, table_writer(scratch) as write:
+        write(table)
+    if arguments.report:
+        write_file(arguments.report, csv_bytes(survey.report.table()))
+    say_report(survey.report)
+    say(f"Wrote {count_of(len(table), 'segment')} to {arguments.out}, most similar first.")
