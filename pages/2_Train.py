@@ -1,29 +1,43 @@
-"""Settings, training, and what was learned."""
+"""One button, whether anything was learned, and the rule that makes a file a yes."""
 
 import streamlit as st
 
+from gmil_core.errors import InputError
 from gmil_core.project.runs import load_run
-from gmil_core.ui.checking import show_changes
-from gmil_core.ui.frame import ANNOTATE, DATA, page
-from gmil_core.ui.results import has_labels, show_report, train_button, warn_if_stale
-from gmil_core.ui.train import settings_form, show_label_problems, show_model
-from gmil_core.ui.widgets import explained, next_step
+from gmil_core.ui.frame import DATA, page
+from gmil_core.ui.results import warn_if_stale
+from gmil_core.ui.train.model import show_model
+from gmil_core.ui.train.rule import show_rule, show_rule_as_set
+from gmil_core.ui.train.settings import labeler_controls, other_settings
+from gmil_core.ui.train.verdict import first_training, has_something_to_learn_from, show_verdict
+from gmil_core.ui.widgets import explain, next_step
 
-with page("Train", "Learn from the file labels what a single segment is like. The defaults suit most data.") as species:
-    if not has_labels(species):
+with page("Train", "Learn from your labels what a single segment of your species is like.") as species:
+    if not has_something_to_learn_from(species):
         st.info("No file has a label yet, so there is nothing to learn from.")
         next_step(DATA, "Add files and labels")
         st.stop()
-    settings_form(species)
-    trained = species.result_id("run") is not None
-    train_button(species, "Train again" if trained else "Train", type="secondary" if trained else "primary")
-    with explained():
-        if run := load_run(species):
-            st.divider()
-            st.session_state["stale"] = warn_if_stale(species, run.inputs)
-            next_step(ANNOTATE, "Next: see what was found")
-            annotation = run.annotation(species)
-            show_changes(species)
-            show_model(species, run, annotation)
-            show_label_problems(annotation)
-            show_report(run.report)
+    stale = False
+    with st.container():  # always one element, so that the settings below keep their places
+        try:
+            run = load_run(species)
+        except InputError as error:  # damaged results must leave the button
+            run = None
+            st.error(explain(error))
+        if run:
+            stale = warn_if_stale(species, run.inputs)
+            show_verdict(species, run, stale=stale)
+        else:
+            first_training(species)
+    controls, picture = st.columns([2, 3], gap="large")
+    with controls:
+        labeler_controls(species)
+        other_settings(species)
+    if run:
+        annotation = run.annotation(species)
+        with picture:
+            show_rule(species, run, annotation, stale=stale)
+        show_model(species, run, annotation)
+    else:
+        with picture:
+            show_rule_as_set(species.settings.training)

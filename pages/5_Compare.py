@@ -2,12 +2,15 @@
 
 import streamlit as st
 
+from gmil_core.pipeline.samples import SAMPLES
 from gmil_core.project.comparisons import EXPERIMENT, OWN_LABELS, load_comparison
 from gmil_core.project.inventory import current_source
 from gmil_core.ui.access import check_files
 from gmil_core.ui.compare.results import show_experiment, show_own_labels
 from gmil_core.ui.compare.setup import experiment_controls, start_button, truth_controls
+from gmil_core.ui.compare.verdict import show_verdict
 from gmil_core.ui.frame import DATA, page
+from gmil_core.ui.home import sample_button
 from gmil_core.ui.results import warn_if_stale
 from gmil_core.ui.widgets import in_address, next_step
 
@@ -23,19 +26,25 @@ with page(
     mode = in_address(
         st.segmented_control, "View", "view", list(MODES), format_func=MODES.get, label_visibility="collapsed"
     )
-    has_truth = truth_controls(species, current_source(check_files(species.project)))
-    if mode == OWN_LABELS:
-        start_button(species, "Compare on my labels")
-    elif has_truth:
-        experiment_controls(species)
-    else:
-        st.info("This experiment makes file labels from true segment labels, so it needs those. Choose them above.")
+    loaded = load_comparison(species, mode)
+    with st.container():  # always one element, so that the controls below keep their places
+        if loaded:
+            warn_if_stale(species, loaded[1], "Compare again")
+            show_verdict(loaded[0])
 
-    if loaded := load_comparison(species, mode):
-        comparison, inputs = loaded
-        st.divider()
-        warn_if_stale(species, inputs, "Compare again")
-        if mode == EXPERIMENT:
-            show_experiment(comparison)
+    with st.expander("Compare again", icon=":material/tune:") if loaded else st.container():
+        has_truth = truth_controls(species, current_source(check_files(species.project)))
+        if mode == OWN_LABELS:
+            start_button(species, "Compare on my labels")
+        elif has_truth:
+            experiment_controls(species)
         else:
-            show_own_labels(species, comparison)
+            st.info("This experiment makes file labels from true segment labels, so it needs those. Choose them above.")
+
+    if loaded and mode == EXPERIMENT:
+        show_experiment(loaded[0])
+    elif loaded:
+        show_own_labels(species, loaded[0])
+    if mode == EXPERIMENT and species.project.sample != (frogs := SAMPLES["frogs"]).name:
+        st.caption("The threshold matters only where files hold anything from a few calls to many, as in this sample:")
+        sample_button(frogs, "Open the simulated frog choruses", width="content")

@@ -10,24 +10,25 @@ import plotly.graph_objects as go
 from sklearn.metrics import precision_recall_curve
 
 from gmil_core.evaluation.metrics import METRICS, calibration, over_folds
-from gmil_core.plots.curves import phi_figure
-from gmil_core.plots.style import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, SKY, VERMILION, new_figure
+from gmil_core.plots.curves import TRUE_STEP, phi_figure
+from gmil_core.plots.style import BLUE, GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION, new_figure
 
-# Colour, line and marker. Methods that share a colour are kin, and differ in marker.
+BROWN = "#A6761D"
+# Colour, line and marker; all show on a dark page too. The references have broken lines and no marker of note.
 STYLES = {
     "Default": (VERMILION, "solid", "star"),
-    "SORLR1": (BLUE, "solid", "triangle-up"),
-    "SORLR2": (BLUE, "solid", "square"),
+    "SORLR1": (SKY, "solid", "triangle-up"),
+    "SORLR2": (PURPLE, "solid", "diamond"),
     "SORLR3": (BLUE, "solid", "circle"),
-    "ORLR": (SKY, "solid", "diamond"),
-    "MIMLNC": (SKY, "solid", "x"),
+    "ORLR": (ORANGE, "solid", "square"),
+    "MIMLNC": (BROWN, "solid", "x"),
     "CCE1": (GREEN, "solid", "triangle-down"),
-    "CCE2": (GREEN, "solid", "cross"),
-    "CopyLabel": (ORANGE, "solid", "hexagon"),
-    "SISL": (INK, "dash", "line-ew"),
+    "CCE2": (GREEN, "solid", "square-open"),
+    "CopyLabel": (GREY, "solid", "hexagon"),
+    "SISL": (GREY, "dash", "line-ew"),
     "Dummy": (GREY, "dot", "line-ew"),
 }
-BESIDE = {"orientation": "v", "x": 1.02, "y": 1, "yanchor": "top"}
+BESIDE = {"orientation": "v", "x": 1.02, "y": 1, "yanchor": "top", "font": {"size": 13}, "itemwidth": 40}
 
 
 def _title(column: str) -> str:
@@ -43,14 +44,14 @@ def _errors(table: pd.DataFrame, colour: str) -> dict[str, object]:
 
 def against_threshold(rows: pd.DataFrame, column: str) -> go.Figure:
     """Means over folds with 95% intervals. SISL and Dummy are the dashed reference lines."""
-    figure = new_figure("Count threshold t", _title(column), 440, legend=BESIDE)
+    figure = new_figure("Count threshold t", _title(column), 350, legend=BESIDE)
     summary = over_folds(rows, column)
     thresholds = sorted(summary.t.unique().tolist())
-    spacing = 0.035 * min(np.diff(thresholds), default=1)
+    spacing = 0.035 * min(np.diff(thresholds), default=1)  # side by side, so that equal scores hide nothing
     for place, (method, table) in enumerate(summary.groupby("method", sort=False)):
         (colour, dash, symbol) = STYLES[method]
         means = table["mean"].tolist()
-        line = {"color": colour, "dash": dash, "width": 3 if method == "Default" else 1.5}
+        line = {"color": colour, "dash": dash, "width": 3 if method == "Default" else 2}
         if dash != "solid" and len(thresholds) == 1:
             figure.add_scatter(
                 x=[thresholds[0] - 0.3, thresholds[0] + 0.3], y=means * 2, name=method, mode="lines", line=line
@@ -68,25 +69,26 @@ def by_method(rows: pd.DataFrame, column: str) -> go.Figure:
     table = over_folds(rows, column).dropna(subset="mean")
     figure = new_figure(_title(column), "", 380, yaxis={"autorange": "reversed"})
     colours = [STYLES[m][0] for m in table.method]
-    bars = {"orientation": "h", "marker_color": colours, "error_x": _errors(table, INK)}
+    bars = {"orientation": "h", "marker_color": colours, "error_x": _errors(table, GREY)}
     return figure.add_bar(x=table["mean"].tolist(), y=table.method.tolist(), **bars).update_xaxes(range=[0, 1.02])
 
 
 def learned_phi(curves: pd.DataFrame, t: int) -> go.Figure:
     means = curves[curves.t == t].groupby(["method", "n"]).phi.mean()
     cases = {f"Case {m[-1]}": means[m].to_numpy() for m in ("SORLR1", "SORLR2", "SORLR3") if m in means.index}
-    return phi_figure({"True step": 1.0 * (np.arange(2 * t + 7) >= t), **cases})
+    return phi_figure({TRUE_STEP: 1.0 * (np.arange(2 * t + 7) >= t), **cases})
 
 
 def thresholds_found(rows: pd.DataFrame) -> go.Figure:
     figure = new_figure("True threshold t", "Threshold found (mean of folds)", 400)
     ends = [rows.t.min() - 0.5, rows.t.max() + 0.5]
     figure.add_scatter(x=ends, y=ends, mode="lines", name="Exactly right", line={"color": GREY, "dash": "dot"})
-    for method, table in rows.dropna(subset="threshold_found").groupby("method", sort=False):
+    methods = rows.dropna(subset="threshold_found").groupby("method", sort=False)
+    for place, (method, table) in enumerate(methods):
         means = table.groupby("t").threshold_found.mean()
         (colour, _, symbol) = STYLES[method]
         figure.add_scatter(
-            x=means.index.tolist(),
+            x=(means.index + 0.025 * (ends[1] - ends[0]) * (place - (len(methods) - 1) / 2)).tolist(),
             y=means.tolist(),
             name=method,
             mode="markers",

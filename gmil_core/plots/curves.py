@@ -8,35 +8,64 @@ import numpy as np
 import plotly.graph_objects as go
 
 from gmil_core.bags import Array
-from gmil_core.plots.style import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, VERMILION, new_figure
+from gmil_core.plots.style import BLUE, GREY, ORANGE, PURPLE, SKY, VERMILION, new_figure
 
-COUNT_AXIS = "Positive segments in the file (n)"
-CURVE_STYLES = ((INK, "solid"), (BLUE, "dash"), (GREEN, "dot"), (PURPLE, "dashdot"))
+COUNT_AXIS = "Segments of your species in the file (n)"
+TRUE_STEP = "True step"
+# Colour and marker. Any other curve is the model's own.
+CURVE_STYLES = {
+    TRUE_STEP: (GREY, "square-open"),
+    "Case 1": (SKY, "triangle-up-open"),
+    "Case 2": (PURPLE, "diamond-open"),
+    "Case 3": (BLUE, "circle"),
+}
 
 
 def _whole_ticks(figure: go.Figure, span: int) -> go.Figure:
     return figure.update_xaxes(dtick=1) if span <= 15 else figure
 
 
-def phi_figure(curves: Mapping[str, Array], support: tuple[Array, Array] | None = None) -> go.Figure:
-    """Curves over n = 0, 1, 2..., above bars of how many yes-files and no-files have each n."""
-    figure = new_figure(COUNT_AXIS, "Chance of a yes, φ(n)", 400, yaxis={"range": [-0.04, 1.04]}, barmode="stack")
-    for (name, phi), (colour, dash) in zip(curves.items(), CURVE_STYLES, strict=False):
-        mode = "lines+markers" if len(phi) <= 40 else "lines"
-        figure.add_scatter(y=phi.tolist(), name=name, mode=mode, line={"color": colour, "dash": dash})
+def phi_figure(
+    curves: Mapping[str, Array],
+    support: tuple[Array, Array] | None = None,
+    *,
+    counts: Array | None = None,
+    height: int = 400,
+) -> go.Figure:
+    """Curves over ``counts``, or n = 0, 1, 2..., above bars of how many yes-files and no-files have each n.
+
+    Each curve is thinner than the one beneath it, so that all show where they coincide.
+    """
+    chance = {"range": [-0.09, 1.09], "tickformat": ".0%", "dtick": 0.5, "zeroline": False}
+    figure = new_figure(COUNT_AXIS, "Chance of a yes, φ(n)", height, yaxis=chance, barmode="stack", showlegend=True)
+    counts = np.arange(max(map(len, curves.values()))) if counts is None else counts
+    for place, (name, phi) in enumerate(curves.items(), 1):
+        colour, symbol = CURVE_STYLES.get(name, (VERMILION, "square-open"))
+        above = len(curves) - place
+        figure.add_scatter(
+            x=counts.tolist(),
+            y=phi.tolist(),
+            name=name,
+            mode="lines+markers" if len(phi) <= 25 else "lines",
+            line={"color": colour, "width": 2.5 + 4 * above},
+            marker={"symbol": symbol, "size": 7 + 6 * above, "line": {"width": 2 if above else 0}},
+            hovertemplate="n = %{x}: %{y:.0%}",
+        )
+    figure.update_traces(selector=-1, marker_symbol="circle")
+    figure.update_layout(legend_traceorder="normal", xaxis_zeroline=False)
     if support:
         for files, name, colour in zip(
             support, ("Files labelled yes", "Files labelled no"), (ORANGE, GREY), strict=True
         ):
             hover = "n = %{x}: about %{y:.1f} files<extra></extra>"
             figure.add_bar(y=files.tolist(), name=name, marker_color=colour, yaxis="y2", hovertemplate=hover)
-        below = {"domain": [0, 0.3], "title": {"text": "Files"}, "automargin": True}
-        figure.update_layout(yaxis={"domain": [0.38, 1]}, yaxis2=below, xaxis={"anchor": "y2"})
-    return _whole_ticks(figure, max(map(len, curves.values())))
+        below = {"domain": [0, 0.22], "title": {"text": "Files"}, "automargin": True}
+        figure.update_layout(yaxis={"domain": [0.28, 1]}, yaxis2=below, xaxis={"anchor": "y2"})
+    return _whole_ticks(figure, int(counts[-1]))
 
 
 def history_figure(history: Sequence[float]) -> go.Figure:
-    figure = new_figure("Iteration", "Fit to the labels (penalised log-likelihood)", 400)
+    figure = new_figure("Iteration", "Fit (penalised log-likelihood)", 280)
     return figure.add_scatter(y=list(history), mode="lines+markers", line={"color": BLUE}, marker={"size": 4})
 
 

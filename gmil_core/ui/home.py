@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 from datetime import datetime
+from typing import Literal
 
 import streamlit as st
 
@@ -16,6 +17,8 @@ from gmil_core.ui.frame import ANNOTATE, DATA, busy, start
 from gmil_core.ui.opening import choose
 from gmil_core.ui.sidebar import delete_project_button
 from gmil_core.ui.widgets import explain, explained, md, show_complaint
+
+COMPARE = "pages/5_Compare.py"
 
 
 def _compile_inference() -> None:
@@ -35,14 +38,19 @@ def _go(species: Species) -> None:
     st.switch_page(ANNOTATE if species.result_id("run") or busy(species) else DATA)
 
 
-def sample_button(sample: Sample, label: str, *, primary: bool = False) -> None:
-    if st.button(label, type="primary" if primary else "secondary", width="stretch"):
+def sample_button(
+    sample: Sample, label: str, *, primary: bool = False, width: Literal["stretch", "content"] = "stretch"
+) -> None:
+    if st.button(label, type="primary" if primary else "secondary", width=width):
         from gmil_core.project.training import train  # slow to import, and Home must not wait for it
 
         with explained():
             species = sample_project(sample)
             if not species.result_id("run") and not busy(species):
                 start(species, "Training", train)
+            if sample.table:  # it has nothing to hear or see, and is there for the experiment
+                choose(species)
+                st.switch_page(COMPARE, query_params={"view": "experiment"})
             _go(species)
 
 

@@ -6,8 +6,9 @@ import pandas as pd
 import streamlit as st
 
 from gmil_core.evaluation.comparison import Comparison
+from gmil_core.evaluation.experiment import NOT_PUBLISHED
 from gmil_core.evaluation.metrics import METRICS, measure
-from gmil_core.evaluation.trust import held_out, judge
+from gmil_core.evaluation.trust import held_out
 from gmil_core.formats.table_writing import csv_bytes
 from gmil_core.plots import comparisons as plots
 from gmil_core.project.species import Species
@@ -30,8 +31,8 @@ METHOD_NOTES = """
 
 
 def _metric() -> str:
-    hint = "Accuracy flatters a rare species: always saying no is nearly always right. The other three do not."
-    return in_address(st.segmented_control, "Measure", "measure", list(METRICS), format_func=METRICS.get, help=hint)
+    looks = {"format_func": METRICS.get, "label_visibility": "collapsed"}
+    return in_address(st.segmented_control, "Measure", "measure", list(METRICS), **looks)
 
 
 def _footer(comparison: Comparison) -> None:
@@ -39,7 +40,9 @@ def _footer(comparison: Comparison) -> None:
     folds = comparison.rows.fold.nunique()
     how = "each holding out whole sites" if comparison.by_site else "dealt at random, as no sites are known"
     st.caption(
-        f"Means of {folds} folds, {how}; the bars are 95% intervals. Segments are scored without their file's label."
+        f"Means of {folds} folds, {how}; the bars are 95% intervals. "
+        "Segments are scored without their file's label. "
+        "Accuracy flatters a rare species: always saying no is nearly always right. The other three measures do not."
     )
     gaps = rows[~rows.note.isin(["", "No segment truth."])]
     if len(gaps):
@@ -51,8 +54,10 @@ def _footer(comparison: Comparison) -> None:
 
 
 def show_experiment(comparison: Comparison) -> None:
-    metric = _metric()
-    rows = comparison.rows
+    with st.container(horizontal=True, vertical_alignment="center", gap="large"):
+        metric = _metric()
+        everything = st.toggle(f"Also show {' and '.join(NOT_PUBLISHED)}", help="The authors did not test these.")
+    rows = comparison.rows if everything else comparison.rows[~comparison.rows.method.isin(NOT_PUBLISHED)]
     for column, level in zip(st.columns(2), ("segment", "file"), strict=True):
         with column:
             chart(plots.against_threshold(rows, f"{level}_{metric}"))
@@ -100,7 +105,7 @@ def show_own_labels(species: Species, comparison: Comparison) -> None:
             st.info(
                 "**SISL and the segment scores are absent**, because they need true segment labels. To get them, check "
                 "some segments in Review, or bring annotations or masks, and choose them under *True "
-                "segment labels* above."
+                "segment labels* in *Compare again*."
             )
     if len(files := held_out(comparison, "Default")):
         left, right = st.columns(2, gap="large")
@@ -115,9 +120,3 @@ def show_own_labels(species: Species, comparison: Comparison) -> None:
             st.markdown("**The worst errors.** Some may be errors in the labels.")
             _worst_errors(species, files)
     _footer(comparison)
-
-    st.subheader("Can I trust this model?", anchor=False)
-    trust = judge(comparison)
-    (st.info if trust.warnings else st.success)(trust.summary)
-    for warning in trust.warnings.values():
-        st.warning(warning, icon=":material/warning:")
