@@ -2,6 +2,7 @@
 
 from gmil_core.ui.data.cut import cut_step
 from gmil_core.ui.data.files import files_step
+from gmil_core.ui.data.findings import cut_findings, visit_findings
 from gmil_core.ui.data.labels import labels_step
 from gmil_core.ui.frame import TRAIN, page
 from gmil_core.ui.widgets import next_step
@@ -9,5 +10,7 @@ from gmil_core.ui.widgets import next_step
 with page("Data", "Add your files, and say which of them hold what you are looking for.") as species:
     if inventory := files_step(species.project):
         labels_step(species, inventory)
+        visit_findings(species, inventory)
         cut_step(species.project, inventory)
+        cut_findings(species.project, inventory.source)
         next_step(TRAIN, "Next: train")

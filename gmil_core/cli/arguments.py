@@ -6,6 +6,7 @@ from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 
 from gmil_core import __version__
+from gmil_core.cli.metadata_option import add_metadata
 from gmil_core.cli.sheet_options import add_labels
 from gmil_core.media.catalog import EMBEDDERS, ways_to_cut_files
 from gmil_core.model.labeler_table import LABELERS
@@ -71,6 +72,7 @@ def _add_outputs(parser: ArgumentParser, command: str) -> None:
 
 
 def _add_running(parser: ArgumentParser) -> None:
+    add_metadata(parser)
     add = parser.add_argument_group("running").add_argument
     add("--jobs", type=from_one, metavar="N", help="files worked on at once (default: the cores, up to 8)")
     add("--scheduler", metavar="ADDRESS", help="read the files on this Dask cluster, which must share them")

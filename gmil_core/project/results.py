@@ -41,7 +41,7 @@ def results_of(species: Species, run: Run, annotation: Annotation, source: Sourc
     project = species.project
     results = Results(
         annotation.saved,
-        Visits(source or Source("", absent=tuple(run.contents)), run.labelling(species)),
+        Visits(source or Source("", absent=tuple(run.contents)), run.labelling(species), target=species.name),
         run.current_report(species, annotation),
         project.ledger.verdicts(species.id),
         run.files(project),

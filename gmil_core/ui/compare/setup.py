@@ -14,7 +14,7 @@ from gmil_core.project.species import Species
 from gmil_core.project.truths import load_truth, name_truth, upload_truth
 from gmil_core.ui.access import check_truth, typed_path
 from gmil_core.ui.frame import busy, start
-from gmil_core.ui.widgets import action, explained, show_complaint, stored, uploader
+from gmil_core.ui.widgets import action, explained, md, show_complaint, stored, uploader
 
 AREA = "truth"
 LARGEST_T = 30
@@ -58,6 +58,8 @@ def truth_controls(species: Species, source: Source) -> bool:
         check_truth(species)
         if truth := load_truth(species, source):
             classes = truth.classes
+            if truth.unmatched:
+                st.warning(md(truth.unmatched_in_words), icon=":material/warning:")
     if len(classes) > 1 or choice.positive:
         positive = [name for name in choice.positive if name in classes]
         stored(st.multiselect, "Positive classes", positive, lambda new: save(positive=tuple(new)), options=classes)
