@@ -21,6 +21,7 @@ with samples:
     st.subheader("See it work", anchor=False)
     home.sample_button(SAMPLES["birds"], "Open the simulated bird survey", primary=True)
     home.sample_button(SAMPLES["forest"], "Open the simulated forest photos")
+    home.sample_button(SAMPLES["frogs"], "Open the simulated frog choruses, where the threshold matters")
 with own:
     st.subheader("Use your own files", anchor=False)
     home.new_project_form()
