@@ -39,12 +39,12 @@ def width(saved):
 
 def test_an_embedder(gmil, annotate, survey, monkeypatch):
     monkeypatch.setitem(EMBEDDERS, "strength", [STRENGTH])
-    assert width(annotate("--features", "strength", "--methods", survey / "methods.txt")) == 1025
+    assert width(annotate("--features", "strength", "--methods", survey / "methods.txt")) == 905
     assert predicts_as_trained(gmil, survey) and "the strength of" in (survey / "methods.txt").read_text()
     species = make_project(survey, trained=False)
     labelled(show("pages/1_Data.py").selectbox, "Describe segments").set_value("strength").run()
     train(species)
-    assert width(load_run(species).saved) == 1025
+    assert width(load_run(species).saved) == 905
 
 
 def test_a_new_version_of_features_serves_new_models_only(gmil, annotate, survey, monkeypatch):
@@ -52,7 +52,7 @@ def test_a_new_version_of_features_serves_new_models_only(gmil, annotate, survey
     with monkeypatch.context() as patch:
         patch.setitem(EMBEDDERS, "builtin", [*EMBEDDERS["builtin"], STRENGTH])
         assert predicts_as_trained(gmil, survey)
-        assert width(annotate()) == 1025 and predicts_as_trained(gmil, survey)
+        assert width(annotate()) == 905 and predicts_as_trained(gmil, survey)
     assert "newer gmil" in gmil("predict", survey / "m.gmil", survey / "files", "--out", survey / "x.csv", status=2)
 
 

@@ -24,7 +24,7 @@ MEDIA = {
     "table": "gmil_core.media.table.medium:TABLE",
 }
 SEGMENTERS = {
-    "windows": ["gmil_core.media.audio.windows:Windows"],
+    "windows": ["gmil_core.media.audio.windows:Windows", "gmil_core.media.audio.windows:WindowsWithTones"],
     "syllables": ["gmil_core.media.audio.syllables:Syllables"],
     "superpixels": ["gmil_core.media.photo.segmenters:Superpixels"],
     "grid": ["gmil_core.media.photo.segmenters:Grid"],

@@ -6,11 +6,12 @@ import soundfile
 
 from gmil_core import InputError, limits
 from gmil_core.errors import UnusableFileError
+from gmil_core.media.audio import patches, tones
 from gmil_core.media.audio.listening import natural_speed, playable, spectrogram
 from gmil_core.media.audio.recording import Recording
 from gmil_core.media.cache import FeatureCache
 from gmil_core.media.cut_settings import CutSettings
-from tests.sounds import write_sound
+from tests.sounds import RATE, sound, write_sound
 
 
 def extractor(tmp_path, **settings):
@@ -53,10 +54,51 @@ def test_a_file_below_the_band_is_named(tmp_path):
         extractor(tmp_path, band_hz=(5000, 9000)).describe(write_sound(tmp_path / "a.wav", rate=8000))
 
 
-def test_too_many_segments_are_refused(tmp_path, monkeypatch):
+def test_too_many_segments_are_refused_from_the_header(tmp_path, monkeypatch):
+    describe = extractor(tmp_path).describe
+    monkeypatch.setattr(limits, "SEGMENTS_PER_FILE", 7)
+    monkeypatch.delattr(Recording, "blocks")
+    with pytest.raises(UnusableFileError, match="longer windows"):
+        describe(tmp_path / "example.wav")
+
+
+def test_a_flac_whose_header_gives_no_length_is_counted_as_it_is_read(tmp_path, monkeypatch):
+    describe = extractor(tmp_path).describe
+    content = bytearray((path := write_sound(tmp_path / "a.flac")).read_bytes())
+    content[22:26] = bytes(4)
+    path.write_bytes(content)
+    assert len(describe(path).boxes) == 8
     monkeypatch.setattr(limits, "SEGMENTS_PER_FILE", 7)
     with pytest.raises(UnusableFileError, match="longer windows"):
-        extractor(tmp_path).describe(tmp_path / "example.wav")
+        describe(path)
+
+
+def test_the_quick_matches_are_the_patches_times_the_filters():
+    rng = np.random.default_rng(0)
+    contrast = rng.lognormal(0, 3, (61, 48)).astype(np.float32)
+    filters = rng.normal(size=(96, 5)).astype(np.float32)
+    plain = patches.cut_patches(contrast) @ filters
+    found = patches.best_matches(contrast, np.array([0, 10, 27]), filters, np.full(5, -99))
+    np.testing.assert_allclose(found.max(axis=1) - 99, [plain[:10].max((0, 1)), plain[10:].max((0, 1))], atol=1e-3)
+
+
+def peaks_of(tmp_path, samples):
+    soundfile.write(tmp_path / "a.wav", samples, RATE, "FLOAT")
+    return extractor(tmp_path).describe(tmp_path / "a.wav").features[:, -len(tones.KEPT_BANDS) :].astype(float)
+
+
+def test_a_tone_that_never_stops_is_seen_and_low_pitches_are_told_apart(tmp_path):
+    time = np.arange(4 * RATE) / RATE
+    quiet, owl, dove = (peaks_of(tmp_path, sound() + 0.003 * np.sin(2 * np.pi * hz * time)) for hz in (0, 380, 440))
+    at_owl, at_dove = (found.mean(axis=0).argmax() for found in (owl, dove))
+    assert owl[:, at_owl].min() > max(quiet.max(), dove[:, at_owl].max()) + 1
+    assert dove[:, at_dove].min() > max(quiet.max(), owl[:, at_dove].max()) + 1
+
+
+def test_the_level_and_colour_of_a_background_leave_no_peak(tmp_path):
+    white = sound()
+    brown = np.fft.irfft(np.fft.rfft(white) * 9000 / np.maximum(np.fft.rfftfreq(len(white), 1 / RATE), 100))
+    assert np.abs((peaks_of(tmp_path, brown) - peaks_of(tmp_path, white)).mean(axis=0)).max() < 0.1
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from gmil_core import InputError
 from gmil_core.exports.catalog import all_exports
 from gmil_core.formats.table_writing import csv_bytes
 from gmil_core.labels.visits import Visits
+from gmil_core.media.extractor import Recipe
 from gmil_core.project import database, migration
 from gmil_core.project.archives import open_archive
 from gmil_core.project.audits import Audit
@@ -128,14 +129,16 @@ def test_the_sample_comparison_truth_and_settings_survive_and_every_page_opens()
     assert all(not app.error and "stale" not in texts(app.warning) for app in map(show, PAGES))
 
 
-def test_migrated_statements_follow_the_content_and_training_keeps_the_filters():
+def test_migrated_statements_follow_the_content_and_training_takes_the_newest_features():
     project = on_shelf("two_species")
     (project.folder / "files/heath").rename(project.folder / "files/moor")
     species = Species.all_of(Project.open(project.key))[0]
     before = load_run(species)
     labels = {name.replace("heath", "moor"): x.spelled_out for name, x in before.labelling(species).labels.items()}
     train(species)
-    assert labels_of(species) == labels and load_run(species).saved.extractor.key == before.saved.extractor.key
+    after = load_run(species).saved.extractor
+    assert labels_of(species) == labels
+    assert before.saved.extractor.recipe == Recipe(1, 1) != after.recipe == Recipe.newest(after.settings)
     assert table_of(species).verdict.count() == (before.answers(species).verdicts >= 0).sum() > 0
 
 

@@ -6,6 +6,8 @@ The shapes are cluster centres of small spectrogram patches from the user's own 
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
@@ -15,7 +17,6 @@ PATCH_FRAMES = 8
 PATCH_BANDS = 12
 FRAME_STEP = 2
 BAND_STEP = 2
-FILTERS = 128
 ZONES = 8
 # Sound must stand this many times over the background to count, so that the background is nearly flat.
 AUDIBLE = 2.0
@@ -24,10 +25,13 @@ FAINT = 1.0
 ROUNDS = 10
 
 
-def cut_patches(contrast: Array, frame_step: int = FRAME_STEP) -> Array:
+def _level(contrast: Array) -> Array:
+    return np.log1p(contrast / np.float32(AUDIBLE))
+
+
+def cut_patches(contrast: Array) -> Array:
     """Patches of even contrast, shape (times, pitches, values). Patch t starts at frame t × step."""
-    level = np.log1p(contrast / np.float32(AUDIBLE))
-    views = sliding_window_view(level, (PATCH_FRAMES, PATCH_BANDS))[::frame_step, ::BAND_STEP]
+    views = sliding_window_view(_level(contrast), (PATCH_FRAMES, PATCH_BANDS))[::FRAME_STEP, ::BAND_STEP]
     patches = np.array(views).reshape(*views.shape[:2], -1)
     patches -= (patches @ np.full(patches.shape[-1], 1 / patches.shape[-1], np.float32))[..., None]
     patches *= 1 / (_spread(patches) + np.float32(FAINT))[..., None]
@@ -46,31 +50,51 @@ def sample_patches(contrast: Array, count: int, rng: np.random.Generator) -> Arr
     return patches[rng.choice(len(patches), count, p=weight / weight.sum())]
 
 
-def learn_filters(patches: Array, rng: np.random.Generator) -> tuple[Array, Array]:
-    """Filters of shape (values, FILTERS), and each one's response to the average patch."""
+def learn_filters(patches: Array, count: int, rng: np.random.Generator) -> tuple[Array, Array]:
+    """Filters of shape (values, count), and each one's response to the average patch."""
     mean = patches.mean(axis=0)
     centred = patches - mean
     variance, axes = np.linalg.eigh((centred.T @ centred).astype(float) / len(patches))
     whitening = (axes / np.sqrt(np.maximum(variance, 0) + 3 * variance.mean() + 1e-12)).astype(np.float32)
     white = centred @ whitening
-    centres = white[rng.choice(len(white), FILTERS, replace=len(white) < FILTERS)]
+    centres = white[rng.choice(len(white), count, replace=len(white) < count)]
     for remaining in range(ROUNDS, -1, -1):
         centres /= np.linalg.norm(centres, axis=1, keepdims=True) + 1e-9
         if remaining:
-            members = (white @ centres.T).argmax(axis=1) == np.arange(FILTERS)[:, None]
+            members = (white @ centres.T).argmax(axis=1) == np.arange(count)[:, None]
             centres += members.astype(np.float32) @ white
     filters = whitening @ centres.T
     return filters, mean @ filters
 
 
-def pool_responses(patches: Array, starts: Array, filters: Array, baseline: Array) -> Array:
-    """The best match to each filter in each zone, for runs of patch times that begin at ``starts``."""
-    features = np.empty((len(starts), ZONES, FILTERS), np.float32)
-    edges = np.linspace(0, patches.shape[1], ZONES + 2)  # neighbouring zones overlap by half
-    best = np.empty((len(starts), patches.shape[1], FILTERS), np.float32)
-    for run, (first, stop) in enumerate(zip(starts, [*starts[1:], len(patches)], strict=True)):
-        responses = patches[first:stop].reshape(-1, len(filters)) @ filters
-        responses.reshape(stop - first, -1).max(axis=0, out=best[run].reshape(-1))
-    for zone in range(ZONES):
-        features[:, zone] = best[:, int(edges[zone]) : int(np.ceil(edges[zone + 2]))].max(axis=1)
-    return np.maximum(features - baseline, 0).reshape(len(starts), -1)
+def _patch_means(values: Array) -> Array:
+    """Shape (pitches, times), from values of shape (frames, bands)."""
+    over_time = sliding_window_view(values, PATCH_FRAMES, axis=0)[::FRAME_STEP]
+    sums = sum(over_time[..., frame] for frame in range(PATCH_FRAMES))
+    members = sliding_window_view(np.eye(values.shape[1]), PATCH_BANDS, axis=0)[::BAND_STEP].mean(axis=-1)
+    return members @ np.transpose(sums) / PATCH_FRAMES
+
+
+def _responses(contrast: Array, filters: Array) -> Array:
+    """``cut_patches(contrast) @ filters``, but pitch first, and with one pass over the patches in place of four."""
+    level = _level(contrast)
+    precise = level.astype(float)
+    spread = np.sqrt(np.maximum(_patch_means(precise**2) - _patch_means(precise) ** 2, 0))
+    scale = (1 / (spread + FAINT)).astype(np.float32)
+    pitches, times = scale.shape
+    patches = np.empty((PATCH_FRAMES, PATCH_BANDS, pitches, times), np.float32)
+    for frame in range(PATCH_FRAMES):
+        rows = np.ascontiguousarray(level[frame::FRAME_STEP][:times].T)
+        np.multiply(
+            sliding_window_view(rows, PATCH_BANDS, axis=0)[::BAND_STEP].transpose(2, 0, 1), scale, patches[frame]
+        )
+    return (patches.reshape(len(filters), -1).T @ (filters - filters.mean(axis=0))).reshape(pitches, times, -1)
+
+
+def best_matches(contrast: Array, edges: Array, filters: Array, baseline: Array) -> Array:
+    """The best match to each filter, shape (runs, ZONES, filters), for the runs of patch times between ``edges``."""
+    responses = _responses(contrast, filters)
+    best = np.stack([responses[:, first:stop].max(axis=1) for first, stop in pairwise(edges)])
+    bounds = np.linspace(0, len(responses), ZONES + 2)  # neighbouring zones overlap by half
+    zones = [best[:, int(bounds[zone]) : int(np.ceil(bounds[zone + 2]))].max(axis=1) for zone in range(ZONES)]
+    return np.maximum(np.stack(zones, axis=1) - baseline, 0)

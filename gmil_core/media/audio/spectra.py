@@ -28,8 +28,13 @@ MEL_KNEE_HZ = 700
 
 def power_frames(samples: Array, size: int, hop: int) -> Array:
     """The power spectrum of each whole frame, shape (frames, size // 2 + 1)."""
-    frames = sliding_window_view(samples, size)[::hop] * np.hanning(size + 1)[:-1].astype(np.float32)
-    spectrum = scipy.fft.rfft(frames, overwrite_x=True)
+    return power_of(sliding_window_view(samples, size)[::hop])
+
+
+def power_of(frames: Array) -> Array:
+    """The power spectrum along the last axis."""
+    tapered = frames * np.hanning(frames.shape[-1] + 1)[:-1].astype(np.float32)
+    spectrum = scipy.fft.rfft(tapered, overwrite_x=True)
     return np.square(spectrum.real) + np.square(spectrum.imag)
 
 

@@ -10,15 +10,20 @@ import numpy as np
 from gmil_core.bags import Array
 from gmil_core.errors import UnusableFileError
 from gmil_core.media.audio import patches
-from gmil_core.media.audio.recording import Recording, resampled
+from gmil_core.media.audio.recording import Recording, Stretch, resampled
 from gmil_core.media.audio.segmenter import SoundSegmenter, check_segment_count
 from gmil_core.media.audio.spectra import MARGIN_FRAMES, STRETCH_FRAMES, Analysis
+from gmil_core.media.audio.tones import tones_for
 from gmil_core.media.cut_settings import CutSettings
 from gmil_core.media.segments import FileSegments
 
 PATCHES_TO_LEARN_FROM = 30_000
 NEIGHBOUR_WEIGHT = 0.3
 HALF_ACTIVE = 0.8  # root mean square of the features; background alone gives about 0.5
+# A loud sound matches every filter in its zone. Less this much of their mean, its shape counts for more.
+LOUDNESS_REMOVED = 0.75
+UNKNOWN_LENGTH = 2**63 - 1  # what libsndfile reports for a stream whose header gives none
+BLOCK_ROWS = 256  # keeps memory low for long recordings
 
 
 def window_count(duration: float, window: float) -> int:
@@ -41,8 +46,8 @@ def activity(features: Array) -> Array:
 def with_neighbours(features: Array, weights: Array) -> Array:
     """Blend in so much of the window before and after, since songs run across the cuts. Changes ``features``."""
     before = features[:1].copy()
-    for start in range(0, len(features), 256):  # in blocks, to keep memory low for long recordings
-        rows = slice(start, start + 256)
+    for start in range(0, len(features), BLOCK_ROWS):
+        rows = slice(start, start + BLOCK_ROWS)
         block = np.concatenate(
             [before, features[rows], features[min(rows.stop, len(features) - 1)][None]], dtype=np.float32
         )
@@ -51,7 +56,7 @@ def with_neighbours(features: Array, weights: Array) -> Array:
     return features
 
 
-def learn_sound_filters(paths: Sequence[Path], settings: CutSettings) -> dict[str, Array]:
+def learn_sound_filters(paths: Sequence[Path], settings: CutSettings, count: int) -> dict[str, Array]:
     """Learn from the middle of each recording. Unusable ones are passed over here and reported later."""
     analysis = Analysis.suited_to(settings)
     rng = np.random.default_rng(0)
@@ -72,47 +77,49 @@ def learn_sound_filters(paths: Sequence[Path], settings: CutSettings) -> dict[st
             found.append(patches.sample_patches(contrast, PATCHES_TO_LEARN_FROM // len(paths), rng))
     if not found:  # the middles were silent; any filters will do to hear the rest
         found = [rng.normal(size=(1000, patches.PATCH_FRAMES * patches.PATCH_BANDS)).astype(np.float32)]
-    filters, baseline = patches.learn_filters(np.concatenate(found), rng)
+    filters, baseline = patches.learn_filters(np.concatenate(found), count, rng)
     return {"bank": bank, "filters": filters, "baseline": baseline}
-
-
-def describe_windows(path: Path, settings: CutSettings, learned: Mapping[str, Array]) -> FileSegments:
-    recording = Recording(path, settings.channel)
-    analysis = Analysis.suited_to(settings)
-    window = round(settings.window_s * analysis.rate)
-    step = patches.FRAME_STEP * analysis.hop
-    features: list[Array] = []
-    total = 0
-    for stretch in analysis.stretches(recording, window):
-        count = window_count(stretch.length, window)
-        check_segment_count(total := total + count)
-        contrast = analysis.contrast(stretch.samples, learned["bank"], recording.rate)
-        # Patch t is then centred on sample t × step of the stretch.
-        centred = patches.cut_patches(contrast[MARGIN_FRAMES - patches.PATCH_FRAMES // 2 :])
-        starts = -(-np.arange(count) * window // step)
-        inside = centred[: -(-stretch.length // step)]
-        features.append(patches.pool_responses(inside, starts, learned["filters"], learned["baseline"]).astype("f2"))
-    joined = np.concatenate(features)
-    features.clear()
-    boxes = window_boxes(total, recording.duration_s, settings, recording.rate)
-    return FileSegments(
-        boxes,
-        with_neighbours(joined, NEIGHBOUR_WEIGHT * activity(joined)),
-        (recording.duration_s, recording.rate),
-        recording.warnings,
-    )
 
 
 class Windows(SoundSegmenter):
     title = "Windows of equal length"
     features_in_words = "filters learned from the recordings without labels"
     settings = ("window_s", "band_hz", "channel", "features")
+    filters = 128
 
     def learn(self, paths: Sequence[Path], settings: CutSettings) -> dict[str, Array]:
-        return learn_sound_filters(paths, settings)
+        return learn_sound_filters(paths, settings, self.filters)
 
     def cut(self, path: Path, settings: CutSettings, learned: Mapping[str, Array]) -> FileSegments:
-        return describe_windows(path, settings, learned)
+        recording = Recording(path, settings.channel)
+        if recording.frames < UNKNOWN_LENGTH:
+            check_segment_count(window_count(recording.duration_s, settings.window_s))
+        analysis = Analysis.suited_to(settings)
+        window = round(settings.window_s * analysis.rate)
+        step = patches.FRAME_STEP * analysis.hop
+        rows: list[Array] = []
+        for stretch in analysis.stretches(recording, window):
+            count = window_count(stretch.length, window)
+            check_segment_count(stretch.start // window + count)
+            contrast = analysis.contrast(stretch.samples, learned["bank"], recording.rate)
+            # Patch t is then centred on sample t × step of the stretch.
+            centred = contrast[MARGIN_FRAMES - patches.PATCH_FRAMES // 2 :]
+            edges = -(-np.append(np.arange(count) * window, stretch.length) // step)
+            matches = patches.best_matches(centred, edges, learned["filters"], learned["baseline"])
+            added = self._added(analysis, window, recording, stretch, count)
+            rows.append(np.hstack([matches.reshape(count, -1), added], dtype=np.float16))
+        features = np.concatenate(rows)
+        rows.clear()
+        self._finish(features[:, : patches.ZONES * self.filters])
+        boxes = window_boxes(len(features), recording.duration_s, settings, recording.rate)
+        return FileSegments(boxes, features, (recording.duration_s, recording.rate), recording.warnings)
+
+    def _added(self, analysis: Analysis, window: int, recording: Recording, stretch: Stretch, count: int) -> Array:
+        """The columns that follow the matches."""
+        return np.zeros((count, 0))
+
+    def _finish(self, matches: Array) -> None:
+        with_neighbours(matches, NEIGHBOUR_WEIGHT * activity(matches))
 
     def first_boxes(self, recording: Recording, settings: CutSettings, until_s: float) -> Array:
         count = min(window_count(recording.duration_s, settings.window_s), int(until_s / settings.window_s + 2))
@@ -121,3 +128,30 @@ class Windows(SoundSegmenter):
 
     def pieces_in_words(self, settings: CutSettings) -> str:
         return f"{settings.window_s:g} s windows"
+
+
+class WindowsWithTones(Windows):
+    """The matches hear what rises over the background, and the tones what is steady or low."""
+
+    features_in_words = "filters learned from the recordings without labels, and spectral peaks"
+    filters = 96
+
+    def _added(self, analysis: Analysis, window: int, recording: Recording, stretch: Stretch, count: int) -> Array:
+        return tones_for(analysis, window, recording.rate).peaks(stretch, count)
+
+    def _finish(self, matches: Array) -> None:
+        super()._finish(matches)
+        _add_zone_means(matches, -LOUDNESS_REMOVED)
+
+    @classmethod
+    def activity(cls, features: Array) -> Array:
+        matches = features[:, : patches.ZONES * cls.filters].copy()
+        _add_zone_means(matches, LOUDNESS_REMOVED / (1 - LOUDNESS_REMOVED))
+        return activity(matches)
+
+
+def _add_zone_means(matches: Array, times: float) -> None:
+    for start in range(0, len(matches), BLOCK_ROWS):
+        block = matches[start : start + BLOCK_ROWS]
+        zones = block.astype(np.float32).reshape(len(block), patches.ZONES, -1)
+        block[:] = (zones + times * zones.mean(axis=2, keepdims=True)).reshape(block.shape)
