@@ -43,7 +43,8 @@ def _load(path: Path) -> dict[str, Array] | None:
 
 
 def _store(path: Path, arrays: Mapping[str, Any]) -> None:
-    with replacing(path, durable=False) as scratch:
+    # What cannot be kept is made again next time.
+    with suppress(OSError), replacing(path, durable=False) as scratch:
         np.savez(scratch, allow_pickle=False, **arrays)
 
 
@@ -93,7 +94,10 @@ class FeatureCache:
     def trim(self) -> None:
         """Remove what was used longest ago, until the rest is within the limit."""
         entries = []
-        for path in self.folder.glob("*/[!.]*.npz"):
+        found = []
+        with suppress(OSError):  # the cache may be deleted at any moment
+            found = list(self.folder.glob("*/[!.]*.npz"))
+        for path in found:
             with suppress(OSError):  # another run may be trimming too
                 status = path.stat()
                 entries.append((status.st_mtime_ns, status.st_size, path))
