@@ -66,6 +66,8 @@ class Constants:
     # may put more positives in no-bags, for each one in a yes-bag, than this, or than so many times its rival's.
     most_hidden_positives: float = 0.5
     most_hidden_beside_rival: float = 1.2
+    # Unless it leaves no more than this share of its rival's held-out loss, as only a true count rule does.
+    decisive_loss_share: float = 0.25
     # Tuning needs only rough fits, on the kernel's main directions and a sample of the instances.
     tuning_directions: int = 300
     tuning_instances: int = 20_000

@@ -20,7 +20,7 @@ from gmil_core.model.settings import TrainSettings
 from gmil_core.model.trained import Boost, TrainedModel, TrainingSummary
 
 # For each later constant, the value under which models saved without it behave as they did.
-ADDED_SINCE_FORMAT_1: dict[str, Any] = {}
+ADDED_SINCE_FORMAT_1: dict[str, Any] = {"decisive_loss_share": 0.0}
 
 
 def labeler_to_json(labeler: Labeler) -> dict[str, Any]:

@@ -38,7 +38,8 @@ class Trial:
     hidden: float  # positives that it puts in no-bags, for each one in a yes-bag
 
     def credible_beside(self, other: Trial, constants: Constants) -> bool:
-        return self.hidden <= max(constants.most_hidden_positives, constants.most_hidden_beside_rival * other.hidden)
+        few = self.hidden <= max(constants.most_hidden_positives, constants.most_hidden_beside_rival * other.hidden)
+        return few or bool(self.evidence.sum() > constants.decisive_loss_share * other.evidence.sum())
 
     def clearly_beats(self, other: Trial, constants: Constants) -> bool:
         gains = self.evidence - other.evidence
@@ -149,6 +150,16 @@ class Tuner:
         trial = self.trial(replace(start, threshold=threshold))
         return float(trial.evidence.sum()) if trial.credible_beside(self.trial(start), self.constants) else -np.inf
 
+    def _best_threshold(self, start: Choice, largest: int) -> int:
+        """The way to a decisive threshold leads past refused ones, so those are followed while they gain."""
+        best = search_threshold(partial(self._threshold_score, start), largest, self.constants)
+        if not any(trial.evidence.sum() > self._threshold_score(start, best) for trial in self.trials.values()):
+            return best
+        boldest = search_threshold(
+            lambda t: float(self.trial(replace(start, threshold=t)).evidence.sum()), largest, self.constants
+        )
+        return max(best, boldest, key=partial(self._threshold_score, start))
+
     def choose(self, start: Choice) -> Choice:
         """Settle each open setting in turn."""
         choice = start
@@ -157,7 +168,7 @@ class Tuner:
             if self.settings.threshold is None:
                 step = replace(choice, case=ThresholdLabeler.case)
                 largest = int(labels.sizes[labels.presence == 1].max())
-                best = search_threshold(partial(self._threshold_score, step), largest, self.constants)
+                best = self._best_threshold(step, largest)
                 choice = replace(self._best_of([step, replace(step, threshold=best)]), case=choice.case)
             if self.settings.case is None:
                 choice = self._best_of([replace(choice, case=case) for case in LABELERS])
