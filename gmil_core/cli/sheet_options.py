@@ -2,10 +2,22 @@
 
 from __future__ import annotations
 
-from argparse import ArgumentParser
+from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 
-LABELS_HELP = "CSV or xlsx with 'file' and 'label' columns; repeat it to merge sheets"
+from gmil_core.labels.statements import ROLES
+from gmil_core.labels.text import KINDS
+
+LABELS_HELP = "CSV or xlsx that names the files and labels them; repeat it to merge sheets"
+COLUMN_HELP = f"which column plays a role, or none; repeat it. Roles: {', '.join(ROLES)}"
+KIND_HELP = "yes/no, segments (3-5), percent (25-50%%), individuals (above 0 is yes), or a cover scale"
+
+
+def _role_and_name(text: str) -> tuple[str, str]:
+    role, sign, name = (part.strip() for part in text.partition("="))
+    if not sign or role.casefold() not in ROLES:
+        raise ArgumentTypeError(f"'{text}' is not ROLE=NAME, as in species=Taxon. The roles are {', '.join(ROLES)}.")
+    return role.casefold(), "" if name.casefold() == "none" else name
 
 
 def add_labels(parser: ArgumentParser) -> None:
@@ -13,4 +25,6 @@ def add_labels(parser: ArgumentParser) -> None:
     add("--labels", type=Path, action="append", default=[], metavar="SHEET", help=LABELS_HELP)
     add("--target", metavar="COLUMN", help="which label column or listed species, if there are several")
     add("--group", metavar="COLUMN", help="the column that holds the site")
-    add("--label-kind", choices=["presence", "count", "share"], help="yes/no, segments (3-5) or percent (25-50%%)")
+    add("--column", type=_role_and_name, action="append", default=[], metavar="ROLE=NAME", help=COLUMN_HELP)
+    add("--label-kind", choices=KINDS, type=str.lower, help=KIND_HELP)
+    add("--unlisted", choices=["no", "unknown"], help="what a file is that the sheets leave out")

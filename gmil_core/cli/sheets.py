@@ -3,30 +3,59 @@
 from __future__ import annotations
 
 from argparse import Namespace
+from dataclasses import replace
 
 from gmil_core.cli.console import PROBLEMS_SHOWN, say
 from gmil_core.errors import InputError, count_of, name_some
 from gmil_core.formats.cells import read_bytes
-from gmil_core.labels.labelling import Labelling, check_new_sheet, derive
+from gmil_core.labels.first_reading import check_columns, settled
+from gmil_core.labels.labelling import Labelling, derive
 from gmil_core.labels.ledger import Ledger
-from gmil_core.labels.sheet import UNNAMED_TARGET, choose_target, names_a_species, read_label_sheet, targets_in
+from gmil_core.labels.sheet import (
+    UNNAMED_TARGET,
+    choose_target,
+    layouts_of,
+    names_a_species,
+    read_label_sheet,
+    spelled_in,
+    targets_in,
+)
+from gmil_core.labels.sheet_account import account_of
+from gmil_core.labels.sheet_outcome import check_new_sheet
 from gmil_core.labels.statements import GivenSheet, SheetReading
 from gmil_core.media.source import Source
 
 SPECIES = 0
 
 
-def _ledger(arguments: Namespace, group: str | None) -> Ledger:
+def _ledger(arguments: Namespace, source: Source) -> Ledger:
+    given = [GivenSheet(title=path.name, content=read_bytes(path)) for path in arguments.labels]
+    sheets = [read_label_sheet(each.content, each.title) for each in given]
+    group = None if source.sites(arguments.group) else arguments.group
+    columns = dict(arguments.column)
+    if sheets:
+        check_columns(sheets, [group or "", *columns.values()])
+    asked = SheetReading(
+        species=SPECIES, sheet=0, kind=arguments.label_kind, group=group, columns=columns, unlisted=arguments.unlisted
+    )
+    wanted = arguments.target
+    readings = [settled(sheet, asked, source.names, [wanted] if wanted else []) for sheet in sheets]
+    pairs = list(zip(sheets, readings, strict=True))
+    known = next(filter(None, (spelled_in(sheet, wanted, reading) for sheet, reading in pairs if wanted)), None)
+    any_targets = any(targets_in(*pair) for pair in pairs)
     ledger = Ledger()
-    for path in arguments.labels:
-        sheet = read_label_sheet(content := read_bytes(path), path.name)
-        # Among several sheets, one with a plain `label` column needs no --target.
-        is_plain = len(arguments.labels) > 1 and not any(map(names_a_species, targets_in(sheet)))
-        target = choose_target(sheet, None if is_plain else arguments.target)
-        reading = SheetReading(
-            species=SPECIES, sheet=ledger.next_id, target=target, kind=arguments.label_kind, group=group
-        )
-        ledger = ledger.adding(GivenSheet(title=path.name, content=content), reading)
+    for statement, (sheet, reading) in zip(given, pairs, strict=True):
+        targets = targets_in(sheet, reading)
+        layouts = layouts_of(sheet, reading)
+        if known and not spelled_in(sheet, known, reading) and any(layout["species"] for layout in layouts):
+            target = known  # a list in which it never comes up
+        elif any_targets and not targets and not any(layout.lists for layout in layouts):
+            target = None  # only sites and dates, or the files' ids
+        else:
+            # Among several sheets, one with a plain `label` column needs no --target.
+            is_plain = len(sheets) > 1 and targets and not any(map(names_a_species, targets))
+            target = choose_target(sheet, None if is_plain else wanted, reading)
+        ledger = ledger.adding(statement, replace(reading, sheet=ledger.next_id, target=target))
     return ledger
 
 
@@ -43,12 +72,14 @@ def _target(labelling: Labelling) -> str:
 
 def read_labels(arguments: Namespace, source: Source) -> tuple[str, Labelling]:
     """The target's name, and what the sheets or folders say of it."""
-    ledger = _ledger(arguments, None if source.sites(arguments.group) else arguments.group)
+    ledger = _ledger(arguments, source)
     files = ledger.index(dict.fromkeys(source.names, ""))
     labelling = derive(ledger, SPECIES, files)
     target = _target(labelling)
     for sheet in labelling.sheets:
         check_new_sheet(sheet, files)
+        for line in account_of(sheet, files):
+            say(line)
     if not labelling.sheets and not labelling.labels:
         raise InputError(
             f"There are no labels for {source.title}. Give a sheet with --labels, "

@@ -8,18 +8,15 @@ import io
 import re
 import unicodedata
 import zipfile
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-import chardet
-
 from gmil_core import limits
 from gmil_core.errors import InputError, name_some
+from gmil_core.formats.encodings import encoding_of
 
-ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 WORKBOOK_START = b"PK\x03\x04"
 LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
 UNKNOWN_WORDS = {"", "?", "na", "n/a", "#n/a", "nan"}
@@ -31,6 +28,7 @@ FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 IsHeader = Callable[[Sequence[str]], bool]
 Row = tuple[int, list[str]]
+FindHeader = Callable[[Sequence[Row]], Row | None]  # among the first rows
 
 
 def guard(text: str) -> str:
@@ -67,12 +65,9 @@ def to_number(cell: str) -> float | None:
 
 
 @dataclass(frozen=True)
-class Sheet:
-    """A header, and rows of as many cells, each with the number that a spreadsheet shows beside it."""
-
+class Headed:
     title: str
     header: list[str]
-    rows: list[Row]
 
     def column(self, *names: str) -> int | None:
         found = find_column(self.header, names)
@@ -90,6 +85,13 @@ class Sheet:
         return found
 
 
+@dataclass(frozen=True)
+class Sheet(Headed):
+    """A header, and rows of as many cells, each with the number that a spreadsheet shows beside it."""
+
+    rows: list[Row]
+
+
 def read_bytes(path: Path, limit: int = limits.SHEET_BYTES) -> bytes:
     if not path.is_file():
         raise InputError(f"There is no file {path}. Check the path.")
@@ -102,30 +104,50 @@ def check_size(title: str, size: int, limit: int) -> None:
         raise InputError(f"{title} is {size / 1e6:,.0f} MB; the limit is {limit / 1e6:,.0f} MB. Split it up.")
 
 
-def decode(content: bytes, title: str) -> str:
+def text_and_encoding(content: bytes, title: str) -> tuple[str, str]:
     refusal = f"{title} is not a text sheet or an .xlsx workbook. Save it as CSV (UTF-8) or .xlsx."
-    # DOS ends a file with Ctrl-Z, which chardet takes for binary. The only accent may be in the last row.
-    found = chardet.detect(content.rstrip(b"\x1a\r\n"), include_encodings=ENCODINGS, max_bytes=len(content) + 1)
-    if found["encoding"] is None:
+    if (encoding := encoding_of(content)) is None:
         raise InputError(refusal)
     try:
-        text = content.decode(found["encoding"])
+        text = content.decode(encoding)
     except UnicodeDecodeError as error:
         raise InputError(refusal) from error
     if "\0" in text:
         raise InputError(refusal)
-    return text.rstrip("\x1a")
+    return text.rstrip("\x1a"), encoding
 
 
-def text_rows(text: str, separator: str, title: str) -> Iterator[Row]:
+def decode(content: bytes, title: str) -> str:
+    return text_and_encoding(content, title)[0]
+
+
+def _unclosed_quote(title: str, number: int) -> InputError:
+    return InputError(f"{title}, row {number}, has a quote that is not closed. Close or remove it.")
+
+
+def text_rows(text: str, separator: str, title: str, *, quotes_must_close: bool = True) -> Iterator[Row]:
     number = 0
+    ended = []
+
+    def lines() -> Iterator[str]:
+        yield from (line[0] for line in LINE.finditer(text))  # StringIO would copy the text, at four bytes a character
+        ended.append(True)
+
     try:
-        lines = (line[0] for line in LINE.finditer(text))  # StringIO would copy the text, at four bytes a character
-        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-        for number, cells in enumerate(reader, 1):
+        for number, cells in enumerate(csv.reader(lines(), delimiter=separator, skipinitialspace=True), 1):
+            # Only within a quote does the reader look past a row's last line.
+            if ended and quotes_must_close and re.search(r"[\r\n]\s*\S", cells[-1]):
+                raise _unclosed_quote(title, number)
             yield number, cells
     except csv.Error as error:
         raise InputError(f"{title}, row {number + 1}, cannot be read. Look there for an unclosed quote.") from error
+
+
+def refuse_swallowed_rows(cell: str, width: int, title: str, number: int) -> None:
+    """Two stray quotes swallow the rows between them, which then look like the lines of one cell."""
+    lines = cell.splitlines()[1:]
+    if lines and any(all(line.count(mark) == width - 1 for line in lines) for mark in SEPARATORS):
+        raise _unclosed_quote(title, number)
 
 
 def _workbook_cell(value: object, number_format: str) -> str:
@@ -139,7 +161,7 @@ def _workbook_cell(value: object, number_format: str) -> str:
     return "" if value is None else str(value)
 
 
-def _workbook_tabs(content: bytes, title: str) -> list[list[Row]]:
+def workbook_tabs(content: bytes, title: str) -> dict[str, list[Row]]:
     import openpyxl
 
     try:
@@ -148,51 +170,54 @@ def _workbook_tabs(content: bytes, title: str) -> list[list[Row]]:
         tabs = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True).worksheets
         for tab in tabs:
             tab.reset_dimensions()  # some programs write a wrong size
-        return [
-            [
+        return {
+            tab.title: [
                 (number, [_workbook_cell(cell.value, cell.number_format or "") for cell in cells])
                 for number, cells in enumerate(tab.iter_rows(), 1)
             ]
             for tab in tabs
-        ]
+        }
     except InputError:
         raise
     except Exception as error:  # openpyxl has no error class of its own for damaged files
         raise InputError(f"{title} is not a readable .xlsx workbook. Save it again as .xlsx or CSV.") from error
 
 
-def _skip_to_header(rows: Iterator[Row], is_header: IsHeader) -> Row | None:
-    return next((row for row in islice(rows, HEADER_SEARCH_ROWS) if is_header(row[1])), None)
+def first_row_that(is_header: IsHeader) -> FindHeader:
+    return lambda top: next((row for row in top if is_header(row[1])), None)
 
 
-def _no_header(title: str, expected: str) -> InputError:
+def no_header(title: str, expected: str) -> InputError:
     return InputError(f"{title} has no header row with {expected}. Add one above the data.")
 
 
-def separator_and_header(text: str, title: str, is_header: IsHeader, expected: str) -> tuple[str, Row]:
-    """The separator that gives the widest header, and that header."""
+def separator_and_header(text: str, title: str, finders: Sequence[FindHeader], expected: str) -> tuple[str, Row]:
+    """The separator that gives the widest header, and that header, by the first finder to find any."""
     if not text or text.isspace():
         raise InputError(f"{title} is empty. It needs {expected}.")
-    candidates = [
-        (separator, header)
-        for separator in SEPARATORS
-        if (header := _skip_to_header(text_rows(text, separator, title), is_header))
-    ]
-    if not candidates:
-        raise _no_header(title, expected)
-    return max(candidates, key=lambda candidate: len(candidate[1][1]))
+    tops: dict[str, list[Row]] = {separator: [] for separator in SEPARATORS}
+    errors = []
+    for separator, top in tops.items():
+        try:
+            top.extend(islice(text_rows(text, separator, title, quotes_must_close=False), HEADER_SEARCH_ROWS))
+        except InputError as error:  # the separator may be the wrong one, or the header may lie above
+            errors.append(error)
+    for find in finders:
+        if candidates := [(separator, header) for separator, top in tops.items() if (header := find(top))]:
+            return max(candidates, key=lambda candidate: len(candidate[1][1]))
+    raise errors[0] if errors else no_header(title, expected)
 
 
 def rows_from_header(content: bytes, title: str, is_header: IsHeader, expected: str) -> tuple[Row, Iterator[Row]]:
     """The header row, and the rows after it as they stand. ``expected`` describes the header for messages."""
+    find = first_row_that(is_header)
     if content.startswith(WORKBOOK_START):
-        for tab in _workbook_tabs(content, title):
-            rows = iter(tab)
-            if header := _skip_to_header(rows, is_header):
-                return header, rows
-        raise _no_header(title, expected)
+        for tab in workbook_tabs(content, title).values():
+            if header := find(tab[:HEADER_SEARCH_ROWS]):
+                return header, iter(tab[header[0] :])
+        raise no_header(title, expected)
     text = decode(content, title)
-    separator, header = separator_and_header(text, title, is_header, expected)
+    separator, header = separator_and_header(text, title, [find], expected)
     return header, islice(text_rows(text, separator, title), header[0], None)
 
 
@@ -217,13 +242,10 @@ def filled_rows(rows: Iterable[Row], header: Sequence[str], title: str) -> Itera
 def read_sheet(content: bytes, title: str, is_header: IsHeader, expected: str) -> Sheet:
     check_size(title, len(content), limits.SHEET_BYTES)
     (_, header), rest = rows_from_header(content, title, is_header, expected)
-    rows = [(number, [clean(cell) for cell in cells]) for number, cells in filled_rows(rest, header, title)]
+    rows = [(number, [clean(cell) for cell in cells]) for number, cells in filled_rows(list(rest), header, title)]
     for number, cells in rows:
-        # A quote left open swallows the rows below it, which then look like the lines of one cell.
         for cell in cells:
-            lines = cell.splitlines()[1:]
-            if lines and any(all(Counter(line)[mark] == len(header) - 1 for line in lines) for mark in SEPARATORS):
-                raise InputError(f"{title}, row {number}, has a quote that is not closed. Close or remove it.")
+            refuse_swallowed_rows(cell, len(header), title, number)
     return Sheet(title, [clean(cell) for cell in header], rows)
 
 

@@ -26,7 +26,7 @@ def are_unknown(cells: pa.Array) -> Array:
     return _to_numpy(pc.is_in(pc.utf8_lower(pc.utf8_trim_whitespace(cells)), pa.array(sorted(UNKNOWN_WORDS))))
 
 
-def holds(cells: pa.Array, text: str) -> bool:
+def holds(cells: pa.Array | pa.ChunkedArray, text: str) -> bool:
     """Whether ``text`` is in any cell."""
     return bool(pc.any(pc.match_substring(cells, text)).as_py())
 
@@ -58,3 +58,9 @@ def clean_texts(cells: pa.Array) -> Array:
     unusual = _to_numpy(pc.match_substring_regex(encoded.dictionary, MAY_NEED_CLEANING))
     distinct[unusual] = np.array([clean(text) for text in distinct[unusual]], dtype=object)
     return distinct[_to_numpy(encoded.indices)]
+
+
+def coded(cells: pa.Array | pa.ChunkedArray) -> tuple[list[str], Array]:
+    """The distinct cells in order of first appearance, as `clean` gives them, and each cell's place among them."""
+    distinct = cells.unique()
+    return list(clean_texts(distinct)), np.asarray(pc.index_in(cells, distinct), dtype=np.int32)

@@ -16,17 +16,24 @@ import pyarrow.csv as arrow_csv
 from gmil_core.bags import Array
 from gmil_core.errors import InputError
 from gmil_core.formats.cells import (
+    HEADER_SEARCH_ROWS,
     WORKBOOK_START,
+    FindHeader,
+    Headed,
     IsHeader,
     Row,
     clean,
-    decode,
     filled_rows,
-    rows_from_header,
+    first_row_that,
+    no_header,
+    refuse_swallowed_rows,
     separator_and_header,
+    text_and_encoding,
     text_rows,
     too_many_cells,
+    workbook_tabs,
 )
+from gmil_core.formats.encodings import note_on_encoding
 
 BLOCK_BYTES = 2**23  # a row must fit in one
 
@@ -35,13 +42,12 @@ Group = tuple[pa.Table, Array]
 
 
 @dataclass(frozen=True)
-class ColumnSheet:
+class ColumnSheet(Headed):
     """A cleaned header, and under it a column of text for each name, with no nulls and not yet cleaned."""
 
-    title: str
-    header: list[str]
     table: pa.Table
     row_numbers: Array  # as a spreadsheet shows them
+    notes: tuple[str, ...] = ()  # what a person should know of how it was read
 
     def __len__(self) -> int:
         return len(self.row_numbers)
@@ -49,23 +55,68 @@ class ColumnSheet:
     def cells(self, column: int) -> pa.Array:
         return self.table.column(column).combine_chunks()
 
+    def where(self, row: int) -> str:
+        return f"{self.title}, row {self.row_numbers[row]}"
+
     def part(self, start: int, stop: int) -> ColumnSheet:
         return replace(self, table=self.table[start:stop], row_numbers=self.row_numbers[start:stop])
 
+    def take(self, rows: Array) -> ColumnSheet:
+        return replace(self, table=self.table.take(rows), row_numbers=self.row_numbers[rows])
+
+
+def _workbook_sheets(content: bytes, title: str, finders: Sequence[FindHeader]) -> Iterator[ColumnSheet | str]:
+    tabs = {name: rows for name, rows in workbook_tabs(content, title).items() if any(any(row[1]) for row in rows)}
+    for name, rows in tabs.items():
+        tab = f"{title}, tab '{name}'" if len(tabs) > 1 else title
+        if header := next(filter(None, (find(rows[:HEADER_SEARCH_ROWS]) for find in finders)), None):
+            number, names = header
+            # A workbook's cells cannot slip, so those beside the table are only remarks.
+            below = [(row, cells[: len(names)]) for row, cells in rows[number:]]
+            yield ColumnSheet(tab, [*map(clean, names)], *_group_of([*filled_rows(below, names, tab)], len(names)))
+        else:
+            yield tab
+
+
+def _text_sheet(content: bytes, title: str, finders: Sequence[FindHeader], expected: str) -> ColumnSheet:
+    text, encoding = text_and_encoding(content, title)
+    separator, header = separator_and_header(text, title, finders, expected)
+    if encoding not in ("ascii", "utf-8") or ' "' in text or content.endswith(b"\x1a"):
+        content = _without_spaces_before_quotes(text, separator).encode()
+    del text  # as large as the file
+    groups = _parse(content, separator, len(header[1]), title)
+    table, numbers = _merge([_filled(group, header) for group in groups], len(header[1]), title)
+    if b'"' in content:
+        for row, cell in sorted(_cells_of_several_lines(table)):
+            refuse_swallowed_rows(clean(cell), table.num_columns, title, numbers[row])
+    return ColumnSheet(title, [*map(clean, header[1])], table, numbers, (*note_on_encoding(encoding, title),))
+
+
+def read_tabs(
+    content: bytes, title: str, finders: Sequence[FindHeader], expected: str
+) -> tuple[list[ColumnSheet], list[str]]:
+    """The tabs that have a header, and the titles of the others. ``expected`` describes the header for messages.
+
+    Leaves out title rows, empty rows and repeats of the header.
+    """
+    if not content.startswith(WORKBOOK_START):
+        return [_text_sheet(content, title, finders, expected)], []
+    tabs = list(_workbook_sheets(content, title, finders))
+    if not (sheets := [tab for tab in tabs if isinstance(tab, ColumnSheet)]):
+        raise no_header(title, expected)
+    return sheets, [tab for tab in tabs if isinstance(tab, str)]
+
 
 def read_columns(content: bytes, title: str, is_header: IsHeader, expected: str) -> ColumnSheet:
-    """Leaves out title rows, empty rows and repeats of the header. ``expected`` describes the header for messages."""
-    if content.startswith(WORKBOOK_START):
-        header, rest = rows_from_header(content, title, is_header, expected)
-        table, numbers = _group_of(list(filled_rows(rest, header[1], title)), len(header[1]))
-    else:
-        text = decode(content, title)
-        separator, header = separator_and_header(text, title, is_header, expected)
-        content = _without_spaces_before_quotes(text, separator).encode()
-        del text  # as large as the file
-        groups = _parse(content, separator, len(header[1]), title)
-        table, numbers = _merge([_filled(group, header) for group in groups], len(header[1]), title)
-    return ColumnSheet(title, [clean(cell) for cell in header[1]], table, numbers)
+    """The first tab that has the header."""
+    (first, *others), _ = read_tabs(content, title, [first_row_that(is_header)], expected)
+    return replace(first, notes=(*first.notes, *(f"Not read: {tab.title}." for tab in others)))
+
+
+def _cells_of_several_lines(table: pa.Table) -> Iterator[tuple[int, str]]:
+    for cells in table.columns:
+        for row in np.flatnonzero(pc.match_substring_regex(cells, r"[\r\n]").to_numpy()):
+            yield int(row), cells[int(row)].as_py()
 
 
 def _column_names(width: int) -> list[str]:
@@ -123,7 +174,8 @@ def _parse(content: bytes, separator: str, width: int, title: str) -> list[Group
         name_any_unclosed_quote()
         raise InputError(f"{title} has a row too long to read. Check its line ends, or remove columns.") from error
     lengths = (pc.max(pc.binary_length(cells)).as_py() or 0 for table, _ in groups for cells in table.columns)
-    if max(lengths) > csv.field_size_limit():
+    last, _ = max(groups, key=lambda group: group[1].max(initial=0))
+    if max(lengths) > csv.field_size_limit() or any(_cells_of_several_lines(last[-1:])):
         name_any_unclosed_quote()
     return groups
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from gmil_core.labels.text import FileLabel
+from gmil_core.labels.text import NO, YES, FileLabel
 
-FOLDER_LABELS = {"positive": FileLabel("yes", "presence", 1, 1), "negative": FileLabel("no", "presence", 0, 0)}
+FOLDER_LABELS = {"positive": YES, "negative": NO}
 
 
 def labels_from_folders(files: Iterable[str]) -> dict[str, FileLabel]:

@@ -7,17 +7,17 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
-from gmil_core.errors import InputError, name_some
+from gmil_core.errors import InputError, count_of, name_some
 from gmil_core.labels.folder_names import labels_from_folders
 from gmil_core.labels.identity import FileIndex
 from gmil_core.labels.ledger import Ledger
-from gmil_core.labels.sheet import read_label_sheet
-from gmil_core.labels.sheet_rows import SheetSays, read_rows
-from gmil_core.labels.statements import FileRef, GivenSheet, SheetReading
-from gmil_core.labels.text import FileLabel, notes_on, notes_on_column, parse_typed
+from gmil_core.labels.places import Place
+from gmil_core.labels.sheet_outcome import SheetOutcome, read_sheet_for
+from gmil_core.labels.statements import FileRef
+from gmil_core.labels.text import NO, FileLabel, QuestionError, notes_on, parse_typed
 
 TYPED = "typed"
 Value = TypeVar("Value")
@@ -38,18 +38,6 @@ class Refusal:
     reason: str
 
 
-@dataclass(frozen=True)
-class SheetOutcome:
-    """How a sheet was read. ``problem`` is why some or all of it could not be."""
-
-    given: GivenSheet
-    reading: SheetReading
-    says: SheetSays
-    matched: int
-    unmatched: list[str]
-    problem: InputError | None
-
-
 @dataclass
 class Labelling:
     """By the files' present names. ``within`` has the labels of stretches and places, by file and place."""
@@ -62,6 +50,7 @@ class Labelling:
     refused: dict[str, Refusal] = field(default_factory=dict)
     sheets: list[SheetOutcome] = field(default_factory=list)
     set_aside: set[FileRef] = field(default_factory=set)  # spoken of, but not among the files
+    rival_places: dict[str, str] = field(default_factory=dict)  # by file, where sheets disagree about a place in it
 
     def overruled(self, name: str) -> list[Claim]:
         """The claims that the file's present label goes against."""
@@ -72,7 +61,7 @@ class Labelling:
     @property
     def disagreements(self) -> dict[str, str]:
         """For each file, in words. Typing a label settles the matter."""
-        return {
+        return self.rival_places | {
             name: f"'{used.label.text}' from {used.origin} is used, but "
             + " and ".join(f"{claim.origin} says '{claim.label.text}'" for claim in others if claim.label)
             + "."
@@ -83,37 +72,14 @@ class Labelling:
     @property
     def notes(self) -> list[str]:
         """Readings that a person might not expect."""
-        of_columns = [note for sheet in self.sheets for note in notes_on_column(sheet.says.labels.values())]
-        return list(dict.fromkeys([*notes_on(self.labels.values()), *of_columns]))
+        of_tables = [note for sheet in self.sheets for table in sheet.tables for note in table.notes]
+        return list(dict.fromkeys([*notes_on(self.labels.values()), *of_tables]))
 
     def check(self) -> None:
         """Refuse to go on while a sheet's labels cannot all be read."""
         for sheet in self.sheets:
             if sheet.problem and sheet.reading.target:
                 raise sheet.problem
-
-
-def read_sheet_for(ledger: Ledger, reading: SheetReading, files: FileIndex) -> SheetOutcome:
-    given = ledger.sheets[reading.sheet]
-    matches = ledger.matches(given.id, files)
-    problem = InputError(matches.ambiguous[0]) if matches.ambiguous else None
-    try:
-        says = read_rows(read_label_sheet(given.content, given.title), reading, matches.files)
-    except InputError as error:
-        says = SheetSays()
-        problem = error
-    return SheetOutcome(given, reading, says, len(matches.files), matches.unmatched, problem)
-
-
-def check_new_sheet(outcome: SheetOutcome, files: FileIndex) -> None:
-    """Refuse a sheet that is about other files, or cannot be read as asked."""
-    if outcome.problem:
-        raise outcome.problem
-    if not outcome.matched:
-        raise InputError(
-            f"No name in {outcome.given.title} matches a file. The sheet has {name_some(outcome.unmatched)}; "
-            f"the files are {name_some(files.contents)}. Write the files' names in its file column."
-        )
 
 
 def _by_name(said: Mapping[FileRef, Value], files: FileIndex) -> dict[str, Value]:
@@ -125,6 +91,8 @@ def _by_name(said: Mapping[FileRef, Value], files: FileIndex) -> dict[str, Value
 def _typed_claims(ledger: Ledger, species: int, files: FileIndex, result: Labelling) -> Iterator[tuple[str, Claim]]:
     """The latest readable one for each file. Also notes the refused, the placed and the set aside."""
     latest = {}
+    placed = [(sheet.given.id, _by_name(table.within, files)) for sheet in result.sheets for table in sheet.tables]
+
     for typed in ledger.typed(species):
         if (name := files.find(typed.file)) is None:
             result.set_aside.add(typed.file)
@@ -137,11 +105,51 @@ def _typed_claims(ledger: Ledger, species: int, files: FileIndex, result: Labell
             continue
         if not typed.within:
             latest[name] = Claim(typed.id, TYPED, label)
+        elif any(order > typed.id and typed.within in places.get(name, ()) for order, places in placed):
+            continue
         elif label:
             result.within[name, typed.within] = label
         else:
             result.within.pop((name, typed.within), None)
     yield from latest.items()
+
+
+def _add_places(result: Labelling, name: str, placed: Mapping[Place, FileLabel], origin: str) -> None:
+    for place, label in placed.items():
+        key = (name, place)
+        if (earlier := result.within.get(key)) and not earlier.agrees_with(label):
+            result.rival_places[name] = (
+                f"at {place[0]:g}, {place[1]:g}, '{label.text}' from {origin} is used, "
+                f"but an earlier sheet or tab says '{earlier.text}'."
+            )
+        result.within[key] = label
+
+
+def _settle_left_out(result: Labelling, files: FileIndex) -> None:
+    """A sheet of events says nothing of a file that it leaves out, until the user says that this means no."""
+    tables = [table for sheet in result.sheets for table in sheet.tables if table.speaks]
+    if not any(sheet.reading.unlisted == "no" for sheet in result.sheets) and not any(t.is_events for t in tables):
+        return
+    minded = {files.find(file) for table in tables for file in table.minded}
+    minded |= {name for (name, _), label in result.within.items() if label.present}
+    left_out = [name for name in files.contents if name not in minded and name not in result.claims]
+    if says_no := [sheet for sheet in result.sheets if sheet.reading.unlisted == "no" and sheet.reading.target]:
+        claim = Claim(says_no[0].given.id, f"being left out of {says_no[0].given.title}", NO)
+        result.claims |= {name: [claim] for name in left_out}
+        result.labels |= dict.fromkeys(left_out, NO)
+        return
+    with_places = {name for name, _ in result.within}
+    unheard = [name for name in left_out if name not in with_places]
+    any_typed = any(said[-1].origin == TYPED and said[-1].label for said in result.claims.values())
+    if not unheard or any_typed or not all(table.is_events for table in tables):
+        return  # the user labels files in other ways too
+    asking = [sheet for sheet in result.sheets if sheet.reading.by_content and any(t.is_events for t in sheet.tables)]
+    if asking and not any(sheet.reading.unlisted or sheet.problem for sheet in asking):
+        question = QuestionError(
+            f"{asking[0].given.title} lists events, and has none for {count_of(len(unheard), 'file')} "
+            f"({name_some(unheard)}). Is that a no, or unknown because nobody checked? Say which with --unlisted."
+        )
+        result.sheets = [replace(sheet, problem=question) if sheet is asking[0] else sheet for sheet in result.sheets]
 
 
 def derive(ledger: Ledger, species: int, files: FileIndex) -> Labelling:
@@ -150,17 +158,19 @@ def derive(ledger: Ledger, species: int, files: FileIndex) -> Labelling:
     if not any(sheet.reading.target for sheet in result.sheets):
         for name, label in labels_from_folders(files.contents).items():
             claims[name].append(Claim(0, "its folder", label))
-    titles = [sheet.given.title for sheet in result.sheets]
-    for place, sheet in enumerate(result.sheets):
-        earlier = titles[:place].count(sheet.given.title)
-        origin = f"{sheet.given.title} ({earlier + 1})" if earlier else sheet.given.title
-        for name, label in _by_name(sheet.says.labels, files).items():
-            claims[name].append(Claim(sheet.given.id, origin, label))
-        for name, placed in _by_name(sheet.says.within, files).items():
-            result.within |= {(name, where): label for where, label in placed.items()}
-        result.sites |= _by_name(sheet.says.sites, files)
-        result.times |= _by_name(sheet.says.times, files)
-        result.set_aside.update(file for file in (*sheet.says.labels, *sheet.says.within) if files.find(file) is None)
+    titles: list[str] = []
+    for sheet in result.sheets:
+        for says in sheet.tables:
+            title = says.layout.table.sheet.title
+            origin = f"{title} ({titles.count(title) + 1})" if title in titles else title
+            titles.append(title)
+            for name, label in _by_name(says.labels, files).items():
+                claims[name].append(Claim(sheet.given.id, origin, label))
+            for name, placed in _by_name(says.within, files).items():
+                _add_places(result, name, placed, origin)
+            result.sites |= _by_name(says.sites, files)
+            result.times |= _by_name(says.times, files)
+            result.set_aside.update(file for file in (*says.labels, *says.within) if files.find(file) is None)
     for name, claim in _typed_claims(ledger, species, files, result):
         claims[name].append(claim)
     result.set_aside.update(each.file for each in ledger.verdicts(species) if files.find(each.file) is None)
@@ -169,4 +179,5 @@ def derive(ledger: Ledger, species: int, files: FileIndex) -> Labelling:
         name: sorted(claims[name], key=lambda claim: claim.order) for name in files.contents if name in claims
     }
     result.labels = {name: said[-1].label for name, said in result.claims.items() if said[-1].label}
+    _settle_left_out(result, files)
     return result

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeVar
 
+from gmil_core.errors import InputError
 from gmil_core.labels.identity import FileIndex
-from gmil_core.labels.sheet import read_label_sheet
-from gmil_core.labels.sheet_rows import RowMatches, match_rows
+from gmil_core.labels.roles import Layout
+from gmil_core.labels.sheet import layouts_of
+from gmil_core.labels.sheet_names import RowMatches, match_rows, names_by_id
+from gmil_core.labels.sheet_tables import read_label_sheet
 from gmil_core.labels.statements import (
     FileRef,
     GivenSheet,
@@ -76,15 +80,36 @@ class Ledger:
         same = (each.successors.items() for each in self.statements if isinstance(each, SameFiles))
         return FileIndex(contents, {earlier: later for pairs in same for earlier, later in pairs})
 
-    def matches(self, sheet: int, files: FileIndex) -> RowMatches:
-        given = self.sheets[sheet]
-        return match_rows(read_label_sheet(given.content, given.title), files, self._identified.get(sheet, {}))
+    def _layouts(self, reading: SheetReading) -> list[Layout]:
+        given = self.sheets[reading.sheet]
+        return layouts_of(read_label_sheet(given.content, given.title), reading)
+
+    def matches(self, reading: SheetReading, files: FileIndex) -> RowMatches:
+        layouts = self._layouts(reading)
+        aliases: dict[str, str] = {}
+        if any(layout.table.tool for layout in layouts):
+            for other in (*self.readings(reading.species), reading):
+                with suppress(InputError):  # that sheet's own reading reports it
+                    aliases |= names_by_id(self._layouts(other))
+        return match_rows(layouts, files, self._identified.get(reading.sheet, {}), aliases)
+
+    def _named_in(self, sheet: int, files: FileIndex) -> dict[str, FileRef]:
+        """By every species' reading of it. Those with the same columns find the same."""
+        latest = {
+            each.species: each for each in self.statements if isinstance(each, SheetReading) and each.sheet == sheet
+        }
+        distinct = {(each.by_content, *each.columns.items()): each for each in latest.values()}
+        found: dict[str, FileRef] = {}
+        for reading in distinct.values():
+            with suppress(InputError):
+                found |= self.matches(reading, files).files
+        return found
 
     def unidentified(self, files: FileIndex) -> Iterator[Identified]:
         """What the names in statements mean, where they are not yet tied to any content."""
         for each in self.statements:
             if isinstance(each, GivenSheet):
-                found = self.matches(each.id, files).files
+                found = self._named_in(each.id, files)
             elif isinstance(each, TypedLabel | Verdict) and not each.file.content and files.find(each.file):
                 found = {each.file.name: files.ref(each.file.name)}
             else:

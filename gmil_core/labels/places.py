@@ -2,33 +2,114 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
+from functools import reduce
 
+import numpy as np
+
+from gmil_core.bags import Array
 from gmil_core.errors import InputError
-from gmil_core.formats.cells import is_unknown, to_number
+from gmil_core.formats.column_values import are_unknown, coded, to_numbers
+from gmil_core.formats.columns import ColumnSheet
+from gmil_core.labels.text import QuestionError
 from gmil_core.media.folders import medium_of
 
 STRETCH = ("start_s", "end_s")
 POINT = ("x", "y")
+CLOCK = re.compile(r"\d+(:[0-5]\d){1,2}([.,]\d+)?")
+FIRST_HOUR = re.compile(r"0?0(:[0-5]\d){2}([.,]\d+)?|\d+:[0-5]\d[.,]\d+")
+NOWHERE = -1.0
 Place = tuple[float, ...]
 
 
-def place_in(cells: Mapping[str, str], file: str, where: str) -> Place:
-    """``cells`` are a row's, by place column. With none filled, the row speaks of the whole file."""
-    place: Place = ()
-    for pair in (STRETCH, POINT):
-        texts = [cells.get(name, "") for name in pair]
-        if all(map(is_unknown, texts)):
+def _seconds(text: str) -> float:
+    """From minutes:seconds, or hours:minutes:seconds."""
+    if not CLOCK.fullmatch(text):
+        return np.nan
+    return reduce(lambda total, part: 60 * total + float(part), text.replace(",", ".").split(":"), 0.0)
+
+
+def _numbers(sheet: ColumnSheet, column: int, rows: Array) -> Array:
+    cells = sheet.table.column(column).take(rows).combine_chunks()
+    numbers = np.array(to_numbers(cells))
+    blank = are_unknown(cells)
+    if len(others := np.flatnonzero(np.isnan(numbers) & ~blank)):
+        texts, codes = coded(cells.take(others))
+        numbers[others] = np.array([_seconds(text) for text in texts])[codes]
+    if len(bad := np.flatnonzero(~(numbers >= 0) & ~blank)):
+        raise InputError(
+            f"{sheet.where(rows[bad[0]])}: {sheet.header[column]} must be a number from 0 up, "
+            f"not '{cells[int(bad[0])].as_py()}'."
+        )
+    return np.where(blank, NOWHERE, numbers)
+
+
+def _pair(sheet: ColumnSheet, roles: Mapping[str, Sequence[int]], pair: Sequence[str], rows: Array) -> Array:
+    columns = [column for role in pair for column in roles.get(role, [])]
+    numbers = np.full((len(rows), 2), NOWHERE)
+    for side, column in enumerate(columns):
+        numbers[:, side] = _numbers(sheet, column, rows)
+    if len(half := np.flatnonzero((numbers[:, 0] < 0) != (numbers[:, 1] < 0))):
+        names = " and ".join(sheet.header[column] for column in columns)
+        if len(columns) == 1:
+            raise QuestionError(
+                f"{sheet.where(rows[half[0]])}, has only one of {' and '.join(pair)}: '{names}'. "
+                f"Choose the other, or none for both, with --column {pair[1]}=NAME."
+            )
+        raise InputError(f"{sheet.where(rows[half[0]])}, has only one of {names}. Fill in both, or neither.")
+    return numbers
+
+
+def _place_columns(name: str) -> tuple[str, ...]:
+    return tuple(medium.place_columns[:2]) if (medium := medium_of(name)) else ()
+
+
+def read_places(
+    sheet: ColumnSheet, roles: Mapping[str, Sequence[int]], rows: Array, files: Array, names: Sequence[str]
+) -> Array:
+    """Two numbers for each of ``rows``, NOWHERE for the whole file. ``files`` are the rows' places in ``names``."""
+    by_length = bool(roles.get("duration")) and not roles.get("end")
+    places = np.full((len(rows), 2), NOWHERE)
+    for columns, pair in ((STRETCH, ("start", "duration" if by_length else "end")), (POINT, POINT)):
+        if not any(roles.get(role) for role in pair):
             continue
-        names = " and ".join(pair)
-        medium = medium_of(file)
-        if not medium or tuple(medium.place_columns[:2]) != pair:
-            raise InputError(f"{where}, has {names}, which '{file}' cannot have. Leave them blank.")
-        if any(map(is_unknown, texts)):
-            raise InputError(f"{where}, has only one of {names}. Fill in both, or neither.")
-        place = tuple(number for text in texts if (number := to_number(text)) is not None and number >= 0)
-        if len(place) < len(pair):
-            raise InputError(f"{where}: {names} must be numbers from 0 up, not '{texts[0]}' and '{texts[1]}'.")
-        if pair == STRETCH and place[1] <= place[0]:
-            raise InputError(f"{where}, ends at {texts[1]}, which is not after its start at {texts[0]}. Correct it.")
-    return place
+        numbers = _pair(sheet, roles, pair, rows)
+        placed = numbers[:, 0] >= 0
+        fits = np.array([_place_columns(name) == columns for name in names], dtype=bool)
+        if len(wrong := np.flatnonzero(placed & ~fits[files])):
+            headers = " and ".join(sheet.header[column] for role in pair for column in roles[role])
+            raise QuestionError(
+                f"{sheet.where(rows[wrong[0]])}, has {headers}, which '{names[files[wrong[0]]]}' cannot have. "
+                f"Leave them blank, or choose none with --column {pair[0]}=none."
+            )
+        if columns == STRETCH:
+            if by_length:
+                numbers[placed, 1] = numbers[placed].sum(axis=1).round(6)
+            if len(wrong := np.flatnonzero(placed & (numbers[:, 1] <= numbers[:, 0]))):
+                start, end = numbers[wrong[0]]
+                raise InputError(
+                    f"{sheet.where(rows[wrong[0]])}, ends at {end:g}, which is not after its start at {start:g}. "
+                    "Correct it."
+                )
+        places[placed] = numbers[placed]
+    return places
+
+
+def overlap_any(files: Array, stretches: Array, others: Array) -> Array:
+    """Which stretches share time with one of their file's that ``others`` flags."""
+    if not others.any():
+        return np.zeros(len(files), dtype=bool)
+    starts, ends = (stretches + (files * (stretches.max() + 2))[:, None]).T  # the files, laid end to end
+    order = np.argsort(starts[others])
+    reach = np.maximum.accumulate(ends[others][order])
+    before = np.searchsorted(starts[others][order], ends)
+    return np.asarray((before > 0) & (reach[before - 1] > starts))
+
+
+def are_clips(files: Array, stretches: Array) -> bool:
+    """Unlike events, clips have one length, and some follow one another with no gap."""
+    order = np.lexsort((stretches[:, 0], files))
+    starts, ends = stretches[order].T
+    touch = (np.diff(files[order]) == 0) & np.isclose(starts[1:], ends[:-1])
+    return bool(touch.any() and np.isclose(ends - starts, np.median(ends - starts)).mean() > 0.5)

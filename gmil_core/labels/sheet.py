@@ -1,83 +1,77 @@
-"""Label sheets: which column says what."""
+"""What a label sheet has labels for."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Sequence
+from collections.abc import Mapping
 from functools import lru_cache
 
 from gmil_core.errors import InputError, name_some
-from gmil_core.formats.cells import FILE_HEADERS, Sheet, has_file_column, header_key, is_unknown, read_sheet
-from gmil_core.labels.places import POINT, STRETCH
-from gmil_core.labels.text import FileLabel, parse_label, parse_labels
+from gmil_core.formats.cells import header_key
+from gmil_core.formats.column_values import clean_texts
+from gmil_core.labels.roles import LABEL_HEADERS, Layout, find_layout
+from gmil_core.labels.sheet_tables import LabelSheet, LabelTable
+from gmil_core.labels.sheet_tables import read_label_sheet as read_label_sheet
+from gmil_core.labels.species_names import species_in
+from gmil_core.labels.statements import SheetReading
+from gmil_core.labels.text import QuestionError
 
 UNNAMED_TARGET = "label"
-LABEL_HEADERS = ("label", "labels", "file_label", "presence", "present")
-SPECIES_HEADERS = ("species", "species list", "taxon", "taxa", "class", "classes", "tags")
-SITE_HEADERS = ("site", "group", "station", "location", "plot", "site id", "site name")
-TIME_HEADERS = ("datetime", "timestamp", "recorded", "date")
-OTHER_HEADERS = (
-    "time",
-    "notes",
-    "note",
-    "comment",
-    "comments",
-    "observer",
-    "id",
-    "lat",
-    "lon",
-    "latitude",
-    "longitude",
-    *STRETCH,
-    *POINT,
-)
-NO_SPECIES = {"none", "nothing", "-", "noise", "background", "no", "absent", "0"}
 
 
-@lru_cache(maxsize=8)
-def read_label_sheet(content: bytes, title: str) -> Sheet:
-    return read_sheet(content, title, has_file_column, "a 'file' column and a 'label' column")
+@lru_cache(maxsize=32)
+def _layouts(sheet: LabelSheet, chosen: tuple[tuple[str, str], ...], by_content: bool) -> list[Layout]:
+    tables = [table for table in sheet.tables if by_content or table.tab == 0]
+    return [find_layout(table, dict(chosen), by_content=by_content) for table in tables]
 
 
-def _is_label(text: str) -> bool:
-    for kind in ("count", "share"):
-        try:
-            parse_label(text, kind, "")
-        except InputError:
-            continue
-        return True
-    return False
+def chosen_columns(reading: SheetReading) -> Mapping[str, str]:
+    return ({"site": reading.group} if reading.group else {}) | reading.columns
 
 
-def _species_in(cell: str) -> list[str]:
-    return [" ".join(name.split()) for name in re.split(r"[;,|\n]", cell) if name.strip()]
+def layouts_of(sheet: LabelSheet, reading: SheetReading | None = None) -> list[Layout]:
+    """One for each table. With no ``reading``, as the sheet's content tells."""
+    if reading is None:
+        return _layouts(sheet, (), True)
+    return _layouts(sheet, tuple(chosen_columns(reading).items()), reading.by_content)
 
 
-def _species_column(sheet: Sheet) -> int | None:
-    """The column that lists species by name, if there is one."""
-    for header in SPECIES_HEADERS:
-        if (column := sheet.column(header)) is not None:
-            filled = [cells[column] for _, cells in sheet.rows if not is_unknown(cells[column])]
-            if sum(map(_is_label, filled)) < len(filled) / 2:
-                return column
-    return None
+def _with_files(sheet: LabelSheet, reading: SheetReading | None) -> list[Layout]:
+    layouts = layouts_of(sheet, reading)
+    return [layout for layout in layouts if layout["file"]] or layouts
 
 
-def targets_in(sheet: Sheet) -> list[str]:
-    """What the sheet has labels for: its label columns, else the species that it lists."""
-    if (column := sheet.column(*LABEL_HEADERS)) is not None:
-        return [sheet.header[column]]
-    listing = _species_column(sheet)
-    reserved = {header_key(name) for name in ("", *FILE_HEADERS, *SITE_HEADERS, *TIME_HEADERS, *OTHER_HEADERS)}
-    columns = [i for i, name in enumerate(sheet.header) if header_key(name) not in reserved and i != listing]
-    readable = [i for i in columns if any(cells[i] and _is_label(cells[i]) for _, cells in sheet.rows)]
-    listed: dict[str, str] = {}
-    if listing is not None:
-        for _, cells in sheet.rows:
-            for name in _species_in(cells[listing]):
-                if name.casefold() not in NO_SPECIES and not is_unknown(name):
-                    listed.setdefault(name.casefold(), name)
-    return sorted(listed.values()) + [sheet.header[i] for i in (readable if readable or listed else columns)]
+@lru_cache(maxsize=32)
+def species_listed(table: LabelTable, column: int) -> list[str]:
+    cells = clean_texts(table.sheet.table.column(column).unique())
+    return list(dict.fromkeys(name for cell in cells for name in species_in(cell)))
+
+
+def listed_in(layout: Layout) -> list[str]:
+    return [name for column in layout["species"] for name in species_listed(layout.table, column)]
+
+
+def is_bare_events(layout: Layout) -> bool:
+    """Stretches or points with nothing said of them: each is the target."""
+    return bool(layout["start"] or layout["x"]) and not (layout["species"] or layout.labels or layout.lists)
+
+
+def _targets_of(layout: Layout) -> list[str]:
+    if is_bare_events(layout):
+        return [UNNAMED_TARGET]
+    if [header_key(name) for name in layout.names(layout["value"])] == [UNNAMED_TARGET] and layout["file"]:
+        sheet = layout.table.sheet
+        if len(sheet.table.column(layout["file"][0]).unique()) == len(sheet):  # a plain sheet, with a remark
+            return layout.names(layout["value"])
+    return sorted(listed_in(layout)) + layout.names(layout.labels)
+
+
+def targets_in(sheet: LabelSheet, reading: SheetReading | None = None) -> list[str]:
+    """The species that the sheet lists, and its label columns. It reads no label and looks for no file."""
+    found: dict[str, str] = {}
+    for layout in _with_files(sheet, reading):
+        for name in _targets_of(layout):
+            found.setdefault(name.casefold() if names_a_species(name) else "", name)
+    return list(found.values())
 
 
 def names_a_species(target: str) -> bool:
@@ -85,48 +79,42 @@ def names_a_species(target: str) -> bool:
     return header_key(target) not in map(header_key, LABEL_HEADERS)
 
 
-def choose_target(sheet: Sheet, target: str | None) -> str:
-    """The column or listed species, as the sheet spells it. None stands for its only one."""
-    targets = targets_in(sheet)
-    if target is None:
-        if len(targets) != 1:
-            found = f"has labels for {name_some(targets, 8)}" if targets else "has no label column"
-            raise InputError(f"{sheet.title} {found}. Choose one with --target, or name a column 'label'.")
+def label_column(layout: Layout, target: str) -> int | None:
+    """The column that speaks of this target alone."""
+    column = layout.table.sheet.column(target)
+    if column is not None and column not in layout["species"] + layout["file"]:
+        is_listed = target.casefold() in map(str.casefold, listed_in(layout))
+        return None if is_listed and column not in layout.labels else column
+    plain = [column for column in layout.labels if not names_a_species(layout.table.sheet.header[column])]
+    return plain[0] if plain and not names_a_species(target) else None
+
+
+def spelled_in(sheet: LabelSheet, target: str, reading: SheetReading | None = None) -> str | None:
+    """The column or listed species, as the sheet spells it."""
+    for layout in _with_files(sheet, reading):
+        if (column := label_column(layout, target)) is not None:
+            return layout.table.sheet.header[column]
+        if spelled := [name for name in listed_in(layout) if name.casefold() == target.casefold()]:
+            return spelled[0]
+    return target if any(map(is_bare_events, layouts_of(sheet, reading))) else None
+
+
+def choose_target(sheet: LabelSheet, target: str | None, reading: SheetReading | None = None) -> str:
+    """None stands for the sheet's only one."""
+    if target and (spelled := spelled_in(sheet, target, reading)):
+        return spelled
+    targets = targets_in(sheet, reading)
+    if not targets and (lists := [name for each in layouts_of(sheet, reading) for name in each.names(each.lists)]):
+        raise QuestionError(
+            f"In {sheet.title}, any of {name_some(lists, 8)} could name the species. Choose with --column species=NAME."
+        )
+    if target is None and len(targets) == 1:
         return targets[0]
-    if (column := sheet.column(target)) is not None and column != _species_column(sheet):
-        return sheet.header[column]
-    if spelled := [name for name in targets if name.casefold() == target.casefold()]:
-        return spelled[0]
+    if target is None or not targets:
+        found = f"has labels for {name_some(targets, 8)}" if targets else "has no label column"
+        raise InputError(f"{sheet.title} {found}. Choose one with --target, or name a column 'label'.")
     raise InputError(f"{sheet.title} has no labels for '{target}'. Choose one of {name_some(targets, 12)}.")
 
 
-def is_listed(sheet: Sheet, target: str) -> bool:
-    """Whether the target is a name in a column of species, rather than a column."""
-    return sheet.column(target) in (None, _species_column(sheet))
-
-
-def label_cells(sheet: Sheet, target: str, kind: str | None) -> Sequence[FileLabel | None]:
-    """The target's label in each row."""
-    if is_listed(sheet, target) and (listing := _species_column(sheet)) is not None:
-        kind = "presence"
-        texts = [
-            "" if is_unknown(cell) else "yes" if target.casefold() in map(str.casefold, _species_in(cell)) else "no"
-            for cell in (cells[listing] for _, cells in sheet.rows)
-        ]
-    else:
-        column = sheet.require(target)
-        texts = [cells[column] for _, cells in sheet.rows]
-    places = (f"{sheet.title}, row {number}" for number, _ in sheet.rows)
-    return list(parse_labels(dict(zip(places, texts, strict=True)), kind).values())
-
-
-def site_column(sheet: Sheet, group: str | None) -> int | None:
-    return sheet.require(group) if group else sheet.column(*SITE_HEADERS)
-
-
-def time_columns(sheet: Sheet) -> list[int]:
-    return [column for column in (sheet.column(*TIME_HEADERS), sheet.column("time")) if column is not None]
-
-
-def tells_of_visits(sheet: Sheet) -> bool:
-    return site_column(sheet, None) is not None or bool(time_columns(sheet))
+def tells_of_visits(sheet: LabelSheet, reading: SheetReading | None = None) -> bool:
+    return any(layout[role] for layout in layouts_of(sheet, reading) for role in ("site", "date", "time"))

@@ -1,98 +1,172 @@
-"""Which row of a sheet belongs to which file, and what the rows say of it."""
+"""What the rows of a table, taken together, say of each file."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
+import numpy as np
+
+from gmil_core.bags import Array
 from gmil_core.errors import InputError
-from gmil_core.formats.cells import FILE_HEADERS, Sheet, is_unknown
-from gmil_core.labels.identity import FileIndex
-from gmil_core.labels.places import POINT, STRETCH, Place, place_in
-from gmil_core.labels.sheet import is_listed, label_cells, site_column, time_columns
+from gmil_core.formats.cells import is_unknown
+from gmil_core.formats.column_values import are_unknown, clean_texts
+from gmil_core.formats.totals import note_on_totals
+from gmil_core.labels.places import NOWHERE, STRETCH, Place, are_clips, overlap_any, read_places
+from gmil_core.labels.roles import Layout
+from gmil_core.labels.sheet import is_bare_events
+from gmil_core.labels.sheet_labels import YES_CODE, RowLabels, Weight, row_labels
+from gmil_core.labels.sheet_names import NO_FILE, NO_NAME, TOTAL
 from gmil_core.labels.statements import FileRef, SheetReading
-from gmil_core.labels.text import FileLabel
-from gmil_core.media.file_names import NameIndex
+from gmil_core.labels.text import FileLabel, QuestionError
 
 
-@dataclass(frozen=True)
-class RowMatches:
-    """The file that each typed name means, the names that fit none, and a complaint for each that fits several."""
-
-    files: dict[str, FileRef]
-    unmatched: list[str]
-    ambiguous: list[str]
-
-
-@dataclass(frozen=True)
+@dataclass
 class SheetSays:
     labels: dict[FileRef, FileLabel] = field(default_factory=dict)
-    within: dict[FileRef, dict[Place, FileLabel]] = field(default_factory=dict)
     sites: dict[FileRef, str] = field(default_factory=dict)
     times: dict[FileRef, str] = field(default_factory=dict)
 
 
-def match_rows(sheet: Sheet, files: FileIndex, identified: Mapping[str, FileRef]) -> RowMatches:
-    """Names that are not yet ``identified`` are looked for among the files."""
-    column = sheet.require(*FILE_HEADERS)
-    open_rows = {cells[column]: number for number, cells in sheet.rows if cells[column] not in identified}
-    open_rows.pop("", None)
-    index = NameIndex(files.contents if open_rows else ())
-    found = {}
-    ambiguous = {}
-    for typed, number in open_rows.items():
-        try:
-            if name := index.find(typed, f"{sheet.title}, row {number}"):
-                found[typed] = name
-        except InputError as error:
-            ambiguous[typed] = str(error)
-    # A row for another folder's file of the same name must not claim a file that has a row of its own.
-    taken = {files.find(file) for file in identified.values()}
-    exact = {name for typed, name in found.items() if index.is_exact(typed, name)}
-    matched = {
-        typed: files.ref(name)
-        for typed, name in found.items()
-        if name not in taken and (name not in exact or index.is_exact(typed, name))
+@dataclass(kw_only=True)
+class TableSays(SheetSays):
+    """``minded`` are the files that it does not leave out. ``columns`` are those whose labels were read."""
+
+    layout: Layout
+    within: dict[FileRef, dict[Place, FileLabel]] = field(default_factory=dict)
+    named: set[FileRef] = field(default_factory=set)
+    minded: set[FileRef] = field(default_factory=set)
+    columns: list[int] = field(default_factory=list)
+    kind: str | None = None
+    speaks: bool = False
+    is_listed: bool = False
+    is_events: bool = False
+    unmatched_rows: int = 0
+    notes: list[str] = field(default_factory=list)
+
+
+def _last_texts(layout: Layout, columns: Sequence[int], files: Array, refs: Sequence[FileRef]) -> dict[FileRef, str]:
+    """From each file's last row that has any."""
+    if not columns:
+        return {}
+    rows = np.flatnonzero(files >= 0)[::-1]
+    cells = [layout.table.sheet.table.column(column).take(rows).combine_chunks() for column in columns]
+    filled = np.flatnonzero(~np.all([are_unknown(each) for each in cells], axis=0))
+    numbers, firsts = np.unique(files[rows[filled]], return_index=True)
+    texts = zip(*(clean_texts(each.take(filled[firsts])) for each in cells), strict=True)
+    return {
+        refs[number]: " ".join(text for text in row if not is_unknown(text))
+        for number, row in zip(numbers, texts, strict=True)
     }
-    unmatched = [typed for typed in open_rows if typed not in matched and typed not in ambiguous]
-    return RowMatches({**identified, **matched}, unmatched, list(ambiguous.values()))
 
 
-def read_rows(sheet: Sheet, reading: SheetReading, files: Mapping[str, FileRef]) -> SheetSays:
-    if not sheet.rows:
-        raise InputError(f"{sheet.title} has no labels, only a header. Add a row for each file.")
-    file_column = sheet.require(*FILE_HEADERS)
-    site = site_column(sheet, reading.group)
-    times = time_columns(sheet)
-    labels = label_cells(sheet, reading.target, reading.kind) if reading.target else [None] * len(sheet.rows)
-    listed = bool(reading.target and is_listed(sheet, reading.target))
+@dataclass
+class _Rows:
+    """The rows that say something of a file, in step."""
 
-    places = {name: column for name in (*STRETCH, *POINT) if (column := sheet.column(name)) is not None}
+    numbers: Array
+    files: Array
+    places: Array
+    codes: Array
+    weights: Array
 
-    says = SheetSays()
-    first_row = {}
-    for (number, cells), label in zip(sheet.rows, labels, strict=True):
-        if label and not cells[file_column]:
-            raise InputError(f"{sheet.title}, row {number}, has a label but no file name. Fill it in or delete it.")
-        if (file := files.get(cells[file_column])) is None:
-            continue
-        if site is not None and not is_unknown(cells[site]):
-            says.sites[file] = cells[site]
-        if when := " ".join(cells[column] for column in times).strip():
-            says.times[file] = when
-        if label is None:
-            continue
-        place = place_in({name: cells[at] for name, at in places.items()}, file.name, f"{sheet.title}, row {number}")
-        earlier = says.within.get(file, {}).get(place) if place else says.labels.get(file)
-        if earlier is None or (listed and label.present):  # a list of species may take a row for each
-            if place:
-                says.within.setdefault(file, {})[place] = label
-            else:
-                says.labels[file] = label
-            first_row[file, place] = number
-        elif not listed and earlier.spelled_out != label.spelled_out:
-            raise InputError(
-                f"{sheet.title}, rows {first_row[file, place]} and {number}, disagree about '{file.name}': "
-                f"'{earlier.text}' and '{label.text}'. Keep one of them."
-            )
+    def take(self, which: Array) -> _Rows:
+        return _Rows(*(values[which] for values in vars(self).values()))
+
+    @property
+    def placed(self) -> Array:
+        return self.places[:, 0] >= 0
+
+
+def _as_events(rows: _Rows) -> _Rows:
+    """Whoever lists a file's events has been through the file, so they speak for the whole of it too."""
+    whole = rows.take(np.flatnonzero(rows.placed))
+    whole.places[:] = NOWHERE
+    whole.codes[whole.weights >= Weight.STATED] = YES_CODE
+    own = rows.take((rows.weights >= Weight.STATED) | ~rows.placed)
+    whole = whole.take(~np.isin(whole.files, own.files[~own.placed & (own.weights >= Weight.STATED)]))
+    return _Rows(*(np.concatenate(pair) for pair in zip(vars(own).values(), vars(whole).values(), strict=True)))
+
+
+def _weightiest(rows: _Rows, labels: RowLabels, says: TableSays, refs: Sequence[FileRef]) -> _Rows:
+    """One row for each file and place, sorted by both."""
+    rows = rows.take(np.lexsort((rows.numbers, -rows.weights, rows.places[:, 1], rows.places[:, 0], rows.files)))
+    is_first = np.ones(len(rows.files), dtype=bool)
+    is_first[1:] = (np.diff(rows.files) != 0) | (np.diff(rows.places, axis=0) != 0).any(axis=1)
+    first = np.flatnonzero(is_first)[np.cumsum(is_first) - 1]
+    meanings = np.unique([label.spelled_out if label else "" for label in labels.labels], return_inverse=True)[1]
+    differs = meanings[rows.codes] != meanings[rows.codes[first]]
+    if len(rivals := np.flatnonzero(differs & (rows.weights == rows.weights[first]))):
+        pair = [first[rivals[0]], rivals[0]]
+        sheet = says.layout.table.sheet
+        one, other = sheet.row_numbers[rows.numbers[pair]]
+        texts = " and ".join(f"'{label.text}'" for code in rows.codes[pair] if (label := labels.labels[code]))
+        raise InputError(
+            f"{sheet.title}, rows {one} and {other}, disagree about '{refs[rows.files[rivals[0]]].name}': "
+            f"{texts}. Keep one of them."
+        )
+    return rows.take(is_first & (rows.weights != Weight.DOUBT))
+
+
+def _fill(says: TableSays, rows: _Rows, labels: RowLabels, refs: Sequence[FileRef]) -> None:
+    found = np.array(labels.labels, dtype=object)
+    whole = rows.take(~rows.placed)
+    says.labels = {refs[file]: label for file, label in zip(whole.files, found[whole.codes], strict=True)}
+    rows = rows.take(rows.placed)
+    # Clips have the same times in every file, and so share their tuples.
+    distinct, which = np.unique(rows.places @ np.array([1, 1j]), return_inverse=True)
+    places = np.fromiter(zip(distinct.real.tolist(), distinct.imag.tolist(), strict=True), dtype=object)
+    for start, stop in pairwise([*np.flatnonzero(np.diff(rows.files, prepend=-1)), len(rows.files)]):
+        pairs = zip(places[which[start:stop]], found[rows.codes[start:stop]], strict=True)
+        says.within[refs[rows.files[start]]] = dict(pairs)
+
+
+def _read_labels(says: TableSays, labels: RowLabels, files: Array, refs: Sequence[FileRef]) -> None:
+    layout = says.layout
+    sheet = layout.table.sheet
+    if len(nameless := np.flatnonzero((files == NO_NAME) & (labels.weights > Weight.SILENT))):
+        raise InputError(f"{sheet.where(nameless[0])}, has a label but no file name. Fill it in or delete it.")
+    numbers = np.flatnonzero((files >= 0) & (labels.weights > Weight.SILENT))
+    places = read_places(sheet, layout.roles, numbers, files[numbers], [file.name for file in refs])
+    rows = _Rows(numbers, files[numbers], places, labels.codes[numbers], labels.weights[numbers])
+    absent = labels.flagged(present=False)[numbers]
+    says.minded = says.named
+    if layout["start"] and rows.placed.any():
+        says.minded = {refs[file] for file in np.unique(rows.files[~absent])}
+        timed = rows.take(rows.placed)
+        says_no = (absent & (rows.weights > Weight.IMPLIED_NO) & (rows.placed | (not labels.is_listed))).any()
+        says.is_events = not says_no and not (labels.is_listed and are_clips(timed.files, timed.places))
+        # Under our own headers, a row speaks of its stretch alone.
+        if says.is_events and labels.is_listed and layout.names(layout["start"]) != [STRETCH[0]]:
+            rows = _as_events(rows)
+            says.notes.append(f"{sheet.title} lists events. A file that has only other species' is read as no.")
+        else:  # two species may call at once
+            overlapping = overlap_any(rows.files, rows.places, rows.placed & ~absent)
+            rows = rows.take(~(overlapping & rows.placed & (rows.weights == Weight.IMPLIED_NO)))
+    _fill(says, _weightiest(rows, labels, says, refs), labels, refs)
+
+
+def read_rows(layout: Layout, reading: SheetReading, files: Array, refs: Sequence[FileRef]) -> TableSays:
+    """``files`` has each row's place in ``refs``, as `match_rows` gives it."""
+    sheet = layout.table.sheet
+    labels = row_labels(layout, reading.target, reading.kind, files != TOTAL)
+    says = TableSays(
+        layout=layout,
+        sites=_last_texts(layout, layout["site"], files, refs),
+        times=_last_texts(layout, layout["date"] + layout["time"], files, refs),
+        named={refs[file] for file in np.unique(files[files >= 0])},
+        columns=labels.columns,
+        kind=labels.kind,
+        speaks=bool(reading.target and (labels.columns or labels.is_listed or is_bare_events(layout))),
+        is_listed=labels.is_listed,
+        unmatched_rows=int(np.count_nonzero(files == NO_FILE)),
+        notes=[*sheet.notes, *note_on_totals(sheet, files == TOTAL), *labels.notes],
+    )
+    if says.speaks and reading.by_content:
+        for role, question in layout.questions.items():
+            if role != "value" or labels.is_listed:
+                raise QuestionError(f"In {sheet.title}, {question}")
+    if says.speaks:
+        _read_labels(says, labels, files, refs)
     return says

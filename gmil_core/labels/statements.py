@@ -7,6 +7,9 @@ from datetime import UTC, datetime
 
 from gmil_core.media.segments import SegmentPlace
 
+# What a column of a sheet can be. The names are saved in projects.
+ROLES = ("file", "folder", "species", "value", "start", "end", "duration", "x", "y", "site", "date", "time")
+
 
 def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
@@ -44,12 +47,20 @@ class GivenSheet(Statement):
 
 @dataclass(frozen=True, kw_only=True)
 class SheetReading(SpeciesStatement):
-    """How a species reads a sheet. With no ``target``, it takes only the sites and dates."""
+    """How a species reads a sheet. With no ``target``, it takes only the sites and dates.
+
+    ``columns`` has a header, or a blank for none, for each role that is not left to be found. ``unlisted`` is
+    what a file that the sheet leaves out is: "no" or "unknown". Readings saved without ``by_content`` take only the
+    first tab, know fewer roles and ask nothing, so that they mean what they meant.
+    """
 
     sheet: int
     target: str | None = None
     kind: str | None = None
     group: str | None = None
+    columns: dict[str, str] = field(default_factory=dict)
+    unlisted: str | None = None
+    by_content: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,14 +9,17 @@ from dataclasses import dataclass
 
 from gmil_core.errors import InputError
 from gmil_core.formats.cells import is_unknown, to_number
+from gmil_core.labels.scales import SCALE_SIGNS, SCALES
 
-KINDS = ("presence", "count", "share")
-YES_WORDS = {"yes", "y", "true", "present"}
-NO_WORDS = {"no", "n", "false", "absent"}
+KINDS = ("presence", "count", "share", "individuals", *SCALES)
+YES_WORDS = {"yes", "y", "true", "present", "pos", "positive"}
+NO_WORDS = {"no", "n", "false", "absent", "neg", "negative"}
+UNSURE_WORDS = {"unknown", "unk", "unsure", "yes?", "no?"}
 EXAMPLES = {
     "presence": "Write yes or no (or 1 or 0), or leave it blank if unknown.",
     "count": "Write a whole number of segments such as 0, 4, 3-5 or 10+, or leave it blank if unknown.",
     "share": "Write a percentage from 0 to 100 such as 0%, 30% or 25-50%, or leave it blank if unknown.",
+    "individuals": "Write a whole number such as 0, 4, 3-5 or 10+, or leave it blank if unknown.",
 }
 MONTH = "(jan|feb|fév|mar|mär|mrz|apr|avr|abr|may|mai|mei|jun|jui|jul|aug|aoû|ago|sep|oct|okt|nov|dec|dez|déc|dic|ene)"
 DATE = re.compile(rf"\d+[-. /]+{MONTH}.*|{MONTH}\w*[-. /]+\d+|\d+[-./]\d+[-./]\d+.*")
@@ -24,7 +27,11 @@ NUMBER = r"(\d+(?:[.,]\d+)?|[.,]\d+)"
 SEGMENTS_UNIT = re.compile(r"\s*segments?$")
 
 
-class UnclearKindError(InputError):
+class QuestionError(InputError):
+    """A sheet can be read in more than one way, and the user must choose."""
+
+
+class UnclearKindError(QuestionError):
     """The labels can be read, but in more than one way."""
 
 
@@ -77,6 +84,10 @@ class FileLabel:
         return (max(first, 1), max(last, 1)) if self.present else (0, 0)
 
 
+YES = FileLabel("yes", "presence", 1, 1)
+NO = FileLabel("no", "presence", 0, 0)
+
+
 def yes_or_no(text: str) -> int | None:
     word = text.strip().casefold()
     if word in YES_WORDS or to_number(word) == 1:
@@ -100,14 +111,23 @@ def _amounts(text: str, kind: str) -> tuple[float, float] | None:
     return value, top if plus else float((second or first).replace(",", "."))
 
 
-def _stated_kind(word: str) -> str | None:
+def stated_kind(word: str) -> str | None:
     return "share" if "%" in word else "count" if SEGMENTS_UNIT.search(word) else None
+
+
+def _cover_class(text: str, scale: str, where: str) -> FileLabel:
+    word = text.strip().casefold()
+    number = to_number(word)
+    if (percent := SCALES[scale].get(word if number is None else f"{number:g}")) is None:
+        classes = ", ".join(code for code in SCALES[scale] if code not in ".-")
+        raise InputError(f"{where}: '{text}' is not on the {scale.title()} scale. Write one of {classes}.")
+    return FileLabel(text, "share", *percent)
 
 
 def parse_label(text: str, kind: str, where: str) -> FileLabel | None:
     """None where the label is unknown. The words yes and no may stand among counts and shares."""
     word = text.strip().casefold()
-    if is_unknown(word):
+    if is_unknown(word) or word in UNSURE_WORDS:
         return None
     answer = yes_or_no(word)
     if answer is not None and (kind == "presence" or word in YES_WORDS | NO_WORDS):
@@ -117,6 +137,12 @@ def parse_label(text: str, kind: str, where: str) -> FileLabel | None:
             f"{where}: '{text}' looks like a date. Spreadsheets turn a range such as 3-5 into one. "
             "Format the column as text and type the range again."
         )
+    if kind in SCALES:
+        return _cover_class(text, kind, where)
+    if kind == "individuals":
+        if not (amounts := _amounts(word, "count")) or "%" in word:
+            raise InputError(f"{where}: '{text}' is not a label that can be read. {EXAMPLES[kind]}")
+        return FileLabel(text, "presence", int(amounts[1] > 0), int(amounts[1] > 0))
     if kind != "presence" and (amounts := _amounts(SEGMENTS_UNIT.sub("", word) if kind == "count" else word, kind)):
         low, high = amounts
         whole = all(value == math.inf or value == int(value) for value in amounts)
@@ -126,23 +152,39 @@ def parse_label(text: str, kind: str, where: str) -> FileLabel | None:
     raise InputError(f"{where}: '{text}' is not a label that can be read. {EXAMPLES[kind]}")
 
 
+def is_label(text: str) -> bool:
+    """Whether it is one of any kind."""
+    word = text.strip().casefold()
+    if word in SCALE_SIGNS or word in UNSURE_WORDS or yes_or_no(word) is not None:
+        return True
+    return _amounts(SEGMENTS_UNIT.sub("", word), "share") is not None
+
+
 def _infer_kind(texts: Mapping[str, str]) -> str:
     """What numbers with no unit are. Asks rather than guesses."""
     others = {where: text for where, text in texts.items() if not is_unknown(text) and yes_or_no(text) is None}
+    for where, text in others.items():
+        if text.strip().casefold() in SCALE_SIGNS:
+            raise UnclearKindError(
+                f"{where}: '{text}' looks like a class on a cover scale, such as Braun-Blanquet's or Domin's. "
+                "Say which scale it is with --label-kind."
+            )
     if any("%" in text for text in others.values()):
         return "share"
-    if any(to_number(text) is None and (_stated_kind(text) or _amounts(text, "count")) for text in others.values()):
+    if any(to_number(text) is None and (stated_kind(text) or _amounts(text, "count")) for text in others.values()):
         return "count"
     for where, text in others.items():
         if (to_number(text) or 0) > 0:
             raise UnclearKindError(
-                f"{where}: '{text}' could be a count of segments, a percentage or a class number. "
+                f"{where}: '{text}' could be a count of segments or of individuals, a percentage or a cover class. "
                 "Say which it is with --label-kind, or write yes and no."
             )
     return "presence"
 
 
-def parse_labels(texts: Mapping[str, str], kind: str | None) -> dict[str, FileLabel | None]:
+def parse_labels(
+    texts: Mapping[str, str], kind: str | None, *, in_percent: bool = False
+) -> dict[str, FileLabel | None]:
     """Read a whole column of labels, keyed by where each stands. With no ``kind``, each is told from the column."""
     usual = kind or _infer_kind(texts)
     bare = {to_number(text) for text in texts.values()} - {None}
@@ -151,11 +193,12 @@ def parse_labels(texts: Mapping[str, str], kind: str | None) -> dict[str, FileLa
     def kind_of(text: str) -> str:
         if kind:
             return kind
-        return "presence" if ones_are_yes and to_number(text) is not None else _stated_kind(text.casefold()) or usual
+        return "presence" if ones_are_yes and to_number(text) is not None else stated_kind(text.casefold()) or usual
 
     labels = {where: parse_label(text, kind_of(text), where) for where, text in texts.items()}
     shares = {where: label for where, label in labels.items() if label and label.kind == "share" and label.present}
-    if shares and all(label.high <= 1 and "%" not in label.text for label in shares.values()):
+    may_be_fractions = not in_percent and kind not in SCALES
+    if may_be_fractions and shares and all(label.high <= 1 and "%" not in label.text for label in shares.values()):
         where, label = next(iter(shares.items()))
         raise InputError(f"{where}: '{label.text}' could be a fraction or a percentage. Write shares with a % sign.")
     return labels
@@ -163,7 +206,7 @@ def parse_labels(texts: Mapping[str, str], kind: str | None) -> dict[str, FileLa
 
 def parse_typed(text: str, kind: str | None, where: str) -> FileLabel | None:
     """One label on its own. ``kind`` is what a bare number is; a unit beside it goes before that."""
-    return parse_label(text, _stated_kind(text.strip().casefold()) or kind or _infer_kind({where: text}), where)
+    return parse_label(text, stated_kind(text.strip().casefold()) or kind or _infer_kind({where: text}), where)
 
 
 def notes_on(labels: Iterable[FileLabel]) -> list[str]:

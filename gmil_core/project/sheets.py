@@ -6,11 +6,19 @@ from dataclasses import replace
 from enum import Enum
 
 from gmil_core.errors import InputError
-from gmil_core.labels.labelling import SheetOutcome, check_new_sheet, read_sheet_for
+from gmil_core.labels.first_reading import check_columns, settled
 from gmil_core.labels.ledger import Ledger
-from gmil_core.labels.sheet import choose_target, names_a_species, read_label_sheet, targets_in, tells_of_visits
+from gmil_core.labels.sheet import (
+    choose_target,
+    layouts_of,
+    names_a_species,
+    read_label_sheet,
+    targets_in,
+    tells_of_visits,
+)
+from gmil_core.labels.sheet_outcome import no_match, read_sheet_for
 from gmil_core.labels.statements import GivenSheet, Identified, SheetReading, Statement, now
-from gmil_core.labels.text import UnclearKindError
+from gmil_core.labels.text import QuestionError
 from gmil_core.project import statements
 from gmil_core.project.inventory import look, take_stock
 from gmil_core.project.jobs import refuse_while_busy
@@ -50,10 +58,19 @@ def _own_target(species: Species, targets: list[str]) -> str | None:
     return next((target for target in targets if target.casefold() in _own_names(species)), None)
 
 
-def _tried(species: Species, ledger: Ledger, reading: SheetReading) -> SheetOutcome:
-    """A question about the kind of label can be answered afterwards, so it is no problem."""
-    outcome = read_sheet_for(ledger, reading, look(species.project).index)
-    return replace(outcome, problem=None) if isinstance(outcome.problem, UnclearKindError) else outcome
+def _try(species: Species, ledger: Ledger, reading: SheetReading, *, must_match: bool = False) -> None:
+    """A question can be answered afterwards, so it is no reason to refuse."""
+    files = look(species.project).index
+    outcome = read_sheet_for(ledger, reading, files)
+    for problem in (outcome.problem, no_match(outcome, files) if must_match else None):
+        if problem and not isinstance(problem, QuestionError):
+            raise problem
+
+
+def _unasked_target(species: Species, targets: list[str], sheet: int) -> str | None:
+    """The species' own, or the sheet's only one unless choosing that would raise the question of a Fate."""
+    target = _own_target(species, targets) or (targets[0] if len(targets) == 1 else None)
+    return None if _is_stranger(species, target) and _other_statements(species, sheet) else target
 
 
 def _take_name(species: Species, target: str | None) -> None:
@@ -68,25 +85,24 @@ def give_sheet(species: Species, title: str, content: bytes, who: str) -> None:
     """It joins the earlier sheets. One that cannot be read is refused, and nothing changes."""
     project = species.project
     sheet = read_label_sheet(content, title)
-    targets = targets_in(sheet)
-    target = _own_target(species, targets)
-    if not target and (len(targets) == 1 or not (targets or tells_of_visits(sheet))):
-        target = choose_target(sheet, None)
-    if _is_stranger(species, target) and _other_statements(species, 0):
-        target = None  # choosing it raises the question
     ledger = project.ledger
     given = GivenSheet(title=title, content=content, who=who)
-    reading = SheetReading(species=species.id, sheet=ledger.next_id, target=target, who=who)
     again = [each for each in ledger.readings(species.id) if ledger.sheets[each.sheet].content == content]
-    if again:
-        reading = replace(reading, target=again[-1].target, kind=again[-1].kind, group=again[-1].group)
-    check_new_sheet(_tried(species, ledger.adding(given), reading), look(project).index)
+    earlier = again[-1] if again else SheetReading(species=species.id, sheet=0)
+    reading = replace(earlier, id=0, sheet=ledger.next_id, who=who, when=now())
+    reading = settled(sheet, reading, look(project).index.contents, sorted(_own_names(species)))
+    targets = targets_in(sheet, reading)
+    if not (targets or tells_of_visits(sheet, reading) or any(layout.lists for layout in layouts_of(sheet, reading))):
+        choose_target(sheet, None, reading)  # says what is missing
+    if not again:
+        reading = replace(reading, target=_unasked_target(species, targets, 0))
+    _try(species, ledger.adding(given), reading, must_match=True)
     with project.transaction() as db:
         statements.insert(db, replace(reading, sheet=statements.insert(db, given)))
-    for earlier in again:
-        remove_sheet(species, earlier.sheet)
+    for replaced in again:
+        remove_sheet(species, replaced.sheet)
     if not again:
-        _take_name(species, target)
+        _take_name(species, reading.target)
     take_stock(project)
 
 
@@ -98,14 +114,33 @@ def reading_of(species: Species, sheet: int) -> SheetReading:
 
 
 def _checked(species: Species, reading: SheetReading) -> SheetReading:
-    if problem := _tried(species, species.project.ledger, reading).problem:
-        raise problem
+    _try(species, species.project.ledger, reading)
     return replace(reading, id=0, species=species.id, when=now())
 
 
 def change_reading(species: Species, reading: SheetReading) -> None:
-    """For the kind of label and the site column. If the sheet cannot be read so, nothing changes."""
+    """For the kind of label, and the files left out. If the sheet cannot be read so, nothing changes."""
     species.project.record([_checked(species, reading)])
+
+
+def change_column(species: Species, sheet: int, role: str, name: str | None, who: str) -> None:
+    """A blank is no column, and None leaves it to be found. It is kept even if the sheet cannot yet be read so."""
+    project = species.project
+    given = project.ledger.sheets[(reading := reading_of(species, sheet)).sheet]
+    content = read_label_sheet(given.content, given.title)
+    check_columns([content], [name or ""])
+    before = targets_in(content, reading)
+    columns = {other: header for other, header in reading.columns.items() if other != role}
+    if name is not None:
+        columns[role] = name
+    group = None if role == "site" else reading.group
+    reading = replace(reading, id=0, columns=columns, group=group, by_content=True, who=who, when=now())
+    targets = targets_in(content, reading)
+    if reading.target not in targets and targets != before:
+        reading = replace(reading, target=_unasked_target(species, targets, sheet))
+        _take_name(species, reading.target)
+    project.record([reading])
+    take_stock(project)
 
 
 def point_at(species: Species, sheet: int, target: str | None, who: str, fate: Fate | None = None) -> Species:
@@ -158,12 +193,11 @@ def add_species(beside: Species, name: str, who: str) -> Species:
     for reading in ledger.readings(beside.id):
         given = ledger.sheets[reading.sheet]
         sheet = read_label_sheet(given.content, given.title)
-        targets = targets_in(sheet)
+        targets = targets_in(sheet, reading)
         target = _own_target(species, targets)
-        if target or len(targets) > 1 or reading.group or tells_of_visits(sheet):
-            project.record(
-                [SheetReading(species=species.id, sheet=given.id, target=target, group=reading.group, who=who)]
-            )
+        if target or len(targets) > 1 or reading.group or tells_of_visits(sheet, reading):
+            own = replace(reading, id=0, species=species.id, target=target, kind=None, who=who, when=now())
+            project.record([own])
             _take_name(species, target)
     return species
 

@@ -7,6 +7,8 @@ import re
 CONTROLS = {
     "--target": "'Labels from' on the Data page",
     "--label-kind": "'Kind of label' on the Data page",
+    "--column": "'Columns' on the Data page",
+    "--unlisted": "'Files left out' on the Data page",
     "--feature-model": "the box for your own copy of the model",
     "--positive": "'Positive classes' on the Compare page",
     "--truth": "'True segment labels' on the Compare page",
@@ -15,4 +17,4 @@ CONTROLS = {
 
 
 def in_app_words(message: object) -> str:
-    return re.sub(r"(?<= )--[a-z-]+", lambda flag: CONTROLS.get(flag[0], flag[0]), str(message))
+    return re.sub(r"(?<= )(--[a-z-]+)( [a-z]+=\w+)?", lambda flag: CONTROLS.get(flag[1], flag[0]), str(message))

@@ -5,14 +5,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gmil_core import InputError
-from gmil_core.formats.cells import clean, filled_rows, has_file_column, is_unknown, rows_from_header, to_number
+from gmil_core.formats.cells import clean, has_file_column, is_unknown, read_sheet, to_number
 from gmil_core.formats.column_values import are_unknown, clean_texts, to_numbers
 from gmil_core.formats.columns import read_columns
 
 
 def by_rows(content):
-    (_, header), rest = rows_from_header(content, "t.csv", has_file_column, "a file")
-    return [(number, [clean(cell) for cell in cells]) for number, cells in filled_rows(rest, header, "t.csv")]
+    return read_sheet(content, "t.csv", has_file_column, "a file").rows
 
 
 def by_columns(content):

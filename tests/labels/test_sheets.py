@@ -4,6 +4,7 @@ import csv
 import datetime
 import io
 import unicodedata
+from dataclasses import replace
 
 import openpyxl
 import pandas as pd
@@ -13,10 +14,12 @@ from hypothesis import strategies as st
 
 from gmil_core import InputError
 from gmil_core.formats.table_writing import csv_bytes
+from gmil_core.labels.first_reading import settled
 from gmil_core.labels.folder_names import labels_from_folders
-from gmil_core.labels.labelling import check_new_sheet, derive
+from gmil_core.labels.labelling import derive
 from gmil_core.labels.ledger import Ledger
 from gmil_core.labels.sheet import choose_target, read_label_sheet, targets_in
+from gmil_core.labels.sheet_outcome import check_new_sheet
 from gmil_core.labels.statements import GivenSheet, SheetReading
 
 FILES = ["siteA/20260412_220000.WAV", "siteB/20260412_220000.WAV", "forêt/Mésange 1.flac", "007.wav", "7.wav"]
@@ -27,7 +30,9 @@ UNKNOWN = ["", "?", "NA", " "]
 
 def read(content, files=FILES, target=None):
     content = content.encode() if isinstance(content, str) else content
-    reading = SheetReading(species=1, sheet=1, target=choose_target(read_label_sheet(content, "labels.csv"), target))
+    sheet = read_label_sheet(content, "labels.csv")
+    reading = settled(sheet, SheetReading(species=1, sheet=1), files)
+    reading = replace(reading, target=choose_target(sheet, target, reading))
     ledger = Ledger().adding(GivenSheet(title="labels.csv", content=content), reading)
     said = derive(ledger, 1, index := ledger.index(dict.fromkeys(files, "")))
     check_new_sheet(said.sheets[0], index)

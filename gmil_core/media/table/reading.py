@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +16,7 @@ from gmil_core.errors import InputError, name_some
 from gmil_core.formats.cells import FILE_HEADERS, find_column, has_file_column, header_key, read_bytes
 from gmil_core.formats.column_values import are_blank, are_unknown, as_floats, clean_texts, holds, matches, to_numbers
 from gmil_core.formats.columns import ColumnSheet, read_columns
+from gmil_core.formats.totals import note_on_totals, total_rows
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
 # Columns that give the answer or merely number the rows, even when they hold numbers.
@@ -34,6 +35,7 @@ class FeatureTable:
     bags: Bags
     columns: tuple[str, ...]
     others: dict[str, Array]  # the columns that are not features, as text
+    notes: tuple[str, ...] = ()
 
 
 def _is_numeric(sheet: ColumnSheet, column: int) -> bool:
@@ -51,9 +53,12 @@ def _first_cell(sheet: ColumnSheet, columns: Sequence[int], flagged: Array) -> t
     return where, sheet.cells(column)[int(row)].as_py().strip()
 
 
-def _refuse_thousands(sheet: ColumnSheet, columns: Sequence[int], values: Array) -> None:
+def _has_both_marks(sheet: ColumnSheet, columns: Sequence[int]) -> bool:
+    return all(any(holds(sheet.table.column(column), mark) for column in columns) for mark in ".,")
+
+
+def _refuse_thousands(sheet: ColumnSheet, columns: Sequence[int], values: Array, both_marks: bool) -> None:
     """1,200 passes for a decimal only in a table that has no decimal point, and 1.200 if it has no comma."""
-    both_marks = all(any(holds(sheet.cells(column), mark) for column in columns) for mark in ".,")
     doubtful = np.isnan(values) | both_marks
     if doubtful.any():
         doubtful &= np.column_stack([matches(sheet.cells(column), IN_THOUSANDS) for column in columns])
@@ -65,12 +70,13 @@ def _refuse_thousands(sheet: ColumnSheet, columns: Sequence[int], values: Array)
         )
 
 
-def _numbers(sheet: ColumnSheet, columns: Sequence[int]) -> Array:
+def _numbers(sheet: ColumnSheet, columns: Sequence[int], both_marks: bool) -> Array:
     try:
         values = np.column_stack([as_floats(sheet.cells(column)) for column in columns])
     except ValueError:
         values = np.column_stack([to_numbers(sheet.cells(column)) for column in columns])
-        _refuse_thousands(sheet, columns, values)
+    if both_marks or np.isnan(values).any():
+        _refuse_thousands(sheet, columns, values, both_marks)
     if not np.isfinite(values).all():
         where, cell = _first_cell(sheet, columns, ~np.isfinite(values))
         raise InputError(
@@ -86,6 +92,18 @@ def _require_bags(sheet: ColumnSheet, bag_column: int) -> None:
         raise InputError(
             f"{sheet.title}, row {unnamed[0]}, names no bag. Fill in its '{sheet.header[bag_column]}' cell."
         )
+
+
+def _without_totals(sheet: ColumnSheet, bag_column: int) -> ColumnSheet:
+    """Rows of one name that follow one another are a bag, whatever it is called."""
+    totals = total_rows(sheet, bag_column)
+    rows = np.flatnonzero(totals)
+    names = clean_texts(sheet.cells(bag_column).take(rows))
+    in_a_run = (np.diff(rows) == 1) & (names[1:] == names[:-1]) & (names[1:] != "")
+    totals[rows[np.isin(names, names[1:][in_a_run])]] = False
+    if not totals.any() or totals.all():
+        return sheet
+    return replace(sheet.take(np.flatnonzero(~totals)), notes=(*sheet.notes, *note_on_totals(sheet, totals)))
 
 
 def _feature_columns(sheet: ColumnSheet, bag_column: int, exclude: Sequence[str]) -> list[int]:
@@ -108,7 +126,9 @@ def read_feature_table(path: Path, exclude: Sequence[str] = ()) -> FeatureTable:
     if not len(sheet):
         raise InputError(f"{title} has a header but no rows. Add a row for each segment.")
     bag_column = find_column(header, ("bag", *FILE_HEADERS)) or 0
+    sheet = _without_totals(sheet, bag_column)
     numeric = _feature_columns(sheet, bag_column, exclude)
+    both_marks = _has_both_marks(sheet, numeric)
 
     codes, names = pd.factorize(clean_texts(sheet.cells(bag_column)))
     order = np.argsort(codes, kind="stable")
@@ -117,10 +137,10 @@ def read_feature_table(path: Path, exclude: Sequence[str] = ()) -> FeatureTable:
     for start in range(0, len(sheet), ROWS_AT_A_TIME):
         stop = start + ROWS_AT_A_TIME
         part = sheet.part(start, stop)
-        features[destinations[start:stop]] = _numbers(part, numeric)
+        features[destinations[start:stop]] = _numbers(part, numeric, both_marks)
         _require_bags(part, bag_column)
 
     used = {bag_column, *numeric}
     others = {name: clean_texts(sheet.cells(i))[order] for i, name in enumerate(header) if name and i not in used}
     bags = Bags(features, offsets_of(np.bincount(codes)))
-    return FeatureTable(list(names), bags, tuple(header[i] for i in numeric), others)
+    return FeatureTable(list(names), bags, tuple(header[i] for i in numeric), others, sheet.notes)

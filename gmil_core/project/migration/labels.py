@@ -11,8 +11,9 @@ import pandas as pd
 
 from gmil_core.errors import InputError
 from gmil_core.formats.table_writing import csv_bytes
-from gmil_core.labels.labelling import derive, read_sheet_for
+from gmil_core.labels.labelling import derive
 from gmil_core.labels.sheet import UNNAMED_TARGET, choose_target, read_label_sheet
+from gmil_core.labels.sheet_outcome import read_sheet_for
 from gmil_core.labels.statements import FileRef, GivenSheet, SheetReading, TypedLabel, Verdict
 from gmil_core.labels.text import parse_label
 from gmil_core.media.segments import SegmentPlace
@@ -57,7 +58,7 @@ def _move_sheet(
             kind = old.of(species, "label_kind") or min(
                 {kind for _, kind in copied.values()} - {"presence"}, default=None
             )
-            target = choose_target(read_label_sheet(content, title), old.of(species, "target"))
+            target = choose_target(read_label_sheet(content, title), old.of(species, "target"), reading)
             in_use = replace(reading, target=target, kind=kind)
             if not read_sheet_for(ledger, in_use, ledger.index(contents)).problem:
                 reading = in_use

@@ -36,10 +36,17 @@ def _advice_on_kinds(said: Labelling, medium: Medium) -> None:
 
 
 def _totals(said: Labelling, files: int) -> None:
-    yes = sum(label.present for label in said.labels.values())
-    figures = {"With it": yes, "Without it": len(said.labels) - yes, "No label": files - len(said.labels)}
+    present = {name: label.present for name, label in said.labels.items()}
+    present |= {name: True for (name, _), label in said.within.items() if label.present and name not in said.labels}
+    in_part = {name for name, _ in said.within} - present.keys()
+    yes = sum(present.values())
+    figures = {"With it": yes, "Without it": len(present) - yes, "No label": files - len(present) - len(in_part)}
     for column, (name, number) in zip(st.columns(3), figures.items(), strict=True):
         column.metric(name, f"{number:,}")
+    if in_part:
+        st.caption(
+            f"Besides these, {count_of(len(in_part), 'file')} with a no for some parts, and no label for the rest."
+        )
     st.caption("Files with no label are not learned from, but their segments are labelled too.")
 
 
@@ -80,7 +87,7 @@ def labels_step(species: Species, inventory: Inventory) -> None:
         stored(st.text_input, "What are you looking for?", species.name, species.rename, AREA)
         show_complaint(AREA)
         with st.container():
-            sheet_list(species, said)
+            sheet_list(species, said, inventory)
         with st.container():
             _conflicts(said)
             _set_aside(species, inventory, said)

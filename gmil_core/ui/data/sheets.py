@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,24 +12,21 @@ import streamlit as st
 
 from gmil_core.errors import count_of
 from gmil_core.formats.cells import read_bytes
-from gmil_core.labels.labelling import Labelling, SheetOutcome
-from gmil_core.labels.sheet import read_label_sheet, targets_in
+from gmil_core.labels.labelling import Labelling
+from gmil_core.labels.sheet_account import account_of
+from gmil_core.labels.sheet_outcome import SheetOutcome, no_match, question_in
+from gmil_core.labels.text import QuestionError
 from gmil_core.media.table.reading import TABLE_SUFFIXES
-from gmil_core.project.sheets import Fate, FateNeededError, change_reading, give_sheet, point_at, remove_sheet
+from gmil_core.project.inventory import Inventory
+from gmil_core.project.sheets import Fate, FateNeededError, give_sheet, point_at, remove_sheet
 from gmil_core.project.species import Species
+from gmil_core.ui.data.sheet_controls import AREA, reading_controls
 from gmil_core.ui.opening import choose
 from gmil_core.ui.who import reviewer
-from gmil_core.ui.widgets import action, confirmed, explain, md, show_complaint, stored, uploader
+from gmil_core.ui.widgets import action, confirmed, explain, md, show_complaint, uploader
 
-AREA = "sheets"
 QUESTION = "column question"
 SHEETS_OFFERED = 3
-KINDS = {
-    "": "Tell from the labels",
-    "presence": "Yes or no",
-    "count": "Counts: 0, 3-5, 10+",
-    "share": "Shares: 0%, 25-50%",
-}
 
 
 def _sheets_beside(species: Species) -> list[Path]:
@@ -67,34 +64,7 @@ def _ask_fate(species: Species, sheet: int, target: str) -> None:
     st.button("Cancel", on_click=st.session_state.pop, args=(QUESTION, None), type="tertiary")
 
 
-def _reading_controls(species: Species, outcome: SheetOutcome) -> None:
-    reading = outcome.reading
-    sheet = read_label_sheet(outcome.given.content, outcome.given.title)
-
-    def choice(label: str, current: str | None, save: Any, names: dict[str, str]) -> None:
-        options = {"options": list(names), "format_func": names.get, "key": f"{label}/{reading.sheet}"}
-        stored(st.selectbox, label, current or "", save, AREA, **options)
-
-    def change(**fields: Any) -> None:
-        change_reading(species, replace(reading, who=reviewer(), **fields))
-
-    with st.container():
-        targets = {name: name for name in [*targets_in(sheet), reading.target] if name}
-        choice(
-            "Labels from",
-            reading.target,
-            lambda name: _point(species, reading.sheet, name),
-            {"": "No column"} | targets,
-        )
-    with st.container(horizontal=True):
-        if reading.target:
-            choice("Kind of label", reading.kind, lambda kind: change(kind=kind or None), KINDS)
-        if len(sheet.header) > 2:
-            columns = {"": "Find it for me"} | {name: name for name in sheet.header if name}
-            choice("Site", reading.group, lambda name: change(group=name or None), columns)
-
-
-def _show_sheet(species: Species, outcome: SheetOutcome) -> None:
+def _show_sheet(species: Species, outcome: SheetOutcome, inventory: Inventory) -> None:
     given = outcome.given
     title = md(given.title)
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -107,32 +77,40 @@ def _show_sheet(species: Species, outcome: SheetOutcome) -> None:
         warning = f"{md(species.name)} loses the labels from {title}. Other sheets, typed labels and verdicts stay."
         remove = action(remove_sheet, species, given.id, area=AREA)
         confirmed("Remove the sheet", warning, remove, f"sheet/{given.id}", type="tertiary")
-    _reading_controls(species, outcome)
+    reading_controls(species, outcome, inventory.source.medium, partial(_point, species, given.id))
+    files = inventory.index
+    problem = outcome.problem or (None if outcome.reading.target else question_in(outcome))
     if (question := st.session_state.get(QUESTION)) and question[:2] == (species, given.id):
         _ask_fate(*question)
-    elif outcome.problem:
-        st.error(explain(outcome.problem), icon=":material/error:")
-    elif target := outcome.reading.target:
-        st.caption(
-            f"Labels were read from {title}, under '{md(target)}', for {count_of(len(outcome.says.labels), 'file')}."
-        )
-    else:
+    elif isinstance(problem, QuestionError):
+        st.warning(explain(problem), icon=":material/help:")
+    elif problem:
+        st.error(explain(problem), icon=":material/error:")
+    elif not outcome.reading.target:
         st.info(
             f"{title} gives {md(species.name)} no labels, only any sites and dates. Choose a column to change that."
         )
+    if not problem and isinstance(hint := no_match(outcome, files), QuestionError):
+        st.warning(explain(hint), icon=":material/help:")
+    st.caption("  \n".join(map(md, account_of(outcome, files))))
     if unmatched := outcome.unmatched:
         with st.expander(f"{count_of(len(unmatched), 'name')} in the sheet matched no file", icon=":material/warning:"):
             st.dataframe(pd.DataFrame({"Name in the sheet": unmatched}), hide_index=True)
 
 
-def sheet_list(species: Species, said: Labelling) -> None:
+def sheet_list(species: Species, said: Labelling, inventory: Inventory) -> None:
     def receive(upload: Any) -> None:
         give_sheet(species, upload.name, upload.getvalue(), reviewer())
 
     def use(path: Path) -> None:
         give_sheet(species, path.name, read_bytes(path), reviewer())
 
-    uploader("A sheet with a 'file' column and a 'label' column. Sheets add up.", receive, AREA, type=TABLE_SUFFIXES)
+    uploader(
+        "A sheet with the files' names, and labels or species beside them. Sheets add up.",
+        receive,
+        AREA,
+        type=TABLE_SUFFIXES,
+    )
     show_complaint(AREA)
     titles = {outcome.given.title for outcome in said.sheets}
     for path in _sheets_beside(species):
@@ -142,4 +120,4 @@ def sheet_list(species: Species, said: Labelling) -> None:
             )
     for outcome in said.sheets:
         with st.container(border=True):
-            _show_sheet(species, outcome)
+            _show_sheet(species, outcome, inventory)

@@ -15,7 +15,7 @@ from gmil_core.project.project import Project
 from gmil_core.project.species import Species
 from gmil_core.ui.access import check_files
 from gmil_core.ui.components.label_grid import GridRow, label_grid
-from gmil_core.ui.data.sheets import KINDS
+from gmil_core.ui.data.sheet_controls import KINDS
 from gmil_core.ui.who import reviewer
 from gmil_core.ui.widgets import stored
 from gmil_core.ui.wording import in_app_words

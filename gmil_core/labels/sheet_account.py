@@ -1,0 +1,67 @@
+"""How a sheet was read, in words, for the app and the command line alike."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from gmil_core.errors import count_of, name_some
+from gmil_core.labels.identity import FileIndex
+from gmil_core.labels.scales import SCALES
+from gmil_core.labels.sheet_outcome import SheetOutcome
+from gmil_core.labels.sheet_rows import TableSays
+from gmil_core.labels.statements import ROLES
+
+KIND_WORDS = {"presence": "yes or no", "count": "counts of segments", "share": "shares"}
+
+
+def _columns(says: TableSays) -> str:
+    layout = says.layout
+    roles = {role: layout[role] for role in ROLES}
+    roles["value"] = says.columns
+    if not says.is_listed:
+        roles["species"] = []
+    used = {column for columns in roles.values() for column in columns}
+    unused = [name for column, name in enumerate(layout.table.sheet.header) if name and column not in used]
+    parts = [f"{role} = {name_some(layout.names(columns))}" for role, columns in roles.items() if columns]
+    tool = f", as {layout.table.tool.name} writes it" if layout.table.tool else ""
+    rest = f" Not used: {name_some(unused, 6)}." if unused else ""
+    return f"{layout.table.sheet.title}{tool}: {'; '.join(parts)}.{rest}"
+
+
+def _tally(says: TableSays, target: str) -> str:
+    placed = [label for labels in says.within.values() for label in labels.values()]
+    distinct = {id(label): label for label in (*says.labels.values(), *placed)}.values()
+    kinds = " and ".join(words for kind, words in KIND_WORDS.items() if any(label.kind == kind for label in distinct))
+    scale = f" on the {says.kind.title()} scale" if says.kind in SCALES else ""
+    tallies = []
+    if says.labels or not placed:
+        yes = sum(label.present for label in says.labels.values())
+        unknown = len(says.named - says.labels.keys() - says.within.keys())
+        tallies.append(f"Files: {yes:,} yes, {len(says.labels) - yes:,} no, {unknown:,} unknown.")
+    if placed:
+        yes = sum(label.high > 0 for label in placed)
+        noun = "Stretches" if says.layout["start"] else "Points"
+        tallies.append(f"{noun}: {yes:,} yes, {len(placed) - yes:,} no, in {count_of(len(says.within), 'file')}.")
+    return f"'{target}' is read as {kinds or 'unknown throughout'}{scale}. {' '.join(tallies)}"
+
+
+def files_left_out(outcome: SheetOutcome, files: FileIndex) -> list[str]:
+    named = {files.find(file) for table in outcome.tables for file in table.named}
+    return [name for name in files.contents if name not in named]
+
+
+def account_of(outcome: SheetOutcome, files: FileIndex) -> Iterator[str]:
+    """Which column is what, the kind of label, how many say yes and no, and what did not match."""
+    target = outcome.reading.target
+    for table in outcome.tables:
+        yield _columns(table)
+        if target:
+            yield _tally(table, target) if table.speaks else f"It says nothing of '{target}'."
+    if outcome.unread:
+        yield f"Not read: {'; '.join(outcome.unread)}."
+    if outcome.unmatched:
+        rows = sum(table.unmatched_rows for table in outcome.tables)
+        yield f"No file matches {count_of(rows, 'row')}: {name_some(outcome.unmatched)}."
+    if outcome.tables and target and (left_out := files_left_out(outcome, files)):
+        meaning = " They are read as no, unless something else labels them." if outcome.reading.unlisted == "no" else ""
+        yield f"No row names {count_of(len(left_out), 'file')}: {name_some(left_out)}.{meaning}"

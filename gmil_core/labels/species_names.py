@@ -1,0 +1,81 @@
+"""Cells that list species by name."""
+
+from __future__ import annotations
+
+import difflib
+import re
+from collections.abc import Iterable
+from enum import IntEnum
+
+from gmil_core.formats.cells import is_unknown
+
+NO_SPECIES = {
+    *("none", "nothing", "-", "no", "absent", "0", "negative"),
+    *("noise", "background", "nocall", "no call", "silence", "empty", "blank"),
+}
+UNIDENTIFIED = re.compile(r"(unknown|unidentified|unid|unclassified|indet)\b.*|unk|no ?id|no cv result|null")
+DOUBT = re.compile(
+    r"\?|\b(maybe|perhaps|possibl[ey]|probabl[ey]|likely|uncertain|unsure|unconfirmed)\b|\b(poss|prob|cf)\b\.?",
+    re.IGNORECASE,
+)
+BRACKETED = re.compile(r"\[(.*)\]|\{(.*)\}|c?\((.*)\)", re.DOTALL)
+QUOTED = re.compile(r"""'([^']*)'|"([^"]*)\"""")
+
+
+class Mention(IntEnum):
+    """What a cell says of one species. Within a cell, the highest counts."""
+
+    BLANK = 0
+    NOTHING_THERE = 1
+    ANOTHER = 2
+    DOUBTFUL = 3
+    NAMED = 4
+
+
+def _items(cell: str) -> list[str]:
+    """Separated by commas, semicolons, bars or lines, or written as Python, JSON and R write lists."""
+    if bracketed := BRACKETED.fullmatch(cell):
+        cell = "".join(bracketed.groups(""))
+        if not cell.strip():
+            return ["none"]
+        if cell.lstrip()[0] in "'\"":
+            return [single or double or "none" for single, double in QUOTED.findall(cell)]
+    return [" ".join(item.split()) for item in re.split(r"[;,|\n]", cell) if item.strip()]
+
+
+def _plain(item: str) -> str:
+    return " ".join(re.sub(r"\(\s*\)", "", DOUBT.sub("", item)).split()).strip(" -:")
+
+
+def _is_unidentified(name: str) -> bool:
+    return is_unknown(name) or bool(UNIDENTIFIED.fullmatch(name.casefold()))
+
+
+def species_in(cell: str) -> list[str]:
+    names = map(_plain, _items(cell))
+    return [name for name in names if name.casefold() not in NO_SPECIES and not _is_unidentified(name)]
+
+
+def _mention(item: str, target: str) -> Mention:
+    name = _plain(item).casefold()
+    if item.casefold() == target:
+        return Mention.NAMED
+    if item.casefold() in NO_SPECIES:
+        return Mention.NOTHING_THERE
+    if name in NO_SPECIES or _is_unidentified(name) or (DOUBT.search(item) and target in name):
+        return Mention.DOUBTFUL
+    return Mention.ANOTHER
+
+
+def mention_of(target: str, cell: str) -> Mention:
+    if is_unknown(cell) and "?" not in cell:
+        return Mention.BLANK
+    return max((_mention(item, target.casefold()) for item in _items(cell)), default=Mention.BLANK)
+
+
+def lookalikes(target: str, names: Iterable[str]) -> list[str]:
+    """Other names that may have been meant for the target."""
+    wanted = target.casefold()
+    others = {name.casefold(): name for name in names if name.casefold() != wanted}
+    close = difflib.get_close_matches(wanted, others, cutoff=0.85)
+    return [name for key, name in others.items() if key in close or re.search(rf"\b{re.escape(wanted)}\b", key)]
