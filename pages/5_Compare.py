@@ -27,12 +27,13 @@ with page(
         st.segmented_control, "View", "view", list(MODES), format_func=MODES.get, label_visibility="collapsed"
     )
     loaded = load_comparison(species, mode)
+    stale = False
     with st.container():  # always one element, so that the controls below keep their places
         if loaded:
-            warn_if_stale(species, loaded[1], "Compare again")
+            stale = warn_if_stale(species, loaded[1], "Compare again")
             show_verdict(loaded[0])
 
-    with st.expander("Compare again", icon=":material/tune:") if loaded else st.container():
+    with st.expander("Compare again", stale, icon=":material/tune:") if loaded else st.container():
         has_truth = truth_controls(species, current_source(check_files(species.project)))
         if mode == OWN_LABELS:
             start_button(species, "Compare on my labels")

@@ -47,7 +47,8 @@ def against_threshold(rows: pd.DataFrame, column: str) -> go.Figure:
     figure = new_figure("Count threshold t", _title(column), 350, legend=BESIDE)
     summary = over_folds(rows, column)
     thresholds = sorted(summary.t.unique().tolist())
-    spacing = 0.035 * min(np.diff(thresholds), default=1)  # side by side, so that equal scores hide nothing
+    spacing = 0.05 * min(np.diff(thresholds), default=1)  # side by side, so that equal scores hide nothing
+    middle = (summary.method.nunique() - 3) / 2  # the two references come last, and do not move
     for place, (method, table) in enumerate(summary.groupby("method", sort=False)):
         (colour, dash, symbol) = STYLES[method]
         means = table["mean"].tolist()
@@ -57,7 +58,7 @@ def against_threshold(rows: pd.DataFrame, column: str) -> go.Figure:
                 x=[thresholds[0] - 0.3, thresholds[0] + 0.3], y=means * 2, name=method, mode="lines", line=line
             )
             continue
-        x = (table.t + (spacing * (place - 4) if dash == "solid" else 0)).tolist()
+        x = (table.t + (spacing * (place - middle) if dash == "solid" else 0)).tolist()
         marker = {"symbol": symbol, "size": 8}
         figure.add_scatter(
             x=x, y=means, name=method, mode="lines+markers", line=line, marker=marker, error_y=_errors(table, colour)
@@ -67,9 +68,9 @@ def against_threshold(rows: pd.DataFrame, column: str) -> go.Figure:
 
 def by_method(rows: pd.DataFrame, column: str) -> go.Figure:
     table = over_folds(rows, column).dropna(subset="mean")
-    figure = new_figure(_title(column), "", 380, yaxis={"autorange": "reversed"})
-    colours = [STYLES[m][0] for m in table.method]
-    bars = {"orientation": "h", "marker_color": colours, "error_x": _errors(table, GREY)}
+    figure = new_figure(_title(column), "", 340, yaxis={"autorange": "reversed"})
+    colours = [{"Default": VERMILION, "SISL": GREY, "Dummy": GREY}.get(method, SKY) for method in table.method]
+    bars = {"orientation": "h", "marker_color": colours, "error_x": _errors(table, BLUE)}
     return figure.add_bar(x=table["mean"].tolist(), y=table.method.tolist(), **bars).update_xaxes(range=[0, 1.02])
 
 

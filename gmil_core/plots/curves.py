@@ -12,13 +12,7 @@ from gmil_core.plots.style import BLUE, GREY, ORANGE, PURPLE, SKY, VERMILION, ne
 
 COUNT_AXIS = "Segments of your species in the file (n)"
 TRUE_STEP = "True step"
-# Colour and marker. Any other curve is the model's own.
-CURVE_STYLES = {
-    TRUE_STEP: (GREY, "square-open"),
-    "Case 1": (SKY, "triangle-up-open"),
-    "Case 2": (PURPLE, "diamond-open"),
-    "Case 3": (BLUE, "circle"),
-}
+CURVE_COLOURS = {TRUE_STEP: GREY, "Case 1": SKY, "Case 2": PURPLE, "Case 3": BLUE}  # any other is the model's own
 
 
 def _whole_ticks(figure: go.Figure, span: int) -> go.Figure:
@@ -40,18 +34,15 @@ def phi_figure(
     figure = new_figure(COUNT_AXIS, "Chance of a yes, φ(n)", height, yaxis=chance, barmode="stack", showlegend=True)
     counts = np.arange(max(map(len, curves.values()))) if counts is None else counts
     for place, (name, phi) in enumerate(curves.items(), 1):
-        colour, symbol = CURVE_STYLES.get(name, (VERMILION, "square-open"))
         above = len(curves) - place
         figure.add_scatter(
             x=counts.tolist(),
             y=phi.tolist(),
             name=name,
-            mode="lines+markers" if len(phi) <= 25 else "lines",
-            line={"color": colour, "width": 2.5 + 4 * above},
-            marker={"symbol": symbol, "size": 7 + 6 * above, "line": {"width": 2 if above else 0}},
+            mode="lines" if above or len(phi) > 25 else "lines+markers",
+            line={"color": CURVE_COLOURS.get(name, VERMILION), "width": 2.5 + 5 * above},
             hovertemplate="n = %{x}: %{y:.0%}",
         )
-    figure.update_traces(selector=-1, marker_symbol="circle")
     figure.update_layout(legend_traceorder="normal", xaxis_zeroline=False)
     if support:
         for files, name, colour in zip(

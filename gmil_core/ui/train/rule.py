@@ -52,14 +52,14 @@ def _show_learned_rule(species: Species, run: Run, annotation: Annotation, *, st
     picture = st.container()
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(
-            f"**As learned:** a yes is likely from {model.threshold} up. The bars are the files that the model puts "
+            f"**As learned:** in this model a yes is likely from {model.threshold} up. The bars are the files that the model puts "
             "at each count. Trust the curve least where they are low."
         )
         if not cases:
             begin = action(start, species, "Fitting the three cases", fit_all_cases)
             st.button("Overlay the three cases", on_click=begin, disabled=busy(species) or stale)
         elif st.toggle("Overlay the three cases", value=True):
-            labelers |= _named(cases)
+            labelers = _named(cases)
     with picture:
         curves = {name: labeler.phi(np.arange(len(yes))) for name, labeler in labelers.items()}
         chart(phi_figure(curves, (yes, no), height=HEIGHT))
