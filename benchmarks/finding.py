@@ -2,7 +2,7 @@
 
 First, how many of the first ten other files hold the call's species. Then a simulated user, who answers from the
 true labels, spends 50 and 200 acts on the gallery, or on labelling random files, and trains. That is done for so many
-``SPECIES`` (default 4) of those not used for tuning, and scored on held-out files.
+``SPECIES`` (default 8) of those not used for tuning, and scored on held-out files.
 """
 
 from __future__ import annotations
@@ -114,4 +114,4 @@ def main(data: Path, simulated: int) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else 4)
+    main(Path(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else 8)
