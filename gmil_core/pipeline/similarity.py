@@ -158,7 +158,8 @@ class LikenessIndex:
             yes = np.vstack([yes, example])
         if not len(yes):
             return np.zeros(len(self.points))
-        likeness = self.points @ _unit(yes.mean(axis=0)) - CROWD_WEIGHT * self.crowding
+        likeness = self.points @ _unit(yes.mean(axis=0))
+        likeness -= CROWD_WEIGHT * (self.crowding - self.crowding[likeness.argmax()])  # the example itself keeps its 1
         if len(yes) + len(no) == 1:
             return np.clip(likeness, -1, 1).astype(float)
         known = np.vstack([yes, no])

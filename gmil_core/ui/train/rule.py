@@ -52,8 +52,8 @@ def _show_learned_rule(species: Species, run: Run, annotation: Annotation, *, st
     picture = st.container()
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(
-            f"**As learned:** in this model a yes is likely from {model.threshold} up. The bars are the files that the model puts "
-            "at each count. Trust the curve least where they are low."
+            f"**As learned:** in this model a yes is likely from {model.threshold} up. "
+            "The bars are the files that it puts at each count. Trust the curve least where they are low."
         )
         if not cases:
             begin = action(start, species, "Fitting the three cases", fit_all_cases)
