@@ -73,4 +73,4 @@ def show_rule(species: Species, run: Run, annotation: Annotation, *, stale: bool
     elif (annotation.labels.presence == 1).any():
         _show_learned_rule(species, run, annotation, stale=stale)
     else:
-        st.info("No file is labelled with a plain yes, so there is no such rule to learn, and these settings are idle.")
+        st.info("No file is labelled with a plain yes, so there is no such rule to learn.")
