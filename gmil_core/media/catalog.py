@@ -32,7 +32,7 @@ SEGMENTERS = {
 }
 EMBEDDERS = {
     "builtin": ["gmil_core.media.embedder:BuiltIn"],
-    "birdnet": ["gmil_core.media.audio.birdnet:BirdNet"],
+    "birdnet": ["gmil_core.media.audio.birdnet:BirdNet", "gmil_core.media.audio.birdnet_map:BirdNetMap"],
     "dinov2": ["gmil_core.media.photo.dinov2:Dinov2"],
 }
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from gmil_core.bags import Array
 from gmil_core.media.medium import Medium
+from gmil_core.media.prior import Classifier
 from gmil_core.media.segments import FileSegments
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ class Pretrained:
     package: str
     own_copy: str  # what a user may name in place of the download
     licence: str = ""
+    unavailable: str = ""  # why the extra cannot be installed on this computer
 
 
 class Embedder(ABC):
@@ -44,6 +46,10 @@ class Embedder(ABC):
 
     def probe(self, network: Path | None) -> Array | None:
         """The pretrained model's answer to a fixed input, by which it is recognised."""
+        return None
+
+    def classifier(self, network: Path | None) -> Classifier | None:
+        """The pretrained model's own classes, scored from these features."""
         return None
 
 

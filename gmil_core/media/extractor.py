@@ -12,11 +12,12 @@ from typing import Any
 
 import numpy as np
 
-from gmil_core.bags import Array
+from gmil_core.bags import Array, Bags
 from gmil_core.errors import InputError
 from gmil_core.media.catalog import EMBEDDERS, SEGMENTERS, embedder_named, segmenter_named
 from gmil_core.media.cut_settings import CutSettings
 from gmil_core.media.embedder import Embedder
+from gmil_core.media.prior import ROWS_AT_A_TIME, Prior, choose_prior
 from gmil_core.media.segmenter import Segmenter
 from gmil_core.media.segments import FileSegments
 
@@ -45,7 +46,7 @@ class Extractor:
     """Settings, and the arrays learned from unlabelled files. For a feature table, its columns.
 
     ``network`` is where this computer keeps a pretrained model, if the user named a place. It is not saved:
-    the model is recognised by its answer to a fixed input, ``learned[PROBE]``.
+    the model is recognised by its answer to a fixed input, ``learned[PROBE]``. ``prior`` changes no feature.
     """
 
     settings: CutSettings
@@ -53,6 +54,7 @@ class Extractor:
     learned: dict[str, Array] = field(default_factory=dict)
     columns: tuple[str, ...] = ()
     network: Path | None = None
+    prior: Prior | None = None
 
     @classmethod
     def newest(cls, settings: CutSettings, columns: tuple[str, ...] = ()) -> Extractor:
@@ -68,11 +70,14 @@ class Extractor:
         ):
             raise UnknownRecipeError
         learned = {name.removeprefix(LEARNED): array for name, array in arrays.items() if name.startswith(LEARNED)}
-        return cls(CutSettings(**cut), recipe, learned, tuple(document["columns"]))
+        prior = Prior(**document["prior"]) if "prior" in document else None
+        return cls(CutSettings(**cut), recipe, learned, tuple(document["columns"]), prior=prior)
 
     def entries(self) -> tuple[dict[str, Any], dict[str, Array]]:
         """Its share of a container."""
         document = {"recipe": asdict(self.recipe), "cut": asdict(self.settings), "columns": self.columns}
+        if self.prior:
+            document["prior"] = asdict(self.prior)
         return document, {LEARNED + name: array for name, array in self.learned.items()}
 
     @property
@@ -105,7 +110,26 @@ class Extractor:
         return replace(self, learned={**self.learned, PROBE: expected}, network=network)
 
     def for_any_network(self) -> Extractor:
-        return replace(self, learned={name: array for name, array in self.learned.items() if name != PROBE})
+        learned = {name: array for name, array in self.learned.items() if name != PROBE}
+        return replace(self, learned=learned, prior=None)
+
+    def with_prior(self, target: str, bags: Bags, yes: Array, no: Array) -> Extractor:
+        """Choose the pretrained classifier's class for the target: by name, or else from the bags' labels."""
+        if (classifier := self.embedder.classifier(self.network)) is None:
+            return self
+        return replace(self, prior=choose_prior(classifier, target, bags, yes, no))
+
+    def prior_scores(self, features: Array) -> Array | None:
+        """Something like the log-odds of the chosen class, for any rows of features. Call ``with_network`` first."""
+        if self.prior is None or self.prior.index is None or not (classifier := self.embedder.classifier(self.network)):
+            return None
+        chosen = slice(self.prior.index, self.prior.index + 1)
+        blocks = np.split(features, range(ROWS_AT_A_TIME, len(features), ROWS_AT_A_TIME))
+        return np.concatenate([classifier.scores(block, chosen)[:, 0] for block in blocks], dtype=float)
+
+    @property
+    def prior_note(self) -> str:
+        return self.prior.in_words(self.embedder.title) if self.prior else ""
 
     def describe(self, path: Path) -> FileSegments:
         found = self.segmenter.cut(path, self.settings, self.learned)

@@ -12,7 +12,7 @@ from sklearn.metrics import f1_score
 
 from gmil_core import InputError
 from gmil_core.errors import UnusableFileError
-from gmil_core.media.audio import birdnet
+from gmil_core.media.audio import birdnet, birdnet_network
 from gmil_core.media.audio.recording import Recording
 from gmil_core.media.cut_settings import CutSettings
 from gmil_core.media.extractor import Extractor
@@ -69,12 +69,13 @@ def test_with_no_file_named_the_makers_package_supplies_it(birdnet_file, monkeyp
     def offline(*_):
         raise ConnectionError
 
-    birdnet._downloaded.cache_clear()
+    birdnet_network._downloaded.cache_clear()
     monkeypatch.setattr(Downloader, "get_model_path_and_labels", offline)
     with pytest.raises(InputError, match="could not be fetched"):
         birdnet.embed(sound(0.5), None)
     monkeypatch.setattr(Downloader, "get_model_path_and_labels", lambda *_: (birdnet_file, OrderedSet(["a_b"])))
     np.testing.assert_array_equal(birdnet.embed(sound(0.5), None), birdnet.embed(sound(0.5), birdnet_file))
+    birdnet_network._downloaded.cache_clear()
 
 
 def test_dinov2_by_name_and_from_a_folder_and_no_other_weights(gmil, tmp_path, real_data):

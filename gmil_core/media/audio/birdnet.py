@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 import math
-import threading
-from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import soxr
 
 from gmil_core.bags import Array
-from gmil_core.errors import InputError, import_extra
+from gmil_core.media.audio.birdnet_network import RATE, SAMPLES, WIDTH, network_at, why_unavailable
 from gmil_core.media.audio.medium import AUDIO
 from gmil_core.media.audio.recording import Recording, band_limited
 from gmil_core.media.audio.windows import activity, with_neighbours
@@ -20,68 +17,18 @@ from gmil_core.media.cut_settings import DEFAULT_BAND_HZ, CutSettings
 from gmil_core.media.embedder import Embedder, Pretrained
 from gmil_core.media.segments import FileSegments
 
-RATE = 48_000
-SAMPLES = 144_000
-WIDTH = 1024
 SHORTEST_S = 0.3  # a syllable is heard with at least this much around it
 CONTEXT_S = 3.0
 CONTEXT_HOP_S = 2.1
-POOLING_LAYER = "GLOBAL_AVG_POOL"
 HIGHEST_HZ = 15_000
 NEIGHBOUR_WEIGHT = 0.1
-
-_per_thread = threading.local()
-
-
-@cache
-def _downloaded() -> Path:
-    birdnet = import_extra("birdnet", "birdnet")
-    try:
-        return Path(birdnet.load("acoustic", "2.4", "tf", library="litert").model_path)
-    except Exception as error:  # the makers' package passes on whatever its download raises
-        raise InputError(
-            f"The BirdNET model could not be fetched ({type(error).__name__}). Connect to the internet once, "
-            "or name a BirdNET 2.4 .tflite file with --feature-model."
-        ) from error
-
-
-def _open(path: Path) -> Any:
-    """An interpreter whose output is the embedding, where the file's own is the species scores."""
-    litert = import_extra("ai_edge_litert.interpreter", "birdnet")
-    schema = import_extra("ai_edge_litert.schema_py_generated", "birdnet")
-    if not path.is_file():
-        raise InputError(f"There is no file {path}. Name a BirdNET 2.4 .tflite file.")
-    content = bytearray(path.read_bytes())
-    try:
-        original = litert.Interpreter(model_content=bytes(content))
-        pooled = [
-            t for t in original.get_tensor_details() if POOLING_LAYER in t["name"] and t["shape"].tolist() == [1, WIDTH]
-        ]
-        if original.get_input_details()[0]["shape"].tolist() != [1, SAMPLES]:
-            raise ValueError("another input")
-        schema.Model.GetRootAs(content, 0).Subgraphs(0).OutputsAsNumpy()[0] = pooled[-1]["index"]
-        interpreter = litert.Interpreter(model_content=bytes(content), num_threads=1)
-        interpreter.allocate_tensors()
-    except (ValueError, IndexError, RuntimeError) as error:
-        raise InputError(f"{path.name} is not BirdNET 2.4's sound model. Name its FP32 .tflite file.") from error
-    return interpreter
+PROBE_SOUND = np.sin(np.arange(3 * 112 * 112) ** 2 / 60_000)
 
 
 def embed(clip: Array, named: Path | None) -> Array:
     """The clip is repeated to fill BirdNET's 3 s, so that nothing outside it counts. Longer clips are averaged."""
-    path = named or _downloaded()
-    if getattr(_per_thread, "path", None) != path:  # an interpreter serves one thread
-        _per_thread.interpreter = _open(path)
-        _per_thread.path = path
-    interpreter = _per_thread.interpreter
-    embeddings = []
-    for part in np.array_split(clip, max(1, math.ceil(len(clip) / SAMPLES - 0.01))):  # rounding may add a sample
-        interpreter.set_tensor(
-            interpreter.get_input_details()[0]["index"], np.resize(part, (1, SAMPLES)).astype(np.float32)
-        )
-        interpreter.invoke()
-        embeddings.append(interpreter.get_tensor(interpreter.get_output_details()[0]["index"])[0])
-    return np.nan_to_num(np.mean(embeddings, axis=0))
+    parts = np.array_split(clip, max(1, math.ceil(len(clip) / SAMPLES - 0.01)))  # rounding may add a sample
+    return np.mean([network_at(named).hear(part) for part in parts], axis=(0, 1))
 
 
 def embed_boxes(recording: Recording, boxes: Array, named: Path | None) -> Array:
@@ -116,10 +63,11 @@ class BirdNet(Embedder):
     features_in_words = "BirdNET 2.4 embeddings and gmil's built-in features"
     pretrained = Pretrained(
         extra="birdnet",
-        package="birdnet",
+        package="ai_edge_litert",
         own_copy="BirdNET 2.4 .tflite file",
         licence="BirdNET's model is licensed CC BY-NC-SA 4.0: for non-commercial use only, "
         "which its makers say includes research and education.",
+        unavailable=why_unavailable(),
     )
 
     def features(self, path: Path, found: FileSegments, settings: CutSettings, network: Path | None) -> Array:
@@ -138,4 +86,4 @@ class BirdNet(Embedder):
         return None
 
     def probe(self, network: Path | None) -> Array:
-        return embed(np.sin(np.arange(3 * 112 * 112) ** 2 / 60_000), network)
+        return embed(PROBE_SOUND, network)

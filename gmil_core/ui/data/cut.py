@@ -80,7 +80,9 @@ def _pretrained_controls(project: Project, model: Pretrained) -> None:
 
     if model.licence:
         st.warning(model.licence)
-    if not find_spec(model.package):
+    if model.unavailable:
+        st.error(model.unavailable)
+    elif not find_spec(model.package):
         st.error(f"First install it: run `python run.py add {model.extra}`, then start the app again.")
     label = f"Your own copy: {model.own_copy}"
     stored(st.text_input, label, project.settings.network or "", save, AREA, placeholder="Leave empty to download it")
