@@ -1,4 +1,7 @@
-"""Key press to next item in Chromium, beside a bare Streamlit button: `python -m benchmarks.speed_review`."""
+"""The workbench in Chromium: `python -m benchmarks.speed_review`.
+
+Key press to next picture, beside a bare Streamlit button; and opening an hour of sound, beside a minute.
+"""
 
 from __future__ import annotations
 
@@ -6,6 +9,7 @@ import os
 import statistics
 import sys
 import tempfile
+import time
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +19,9 @@ import soundfile
 from gmil_core.pipeline.samples import SAMPLES
 from gmil_core.progress import silent
 from gmil_core.project.applying import apply_model, project_for
+from gmil_core.project.files import read_in_place
 from gmil_core.project.inventory import current_source
+from gmil_core.project.project import Project
 from gmil_core.project.runs import load_run
 from gmil_core.project.samples import sample_project
 from gmil_core.project.training import train
@@ -24,24 +30,26 @@ from tests.browser import Server, browser_page, see, settle
 FILES = 250
 SECONDS = 200  # 100,000 half-second segments in all
 PRESSES = 40
+LENGTHS = {"minute": 1, "hour": 60}
+OPENINGS = 3
 BARE = """
 import streamlit as st
 if st.button("Next", shortcut="Y"):
     st.session_state["count"] = st.session_state.get("count", 0) + 1
 st.markdown(f"{st.session_state.get('count', 0) + 1} of many")
 """
-# Resolves with the time from the key going down until the new text, and any new picture, is in the page.
-STOPWATCH = """text => {
-    const picture = () => document.querySelector('[data-testid="stMain"] img');
-    const before = picture()?.src;
-    window.lap = new Promise(done => document.addEventListener('keydown', () => {
-        const start = performance.now(), main = document.querySelector('[data-testid="stMain"]');
-        const drawn = () => !before || (picture()?.src !== before && picture()?.complete);
-        const shown = () => main.textContent.includes(text) && drawn();
-        const look = () => shown() ? done(performance.now() - start) : setTimeout(look, 2);
-        look();
-    }, {once: true, capture: true}));
+# Resolves with the time from the key going down to the start of the first frame that has the new text. The
+# workbench draws an item's picture before it names the item.
+STOPWATCH = """(node, text) => {
+    window.lap = new Promise(done => {
+        window.started = start => {
+            const look = () => node.textContent.includes(text) ? done(performance.now() - start) : next();
+            const next = () => requestAnimationFrame(look);
+            next();
+        };
+    });
 }"""
+FIRST_TO_HEAR = "window.addEventListener('keydown', event => window.started?.(event.timeStamp), true)"
 
 
 def make_project(folder: Path) -> None:
@@ -56,27 +64,55 @@ def make_project(folder: Path) -> None:
         apply_model(run.saved, project_for(run.saved, folder / "season", None), silent)
 
 
-def median_lap(page: Any, url: str, total: str) -> float:
+def median_lap(page: Any, url: str, total: str, holder: str) -> float:
     page.goto(url)
     see(page, f"1 of {total}")
     settle(page)
+    page.wait_for_timeout(1000)  # a look at the first item
     laps = []
     for press in range(PRESSES):
-        page.evaluate(STOPWATCH, f"{press + 2} of {total}")
+        page.locator(holder).evaluate(STOPWATCH, f"{press + 2} of {total}")
         page.keyboard.press("y")
         laps.append(page.evaluate("window.lap"))
         page.wait_for_timeout(300)
     return float(statistics.median(laps))
 
 
+def project_of_lengths(folder: Path) -> str:
+    noise = np.random.default_rng(0).integers(-900, 900, 60 * 48_000, dtype=np.int16)
+    for name, minutes in LENGTHS.items():
+        for copy in range(OPENINGS):
+            (folder / "lengths").mkdir(exist_ok=True)
+            with soundfile.SoundFile(folder / "lengths" / f"{name}{copy}.wav", "w", 48_000, 1) as file:
+                for _ in range(minutes):
+                    file.write(noise)
+    read_in_place(project := Project.create("Lengths"), folder / "lengths")
+    return project.key
+
+
+def opening_s(page: Any, url: str, name: str) -> float:
+    """From asking for the page to a whole spectrogram, each time of a file that has not been opened."""
+    laps = []
+    for copy in range(OPENINGS):
+        started = time.perf_counter()
+        page.goto(f"{url}&file={name}{copy}.wav")
+        page.locator('.overlay[data-sharp="true"]').wait_for()
+        laps.append(time.perf_counter() - started)
+    return statistics.median(laps)
+
+
 def main(folder: Path) -> None:
     os.environ["GMIL_HOME"] = str(folder / "home")
+    lengths = project_of_lengths(folder)
     make_project(folder)
     (folder / "bare.py").write_text(BARE)
     bare_app = [sys.executable, "-m", "streamlit", "run", str(folder / "bare.py")]  # run from here, with this config
     with Server() as app, Server(bare_app) as bare, browser_page() as page:
-        theirs = median_lap(page, bare.url, "many")
-        ours = median_lap(page, f"{app.url}/Review", "100,000")
+        page.add_init_script(FIRST_TO_HEAR)
+        theirs = median_lap(page, bare.url, "many", '[data-testid="stMain"]')
+        ours = median_lap(page, f"{app.url}/Review", "100,000", ".desk .question")
+        short, long = (opening_s(page, f"{app.url}/Data?view=listen&project={lengths}", name) for name in LENGTHS)
+    print(f"opening an hour: {long:.2f} s, a minute {short:.2f} s: {long / short:.2f} times")
     print(f"key to next item: {ours:.0f} ms, bare button {theirs:.0f} ms: {ours / theirs:.2f} times")
 
 

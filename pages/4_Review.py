@@ -1,34 +1,48 @@
-"""Checking segments at the speed of listening, and a cut-off with a measured precision."""
+"""Checking segments at the speed of listening, finding more like one, and a cut-off with a measured precision."""
 
 import streamlit as st
 
+from gmil_core.project.runs import RUN
 from gmil_core.ui.checking import note_set_aside, show_changes
-from gmil_core.ui.frame import page
+from gmil_core.ui.frame import DATA, busy, page
 from gmil_core.ui.results import has_labels, require_run, train_button
-from gmil_core.ui.review.controls import cutoff_view, order_control, queue_view, viewing_controls
-from gmil_core.ui.widgets import in_address
+from gmil_core.ui.review.cutoff import cutoff_view
+from gmil_core.ui.review.find import find_view
+from gmil_core.ui.review.queue import queue_view
+from gmil_core.ui.review.verdict_list import verdict_list
+from gmil_core.ui.widgets import in_address, next_step
 
-MODES = {"single": "One at a time", "gallery": "Gallery", "cutoff": "A cut-off you can defend"}
+VIEWS = {
+    "single": "One at a time",
+    "gallery": "Gallery",
+    "find": "Find more like this",
+    "cutoff": "A cut-off you can defend",
+    "verdicts": "All verdicts",
+}
 
 with page(
     "Review", "Each verdict is saved at once, corrects the results, and teaches the model when you retrain."
 ) as species:
-    run = require_run(species, mention_verdicts=False)
-    checked = run.answers(species)
-    note_set_aside(checked.set_aside)
-    show_changes(species)
-    work, controls = st.columns([7, 2], gap="medium")
-    with work:
-        mode = in_address(
-            st.segmented_control, "View", "view", list(MODES), format_func=MODES.get, label_visibility="collapsed"
-        )
-    with controls:
-        order = order_control() if mode != "cutoff" else ""
-        viewing = viewing_controls(species, run)
-        if has_labels(species):
-            train_button(species, "Retrain", width="stretch")
-    with work:
-        if mode == "cutoff":
-            cutoff_view(species, run, checked.answers, viewing)
+    is_trained = species.result_id(RUN) is not None
+    if not is_trained and not busy(species) and species.project.data_path:
+        st.query_params.setdefault("view", "find")
+    with st.container(horizontal=True, horizontal_alignment="distribute"):
+        looks = {"format_func": VIEWS.get, "label_visibility": "collapsed"}
+        view = in_address(st.segmented_control, "View", "view", list(VIEWS), **looks)
+        if species.project.data_path and (view == "find" or has_labels(species)):
+            train_button(species, "Retrain" if is_trained else "Train")
+    if view in ("find", "verdicts") and not species.project.data_path:
+        next_step(DATA, "Add files")
+    elif view == "find":
+        find_view(species)
+    elif view == "verdicts":
+        verdict_list(species)
+    else:
+        run = require_run(species, mention_verdicts=False)
+        checked = run.answers(species)
+        note_set_aside(checked.set_aside)
+        if view == "cutoff":
+            cutoff_view(species, run, checked.answers)
         else:
-            queue_view(species, run, checked.answers, order, viewing, as_gallery=mode == "gallery")
+            queue_view(species, run, view)
+        show_changes(species)

@@ -54,14 +54,14 @@ class Server:
 
 
 @contextmanager
-def browser_page(height=1200):
+def browser_page(height=1200, width=1400):
     executable = chromium()
     from playwright.sync_api import expect, sync_playwright
 
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=executable, args=FLAGS)
-        context = browser.new_context(viewport={"width": 1400, "height": height})
+        context = browser.new_context(viewport={"width": width, "height": height})
         context.set_default_timeout(PATIENCE_MS)
         yield context.new_page()
         browser.close()
@@ -114,23 +114,6 @@ def fill(page, label, text):
     box = page.get_by_label(label).and_(page.locator("input")).first
     box.fill(text)
     box.press("Enter")
-    settle(page)
-
-
-def click_mark(page, number, marks=".barlayer .trace >> nth=0 >> .point"):
-    mark = page.locator(".js-plotly-plot").first.locator(marks).nth(number)
-    mark.scroll_into_view_if_needed()
-    box = mark.bounding_box()
-    click_at(page, box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
-
-
-def click_at(page, x, y):
-    """At a person's pace: charts and grids ignore a click that comes with no hover before it."""
-    page.mouse.move(x, y, steps=3)
-    page.wait_for_timeout(300)
-    page.mouse.down()
-    page.wait_for_timeout(50)
-    page.mouse.up()
     settle(page)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import betaincinv
@@ -22,17 +22,22 @@ MOST_MORE = 200
 
 @dataclass(frozen=True)
 class Estimate:
+    """``precision`` is among the sure answers. The ``unsure`` count as wrong in ``low``, and as right in ``high``."""
+
     cutoff: float
     segments: int
     checked: int
     precision: float
     low: float
     high: float
+    unsure: int = 0
 
 
 @dataclass(frozen=True)
 class Advice:
-    """``status`` is "reached", "more" (check ``more`` further segments for this cut-off) or "unreachable"."""
+    """``status`` is "reached", "more" (check ``more`` further segments for this cut-off), "unreachable", or
+    "unsure" (no more checks can reach it while the unsure ones stand).
+    """
 
     status: str
     estimate: Estimate
@@ -83,21 +88,37 @@ def _estimate(cutoff: float, sizes: Array, drawn: Array, hits: Array) -> Estimat
     return Estimate(cutoff, int(sizes.sum()), int(drawn.sum()), precision, float(low), float(min(high, 1)))
 
 
-def estimates(sizes: Array, drawn: Array, hits: Array) -> list[Estimate]:
+def _with_unsure(cutoff: float, sizes: Array, drawn: Array, hits: Array, unsure: Array) -> Estimate:
+    worst = _estimate(cutoff, sizes, drawn, hits)
+    if not unsure.any():
+        return worst
+    weights = sizes / drawn
+    sure = float(weights @ (drawn - unsure))
+    high = _estimate(cutoff, sizes, drawn, hits + unsure).high
+    return replace(worst, precision=float(weights @ hits) / sure if sure else 0.0, high=high, unsure=int(unsure.sum()))
+
+
+def estimates(sizes: Array, drawn: Array, hits: Array, unsure: Array | None = None) -> list[Estimate]:
     """For each cut-off that marks something of its own, lowest first."""
+    counts = (sizes, drawn, hits, np.zeros_like(hits) if unsure is None else unsure)
     return [
-        _estimate(cutoff, *(values[h:][sizes[h:] > 0] for values in (sizes, drawn, hits)))
+        _with_unsure(cutoff, *(values[h:][sizes[h:] > 0] for values in counts))
         for h, cutoff in enumerate(CUTOFFS)
         if sizes[h]
     ]
 
 
+def _at_worst(estimate: Estimate) -> float:
+    """About what precision is if every unsure one is wrong."""
+    return estimate.precision * (1 - estimate.unsure / estimate.checked)
+
+
 def _still_needed(estimate: Estimate, wanted: float) -> int:
     """If precision stays as it seems, how many more checks would lift the interval's lower end to ``wanted``."""
     for more in range(FEWEST_MORE, MOST_MORE, 10):
-        if _interval(estimate.precision, estimate.checked + more)[0] >= wanted:
+        if _interval(_at_worst(estimate), estimate.checked + more)[0] >= wanted:
             break
-    return min(more if estimate.precision > wanted else 2 * FEWEST_MORE, estimate.segments - estimate.checked)
+    return min(more if _at_worst(estimate) > wanted else 2 * FEWEST_MORE, estimate.segments - estimate.checked)
 
 
 def advise(found: Sequence[Estimate], wanted: float) -> Advice:
@@ -107,5 +128,7 @@ def advise(found: Sequence[Estimate], wanted: float) -> Advice:
         return Advice("reached", reached[0])
     if not (possible := [each for each in found if each.high >= wanted]):
         return Advice("unreachable", max(found, key=lambda each: each.high))
-    best = min(possible, key=lambda each: (each.precision <= wanted, _still_needed(each, wanted), -each.precision))
+    best = min(possible, key=lambda each: (_at_worst(each) <= wanted, _still_needed(each, wanted), -each.precision))
+    if best.unsure and (best.checked == best.segments or _at_worst(best) <= wanted < best.precision):
+        return Advice("unsure", best)
     return Advice("more", best, _still_needed(best, wanted))

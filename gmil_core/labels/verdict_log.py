@@ -18,7 +18,7 @@ from gmil_core.media.medium import Medium
 from gmil_core.media.segments import SegmentPlace
 
 ANSWERS = {word: answer for answer, word in WORDS.items()}
-COLUMNS_AFTER_PLACE = ["answer", "reviewer", "time", "segment", "outline", "content", "species"]
+COLUMNS_AFTER_PLACE = ["answer", "reviewer", "time", "segment", "outline", "content", "species", "note"]
 
 
 def log_table(verdicts: Sequence[Verdict], files: FileIndex, medium: Medium, species: str) -> pd.DataFrame:
@@ -37,6 +37,7 @@ def log_table(verdicts: Sequence[Verdict], files: FileIndex, medium: Medium, spe
                 "outline": base64.b64encode(verdict.place.outline or b"").decode(),
                 "content": file.content and f"sha256:{file.content}",
                 "species": species,
+                "note": verdict.note,
             }
         )
     return pd.DataFrame(records, columns=["file", *medium.place_columns, *COLUMNS_AFTER_PLACE])
@@ -68,5 +69,5 @@ def read_log(sheet: Sheet, files: FileIndex, medium: Medium) -> list[Verdict]:
         content = row["content"].casefold().removeprefix("sha256:")
         name = files.find(FileRef(row["file"], content)) or names.find(row["file"], where) or row["file"]
         place = _place(row, medium, where)
-        verdicts.append(Verdict(species=0, file=FileRef(name, content), place=place, answer=answer))
+        verdicts.append(Verdict(species=0, file=FileRef(name, content), place=place, answer=answer, note=row["note"]))
     return verdicts

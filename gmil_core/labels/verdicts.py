@@ -10,7 +10,7 @@ import numpy as np
 
 from gmil_core.bags import UNKNOWN, Array
 from gmil_core.labels.identity import FileIndex
-from gmil_core.labels.statements import Verdict
+from gmil_core.labels.statements import FileRef, Verdict
 from gmil_core.media.segments import SegmentPlace, Segments
 
 YES = 1
@@ -30,6 +30,11 @@ class SegmentAnswers:
     @property
     def verdicts(self) -> Array:
         return np.where(self.answers == UNSURE, UNKNOWN, self.answers).astype(np.int8)
+
+
+def spot_of(file: FileRef, place: SegmentPlace) -> tuple[FileRef, tuple[float, ...] | int]:
+    """Equal for verdicts on one segment."""
+    return file, place.box or place.number
 
 
 def _same_segment(boxes: Array, place: SegmentPlace) -> int | None:
@@ -61,6 +66,12 @@ def _answer_file(one: Segments, verdicts: Sequence[Verdict], answers: Array) -> 
                 unused -= bool(settled.any())
     answers[list(exact)] = list(exact.values())
     return unused
+
+
+def latest_by_segment(one: Segments, files: FileIndex, verdicts: Sequence[Verdict]) -> dict[int, Verdict]:
+    """For one file, the verdict that was last given on each of its present segments."""
+    own = [verdict for verdict in verdicts if files.find(verdict.file) == one.names[0]]
+    return {number: each for each in own if (number := _same_segment(one.boxes, each.place)) is not None}
 
 
 def answer_segments(segments: Segments, files: FileIndex, verdicts: Sequence[Verdict]) -> SegmentAnswers:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,12 +11,13 @@ from gmil_core.bags import UNKNOWN, Array
 from gmil_core.errors import InputError
 from gmil_core.evaluation import precision
 from gmil_core.formats.container import pack, unpack
-from gmil_core.labels.verdicts import YES
+from gmil_core.labels.verdicts import UNSURE, YES
 from gmil_core.project.fingerprints import fingerprint
 from gmil_core.project.runs import RUN, Run
 from gmil_core.project.species import Species
 
 AUDIT = "audit"
+DEFENDED = "defended cut-off"
 
 
 def _basis(species: Species, run: Run) -> str:
@@ -73,13 +75,26 @@ class Audit:
     def extended(self, more: int, cutoff: float | None = None) -> Audit:
         return replace(self, drawn=precision.allocate(self.sizes, self.drawn, more, cutoff))
 
-    def unanswered(self, answers: Array) -> Array:
+    def with_answer(self, answers: Array, answer: int) -> Array:
         """Shuffled, so that the order gives no hint of the score."""
         rows = np.random.default_rng(0).permutation(np.concatenate(self.samples))
-        return rows[answers[rows] == UNKNOWN]
+        return rows[answers[rows] == answer]
+
+    def unanswered(self, answers: Array) -> Array:
+        return self.with_answer(answers, UNKNOWN)
 
     def estimates(self, answers: Array) -> list[precision.Estimate]:
-        """An unsure counts against the model."""
-        return precision.estimates(
-            self.sizes, self.drawn, np.array([(answers[rows] == YES).sum() for rows in self.samples])
-        )
+        hits, unsure = (np.array([(answers[rows] == said).sum() for rows in self.samples]) for said in (YES, UNSURE))
+        return precision.estimates(self.sizes, self.drawn, hits, unsure)
+
+
+def defend_cutoff(species: Species, cutoff: float) -> None:
+    """Use a cut-off that a sample supports, and remember for which model it did."""
+    species.change(cutoff=cutoff)
+    species.save_result(DEFENDED, json.dumps([cutoff, species.result_id(RUN)]).encode())
+
+
+def cutoff_is_stale(species: Species) -> bool:
+    """Whether the cut-off in use was defended for an earlier model."""
+    cutoff, run = json.loads(species.result(DEFENDED) or "[null, null]")
+    return bool(cutoff == species.settings.cutoff and run != species.result_id(RUN))

@@ -28,10 +28,11 @@ def _evidence(species: Species, run: Run) -> list[str]:
     answers = run.answers(species).answers
     if audit and not audit.is_stale(species, run) and not len(audit.unanswered(answers)):
         found = advise(audit.estimates(answers), species.settings.precision_percent / 100).estimate
+        unsure = f", of which {found.unsure} unsure were taken as wrong for the lower bound" if found.unsure else ""
         sentences.append(
             f"In a random sample stratified by score, precision at a cut-off of {found.cutoff:g} was "
             f"{found.precision:.2f} (95% interval {found.low:.2f} to {found.high:.2f}; "
-            f"{found.checked} segments checked)."
+            f"{found.checked} segments checked{unsure})."
         )
     return sentences
 

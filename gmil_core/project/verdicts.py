@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
+from gmil_core.bags import UNKNOWN
 from gmil_core.labels.statements import FileRef, Verdict
+from gmil_core.labels.verdicts import WORDS, spot_of
+from gmil_core.media.segments import SegmentPlace
 from gmil_core.project import statements
+from gmil_core.project.listening import RefusedError
 from gmil_core.project.runs import Run
 from gmil_core.project.species import Species
 
@@ -22,6 +27,51 @@ def record(species: Species, run: Run, answers: Mapping[int, int], who: str) -> 
         verdicts.append(Verdict(species=species.id, file=file, place=place, answer=int(answer), batch=batch, who=who))
     species.project.record(verdicts)
     return batch
+
+
+@dataclass(frozen=True)
+class ShownAnswer:
+    """An answer to a segment that was on screen, where it ``was`` shown with that answer."""
+
+    file: FileRef
+    place: SegmentPlace
+    answer: int
+    was: int
+    note: str = ""
+
+
+def standing(species: Species) -> list[Verdict]:
+    """The latest verdict on each place, newest first."""
+    latest = {spot_of(each.file, each.place): each for each in species.project.ledger.verdicts(species.id)}
+    return sorted(latest.values(), key=lambda verdict: -verdict.id)
+
+
+def record_shown(species: Species, answers: Sequence[ShownAnswer], batch: str, who: str) -> None:
+    """Save a batch once. None of it is saved if it would overrule an answer that was not shown."""
+    given = species.project.ledger.verdicts(species.id)
+    if any(verdict.batch == batch for verdict in given):
+        return
+    files = {each.file for each in answers}
+    latest = {spot_of(each.file, each.place): each for each in given if each.file in files}
+    for each in answers:
+        earlier = latest.get(spot_of(each.file, each.place))
+        if earlier and earlier.answer not in (UNKNOWN, each.was, each.answer):
+            raise RefusedError(
+                f"Not saved: meanwhile {earlier.who or 'somebody'} said {WORDS[earlier.answer]} to segment "
+                f"{each.place.number} of '{each.file.name}'. Answer again to change that."
+            )
+    species.project.record(
+        Verdict(
+            species=species.id,
+            file=each.file,
+            place=each.place,
+            answer=each.answer,
+            note=each.note,
+            batch=batch,
+            who=who,
+        )
+        for each in answers
+    )
 
 
 def undo(species: Species, batch: str) -> None:

@@ -1,27 +1,13 @@
-"""What Annotate and Review share about verdicts: giving them, and what they changed."""
+"""What Annotate and Review share about verdicts."""
 
 from __future__ import annotations
 
 import pandas as pd
 import streamlit as st
 
-from gmil_core.bags import UNKNOWN
 from gmil_core.errors import count_of
-from gmil_core.labels.verdicts import NO, YES
-from gmil_core.project import verdicts
-from gmil_core.project.runs import Run
 from gmil_core.project.species import Species
 from gmil_core.project.training import last_changes
-from gmil_core.ui.who import reviewer
-from gmil_core.ui.widgets import action
-
-
-def verdict_buttons(species: Species, run: Run, row: int, current: int) -> None:
-    choices = (("Yes, it is", YES, "Y"), ("No, it is not", NO, "N"), ("Clear", UNKNOWN, None))
-    with st.container(horizontal=True):
-        for label, answer, key in choices:
-            give = action(verdicts.record, species, run, {row: answer}, reviewer())
-            st.button(label, on_click=give, shortcut=key, disabled=answer == current)
 
 
 def note_set_aside(set_aside: int) -> None:

@@ -17,7 +17,7 @@ from gmil_core.project.species import Species
 from gmil_core.ui.access import check_files, check_readable, check_truth, typed_path
 from gmil_core.ui.opening import open_species
 from gmil_core.ui.sidebar import sidebar
-from gmil_core.ui.widgets import action, explain, explained, md, show_complaint
+from gmil_core.ui.widgets import action, explain, explained, forget_kept, md, show_complaint
 
 HOME = "app.py"
 DATA = "pages/1_Data.py"
@@ -26,7 +26,13 @@ ANNOTATE = "pages/3_Annotate.py"
 REVIEW = "pages/4_Review.py"
 EXPORT = "pages/6_Export.py"
 STYLE = """<style>
-[data-testid="stMainBlockContainer"] {padding: 3rem 3rem 4rem}
+[data-testid="stMainBlockContainer"] {padding: 1.5rem 2rem 4rem}
+[data-testid="stHeader"] {background: none}
+[data-testid="stHeader"], [data-testid="stToolbar"] {pointer-events: none}
+[data-testid="stHeader"] button {pointer-events: auto}
+.st-key-page_title h2 {padding: 0 0 1rem; font-size: 1.75rem}
+/* A place kept for a message takes no room while it is empty. */
+[data-testid="stLayoutWrapper"]:has(> [data-testid="stVerticalBlock"]:empty) {display: none}
 [data-testid="stSidebarNavItems"] li:first-child [data-testid="stMarkdownContainer"] p {font-size: 0}
 [data-testid="stSidebarNavItems"] li:first-child [data-testid="stMarkdownContainer"] p::after {
     content: "Home"; font-size: 0.875rem}
@@ -89,8 +95,9 @@ def ask_for_folder(project: Project, error: FilesMovedError) -> None:
 def page(title: str, purpose: str) -> Iterator[Species]:
     """Set a page up for the open project. Bad input anywhere in it becomes a message."""
     set_up(title)
-    st.header(title, anchor=False)
-    st.caption(purpose)
+    with st.container(horizontal=True, vertical_alignment="center", key="page_title"):
+        st.header(title, anchor=False, width="content")
+        st.caption(purpose)
     species = None
     with explained():
         species = open_species()
@@ -99,7 +106,7 @@ def page(title: str, purpose: str) -> Iterator[Species]:
         st.stop()
     if st.session_state.get("page") != title:  # another page may have added verdicts
         st.session_state["page"] = title
-        st.session_state["bench/identity"] = None
+        forget_kept()
     with explained():
         sidebar(species)
         _show_job(species.project)

@@ -4,8 +4,12 @@ from __future__ import annotations
 
 import streamlit as st
 
+from gmil_core.bags import UNKNOWN
 from gmil_core.media.source import Source
+from gmil_core.model.settings import DEFAULT_CUTOFF
+from gmil_core.pipeline.annotation import Annotation
 from gmil_core.pipeline.report import Report
+from gmil_core.project.audits import cutoff_is_stale
 from gmil_core.project.inventory import FilesMovedError
 from gmil_core.project.labels import current_labelling
 from gmil_core.project.runs import Run, load_run
@@ -22,7 +26,8 @@ def has_labels(species: Species) -> bool:
         return False
     try:
         check_files(species.project)
-        return bool(current_labelling(species).labels)
+        said = current_labelling(species)
+        return bool(said.labels or said.within or species.project.ledger.verdicts(species.id))
     except FilesMovedError:
         if run := load_run(species):
             return bool(run.labelling(species).labels)
@@ -61,6 +66,30 @@ def warn_if_stale(
         return bool(changed)
 
 
+def unchecked_marks(annotation: Annotation, cutoff: float) -> int:
+    """How many segments the model would mark, besides those with a verdict."""
+    return int(((annotation.posterior >= cutoff) & (annotation.verdicts == UNKNOWN)).sum())
+
+
+def _warn_of_cutoff(species: Species, run: Run) -> None:
+    cutoff = species.settings.cutoff
+    warnings = []
+    if cutoff_is_stale(species):
+        warnings.append(
+            f"**The cut-off of {cutoff:g} is stale:** its precision was measured for an earlier model. "
+            "Draw a new sample on Review."
+        )
+    if cutoff > DEFAULT_CUTOFF and not unchecked_marks(run.annotation(species), cutoff):
+        warnings.append(f"**At a cut-off of {cutoff:g} the model marks nothing** beyond what you have checked.")
+    if warnings:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.warning(" ".join(warnings), icon=":material/update:")
+            if cutoff != DEFAULT_CUTOFF:
+                st.button(
+                    f"Go back to {DEFAULT_CUTOFF:g}", on_click=action(lambda: species.change(cutoff=DEFAULT_CUTOFF))
+                )
+
+
 def require_run(species: Species, *, mention_verdicts: bool = True) -> Run:
     """The latest run; without one, the page ends by pointing the way."""
     if (run := load_run(species)) is None:
@@ -73,6 +102,7 @@ def require_run(species: Species, *, mention_verdicts: bool = True) -> Run:
     with st.container():
         if warn_if_stale(species, run.inputs, mention_verdicts=mention_verdicts):
             train_button(species, "Train again")
+        _warn_of_cutoff(species, run)
     return run
 
 

@@ -9,7 +9,7 @@ from gmil_core.project.project import Project
 from gmil_core.project.sheets import add_species, delete_species
 from gmil_core.project.species import Species
 from gmil_core.ui.opening import choose, close
-from gmil_core.ui.who import reviewer
+from gmil_core.ui.who import reviewer, reviewer_box
 from gmil_core.ui.widgets import action, confirmed, md, rename_form, stored
 
 
@@ -57,5 +57,6 @@ def sidebar(species: Species) -> None:
         if len(every) > 1:
             _delete_species_button(species)
         delete_project_button(project, project.name, type="tertiary")
+        reviewer_box()
         if project.sample:
             st.badge("Simulated data", icon=":material/science:", color="orange")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 import streamlit as st
 
@@ -13,6 +13,8 @@ from gmil_core.disk import explain_os_error
 from gmil_core.errors import InputError
 from gmil_core.ui.wording import in_app_words
 
+KEPT = "kept"
+Kept = TypeVar("Kept")
 CHART_CONFIG = {"displaylogo": False, "modeBarButtonsToRemove": ["select2d", "lasso2d", "autoScale2d"]}
 
 
@@ -80,6 +82,19 @@ def in_address(widget: Callable[..., Any], label: str, name: str, options: list[
         st.query_params[name] = value or current
 
     return str(stored(widget, label, current, save, options=options, **more))
+
+
+def kept(name: str, identity: object, make: Callable[[], Kept]) -> Kept:
+    """Made once, and anew when ``identity`` changes or the tab comes back from another page."""
+    shelf = st.session_state.setdefault(KEPT, {})
+    if name not in shelf or shelf[name][0] != identity:
+        shelf[name] = (identity, make())
+    value: Kept = shelf[name][1]
+    return value
+
+
+def forget_kept() -> None:
+    st.session_state.pop(KEPT, None)
 
 
 def uploader(label: str, receive: Callable[[Any], object], area: str, **options: Any) -> None:

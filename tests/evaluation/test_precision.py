@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.stats import binomtest
 
 from gmil_core.evaluation import precision
 
@@ -37,6 +38,18 @@ def test_the_intervals_cover_and_false_promises_are_rare(size, chance):
         >= 0.93
     )
     assert np.mean([a.status == "reached" and true < 0.9 for a, true in zip(found, truths, strict=True)]) <= 0.05
+
+
+def test_unsure_answers_lower_only_the_lower_bound():
+    sizes = np.array([0, 0, 0, 0, 0, 5000, 0, 0])
+    drawn = np.minimum(sizes, 100)
+    hits = np.minimum(sizes, 85)
+    unsure = np.minimum(sizes, 13)
+    (found,) = precision.estimates(sizes, drawn, hits, unsure)
+    assert found.unsure == 13 and found.precision == pytest.approx(85 / 87)
+    assert found.low == pytest.approx(binomtest(85, 100).proportion_ci(0.98).low)
+    assert found.high == pytest.approx(binomtest(98, 100).proportion_ci(0.98).high)
+    assert precision.advise([found], 0.9).status == "unsure"
 
 
 def test_a_good_model_reaches_it_and_a_bad_one_is_told_so():

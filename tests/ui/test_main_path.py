@@ -1,16 +1,14 @@
 """The main job in Chromium."""
 
-import io
+import re
 import shutil
 
 import pandas as pd
 import pytest
-import soundfile
 
 from tests.browser import (
     Server,
     browser_page,
-    click_mark,
     download,
     fill,
     metrics,
@@ -22,6 +20,7 @@ from tests.browser import (
 )
 from tests.needs import chromium
 from tests.sounds import marked, true_calls
+from tests.workbench import at_time, ready
 
 pytestmark = pytest.mark.browser
 
@@ -48,18 +47,16 @@ def test_upload_train_click_refresh_and_download(page, gmil, survey):
     visit(page, "Annotate")  # while it trains
     see(page, "3 of 8 segments are marked")
 
-    name = page.get_by_test_id("stSelectbox").filter(has_text="File (").locator("input").input_value()
+    ready(page)
+    name = page.get_by_label("File", exact=True).locator("option:checked").inner_text()
     segment = min(number for file, number in true_calls(survey) if name.endswith(file))
-    settle(page)
-    click_mark(page, segment)
+    page.mouse.click(*at_time(page, segment / 2 + 0.25))
     heading = f"Segment {segment}: {segment / 2:.2f} to {segment / 2 + 0.5:.2f} s, marked"
     see(page, heading)
+    page.get_by_role("timer").filter(has_text=f"0:0{segment / 2 + 0.5:.2f} of").wait_for()  # just that was played
+    page.wait_for_url(re.compile(f"segment={segment}"))
     page.reload()
-    see(page, heading)
-    settle(page)
-    clip = page.request.get(page.locator("audio").nth(1).evaluate("audio => audio.src")).body()
-    assert soundfile.info(io.BytesIO(clip)).duration == pytest.approx(0.5, abs=0.01)
-    shown = metrics(page, 2)
+    shown = re.findall(r"\): (\d\.\d\d)", page.get_by_text(heading).inner_text())
 
     visit(page, "Export")
     table = pd.read_csv(download(page, "Download segments"))

@@ -16,7 +16,7 @@ from gmil_core.ui.widgets import md
 from tests.pages import PAGES, finish, labelled, show, texts
 from tests.projects import give, make_project
 from tests.simulate import write_table
-from tests.sounds import write_sound
+from tests.workbench import ask
 
 
 def test_every_page_copes_with_no_project_and_an_empty_one():
@@ -111,17 +111,10 @@ def test_bad_files_are_accounted_for_in_the_app(survey):
     assert report[["file", "status"]].to_numpy().tolist() == [["empty.wav", "skipped"]]
 
 
-def test_a_long_recording_is_shown_a_stretch_at_a_time_starting_at_its_marks(survey):
-    write_sound(survey / "files/long.wav", seconds=100, calls=[130], seed=70)
-    make_project(survey)
-    stretch = labelled(show("pages/3_Annotate.py", file="long.wav").selectbox, "Stretch")
-    assert len(stretch.options) == 4 and stretch.options[stretch.index] == "1:00 to 1:30 (1 marked)"
-
-
 def test_files_can_be_filtered_and_sorted(survey):
     make_project(survey)
     app = show("pages/3_Annotate.py", show="Labelled without it", sort="By name", find="site1")
-    assert labelled(app.selectbox, "File").options == [f"site1/rec{n:02d}.wav" for n in (2, 6, 10, 14)]
+    assert ask(app, "files")["names"] == [f"site1/rec{n:02d}.wav" for n in (2, 6, 10, 14)]
 
 
 def test_a_sheet_with_several_species_asks_which_and_lists_what_did_not_match(survey):

@@ -9,23 +9,22 @@ import pytest
 from PIL import Image
 from sklearn.metrics import f1_score
 
-from gmil_core.labels.verdicts import WORDS
-from tests.browser import Server, browser_page, click_mark, download, press, see, settle, upload, visit
+from gmil_core.labels.verdicts import WORDS, YES
+from gmil_core.project import verdicts
+from gmil_core.project.runs import load_run
+from tests.browser import Server, browser_page, download, press, see, settle, upload, visit
 from tests.needs import ROOT, chromium
 from tests.pictures import write_quadrats
 from tests.projects import make_project
+from tests.workbench import answer, drag, in_photo, ready, saved, shown_item
 
 pytestmark = pytest.mark.browser
 
 
 def key(page, pressed, then):
-    """A key does nothing until its button is drawn, which can be later than the text above it."""
-    page.bring_to_front()
-    page.get_by_role("button", name=re.compile("^Unsure")).wait_for()
-    settle(page)
-    page.keyboard.press(pressed)
+    answer(page, pressed)
     see(page, then)
-    settle(page)
+    saved(page)
 
 
 def answers(species):
@@ -48,15 +47,17 @@ def test_keyboard_review_undo_and_a_killed_server_lose_nothing(survey):
             ("ArrowLeft", "You said unsure"),
         ):
             key(page, pressed, then)
-        page.keyboard.press("n")
-        see(page, "4 of 128")
+        key(page, "n", "4 of 128")
+        last = shown_item(page)
+        key(page, "y", "5 of 128")
         server.kill()
-        assert answers(species) == ["yes", "no", "unsure", "no"]
+        assert answers(species) == ["yes", "no", "unsure", "no", "yes"]
 
         server.start()
         page.reload()
-        see(page, "1 of 125")
-        settle(page)
+        see(page, "1 of 124")
+        key(page, "z", "1 of 125")
+        assert shown_item(page) == last
         press(page, "Retrain")
         see(page, "The last training marked")
         visit(page, "Export")
@@ -70,15 +71,28 @@ def test_two_tabs_lose_nothing_and_each_undoes_only_its_own(survey):
     species = make_project(survey)
     with Server() as server, browser_page() as first:
         first.goto(f"{server.url}/Review?order=highest")
-        (second := first.context.new_page()).goto(f"{server.url}/Review?view=gallery&order=random")
+        (second := first.context.new_page()).goto(f"{server.url}/Review?view=gallery&score=0&score=0.5")
         see(first, "1 of 128")
-        see(second, "1 to 9 of 128")
+        see(second, "1 to 12 of")
         key(first, "y", "2 of")
-        press(second, "Reject all")
+        key(second, "x", "13 to 24")
         key(first, "y", "3 of")
-        press(second, "Accept all")
+        key(second, "a", "25 to 36")
         key(first, "z", "2 of")
-        assert answers(species) == ["yes", *["no"] * 9, *["yes"] * 9]
+        assert answers(species) == ["yes", *["no"] * 12, *["yes"] * 12]
+
+        second.goto(f"{server.url}/Review?order=highest")
+        ready(second)
+        disputed = shown_item(second)
+        run = load_run(species)
+        name, _, number = disputed.rpartition("/")
+        row = run.segments.offsets[run.segments.names.index(name)] + int(number)
+        verdicts.record(species, run, {row: YES}, "Other")  # with no focus, so this tab is not told
+        key(second, "n", "Other said yes to segment")
+        second.locator(".earlier", has_text="Other said yes").wait_for()
+        assert shown_item(second) == disputed and answers(species)[-1] == "yes"
+        key(second, "n", "2 of")
+        assert answers(species)[-2:] == ["yes", "no"]
 
 
 def test_photos_from_upload_to_a_verdict_and_masks(tmp_path):
@@ -94,11 +108,12 @@ def test_photos_from_upload_to_a_verdict_and_masks(tmp_path):
         press(page, "Train")
         press(page, "Next: see what was found")
         see(page, "segments are marked")
-        settle(page)
-        click_mark(page, 61, ".scatterlayer .point")  # in the top left corner
+        ready(page)
+        drag(page, in_photo(page, 0.01, 0.01), in_photo(page, 0.99, 0.01))
+        see(page, re.compile(r"^1\d segments, "))
+        page.mouse.click(*in_photo(page, 0.01, 0.01))
         see(page, "Segment 0,")
-        press(page, "Yes, it is")
-        see(page, "marked, by your verdict")
+        key(page, "y", "You said yes")
         visit(page, "Export")
         table = pd.read_csv(download(page, "Download segments"))
         assert table.dropna(subset="verdict")[["x", "y", "label"]].to_numpy().tolist() == [[0, 0, 1]]
@@ -116,8 +131,8 @@ def test_a_comparison_on_the_sample_gives_the_command_lines_figures(gmil, tmp_pa
         press(page, "Open the simulated bird survey")
         see(page, "segments are marked as trilling warbler")
         see(page, "Simulated data")
-        page.locator(".js-plotly-plot .imagelayer image").first.wait_for()
-        page.locator('.barlayer .point path[style*="stroke: rgb(213, 94, 0)"]').nth(4).wait_for()  # five or more marks
+        ready(page)
+        assert int(re.search(r"(\d+) of", page.locator(".summary").inner_text())[1]) >= 5
         visit(page, "Compare")
         press(page, "Compare on my labels")
         sample = ROOT / "sample_data" / "birds"

@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from gmil_core.pipeline.annotation import Annotation
-from gmil_core.ui.widgets import in_address, stored
+from gmil_core.ui.widgets import forget_kept, in_address, stored
 
 ORDERS = {
     "Most marked first": (["marked", "p_present"], False),
@@ -27,8 +27,8 @@ COLUMNS = {
 
 def go_to_file(name: str) -> None:
     st.query_params["file"] = name
-    for within in ("segment", "stretch"):
-        st.query_params.pop(within, None)
+    st.query_params.pop("segment", None)
+    forget_kept()
 
 
 def listed_files(annotation: Annotation) -> pd.DataFrame:
@@ -43,38 +43,17 @@ def listed_files(annotation: Annotation) -> pd.DataFrame:
         "With marked segments": table.marked > 0,
         "Doubted or conflicting labels": table.file.isin(annotation.label_problems()),
     }
-    which, order, search = st.columns(3)
-    shown = filters[in_address(which.selectbox, "Show", "show", list(filters))]
-    columns, ascending = ORDERS[in_address(order.selectbox, "Sort", "sort", list(ORDERS))]
+    shown = filters[in_address(st.selectbox, "Show", "show", list(filters), label_visibility="collapsed")]
+    columns, ascending = ORDERS[in_address(st.selectbox, "Sort", "sort", list(ORDERS), label_visibility="collapsed")]
     typed = st.query_params.get("find", "")
-    stored(search.text_input, "Name contains", typed, lambda text: st.query_params.update(find=text))
+    unlabelled = {"label_visibility": "collapsed", "placeholder": "Name contains"}
+    stored(st.text_input, "Name contains", typed, lambda text: st.query_params.update(find=text), **unlabelled)
     view = (annotation.saved.target, *(st.query_params.get(name) for name in ("show", "sort", "find")))
     if st.session_state.get("view", view) != view:  # a new order starts at its top
         go_to_file("")
     st.session_state["view"] = view
     table = table[shown & table.file.str.contains(typed, case=False, regex=False)]
     return table.sort_values(columns, ascending=ascending, kind="stable")
-
-
-def pick_file(table: pd.DataFrame) -> int:
-    """The chosen file's number in the annotation."""
-    names = table.file.tolist()
-    if st.query_params.get("file") not in names:
-        go_to_file(names[0])
-    position = names.index(st.query_params["file"])
-    choice, back, forward = st.columns([6, 1, 1], vertical_alignment="bottom")
-    stored(
-        choice.selectbox,
-        f"File ({position + 1:,} of {len(names):,})",
-        names[position],
-        go_to_file,
-        options=names,
-        key="file",
-    )
-    for column, label, other in ((back, "Previous", position - 1), (forward, "Next", position + 1)):
-        beyond = not 0 <= other < len(names)
-        column.button(label, on_click=go_to_file, args=(names[other % len(names)],), disabled=beyond, width="stretch")
-    return int(table.index[position])
 
 
 def file_list(table: pd.DataFrame) -> None:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from importlib.resources import files
 
-SIBLING_IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w.]+)";$', re.MULTILINE)
+RELATIVE_IMPORT = re.compile(r'^import \{[^}]*\} from "(\.[\w./]+)";$', re.MULTILINE)
 
 
 def asset(name: str) -> str:
@@ -13,5 +14,16 @@ def asset(name: str) -> str:
 
 
 def script(name: str) -> str:
-    """A script with its imports pasted in: Streamlit loads it from a blob, where relative paths lead nowhere."""
-    return SIBLING_IMPORT.sub(lambda found: asset(found[1]), asset(name))
+    """A script with its imports pasted in, each once: Streamlit loads it from a blob, where relative paths fail.
+
+    The modules then share one scope, so their top-level names must differ.
+    """
+    pasted: set[str] = set()
+
+    def paste(path: str) -> str:
+        if (path := posixpath.normpath(path)) in pasted:
+            return ""
+        pasted.add(path)
+        return RELATIVE_IMPORT.sub(lambda found: paste(posixpath.join(posixpath.dirname(path), found[1])), asset(path))
+
+    return paste(name)

@@ -1,22 +1,10 @@
+import { element, setText } from "./dom.js";
 import { Outbox } from "./outbox.js";
 
 const ROW_PX = 32;
 const VIEW_PX = 320;
 const SPARE_ROWS = 5;
 const REMOUNT_MS = 1000;
-
-function element(tag, className, attributes = {}, ...children) {
-  const made = document.createElement(tag);
-  made.className = className;
-  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
-  made.append(...children);
-  return made;
-}
-
-// Setting the same text again would make a screen reader repeat it.
-function setText(node, text) {
-  if (node.textContent !== text) node.textContent = text;
-}
 
 class Row {
   // The scope on screen when typing began, or null if the cell holds nothing uncommitted.

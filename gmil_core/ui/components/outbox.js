@@ -6,7 +6,7 @@ const LONGEST_HOLD_MS = 3000;
 const PAGE_LINK = 'a[data-testid="stSidebarNavLink"], a[data-testid="stPageLink-NavLink"]';
 
 // Not crypto.randomUUID, which a page served over plain HTTP to another machine lacks.
-const randomId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+export const randomId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
 export class Outbox {
   #storageKey;
@@ -53,6 +53,10 @@ export class Outbox {
     sender.posted += 1;
     this.#keep([...this.#entries, { sender: sender.id, number: sender.posted, scope, body }]);
     this.send();
+  }
+
+  get entries() {
+    return this.#entries;
   }
 
   /** The bodies that are not yet acknowledged, oldest first. */

@@ -2,57 +2,48 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
 from pathlib import Path
 
-import pandas as pd
-import streamlit as st
+import numpy as np
 
-from gmil_core.disk import file_stamp
 from gmil_core.media.cut_settings import CutSettings
-from gmil_core.media.photo.pictures import Photo, read_photo
-from gmil_core.media.photo.regions import unpack_regions
+from gmil_core.media.photo.pictures import read_photo
+from gmil_core.media.photo.regions import pack_regions, region_places, unpack_regions
 from gmil_core.media.photo.segmenters import PhotoSegmenter
-from gmil_core.media.segments import Segments
-from gmil_core.pipeline.annotation import Annotation
-from gmil_core.plots.cards import photo_card
-from gmil_core.plots.photos import DISPLAY_SIDE, annotated_photo, photo_preview
-from gmil_core.ui.media_views.clicks import clickable_chart, clicked_segment
-from gmil_core.ui.media_views.view import Card, FindFile, MediaView, Viewing
-from gmil_core.ui.widgets import chart
+from gmil_core.media.segments import FileSegments, Segments
+from gmil_core.ui.media_views.view import FindFile, Json, MediaView, Preview, as_jpeg
 
-TINT = 0.55
-
-
-@lru_cache(maxsize=16)
-def _photo(path: Path, stamp: str) -> Photo:
-    return read_photo(path, DISPLAY_SIDE)
-
-
-def _photo_at(path: Path) -> Photo:
-    return _photo(path, file_stamp(path))
+SHOWN_SIDE = 1280
+ZOOMED_SIDE = 4096
 
 
 class PhotoView(MediaView):
-    context_label = "Context (segment widths)"
+    script = "photo"
+    has_pictures = True
+    labelling_title = "Label by looking"
     amounts_example = "percent cover (0-5%, 25-50%)"
+    bare_number = "share"
 
-    def show_file(self, file: FindFile, one: Annotation, table: pd.DataFrame) -> None:
-        photo = _photo_at(file())
-        tint = 0.0 if st.toggle("Hide the tint") else TINT
-        chosen = None if (segment := clicked_segment(table)) is None else segment.segment
-        figure = annotated_photo(photo, unpack_regions(one.segments.regions[0]), table, chosen, tint)
-        clickable_chart(figure, f"chart/{one.segments.names[0]}")
+    def piece(self, file: FindFile, want: Json, settings: CutSettings) -> Json:
+        photo = read_photo(file(), ZOOMED_SIDE if want["sharp"] else SHOWN_SIDE)
+        return {"jpeg": as_jpeg(photo.pixels), "size": photo.size}
 
-    def show_cut(self, path: Path, settings: CutSettings) -> None:
+    def regions(self, one: Segments) -> Json:
+        """As runs of one number: browsers that resist fingerprinting falsify the pixels read from a picture."""
+        regions = unpack_regions(one.regions[0])
+        numbers = regions.ravel().astype(int)
+        starts = np.flatnonzero(np.diff(numbers, prepend=-1))
+        runs = np.column_stack([numbers[starts], np.diff(starts, append=len(numbers))])
+        return {"width": regions.shape[1], "height": regions.shape[0], "runs": runs.ravel().tolist()}
+
+    def preview(self, name: str, path: Path, settings: CutSettings) -> Preview:
         assert isinstance(settings.segmenter, PhotoSegmenter)
         photo = read_photo(path)
         regions = settings.segmenter.regions(photo.pixels, settings.pieces)
-        chart(photo_preview(photo, regions))
-        st.caption("{:,} × {:,} pixels make {:,} segments.".format(*photo.size, regions.max() + 1))
+        boxes = region_places(regions, photo.size)
+        cut = FileSegments(boxes, np.zeros((len(boxes), 0)), photo.size, regions=pack_regions(regions))
+        caption = "{:,} × {:,} pixels make {:,} segments.".format(*photo.size, len(boxes))
+        return Preview(Segments.of_files(settings.medium, {name: cut}), caption, [])
 
-    def card(self, file: FindFile, one: Segments, number: int, settings: CutSettings, viewing: Viewing) -> Card:
-        photo = _photo_at(file())
-        inside = unpack_regions(one.regions[0]) == number
-        width, height = viewing.size
-        return Card(photo_card(photo.pixels, inside, photo.size, viewing.context, (width, int(1.2 * height))))
+    def place_in_words(self, place: tuple[float, ...]) -> str:
+        return f"x {place[0]:.0f}, y {place[1]:.0f}"

@@ -1,67 +1,98 @@
-"""What the pages ask of a medium's view."""
+"""What the workbench asks of a medium."""
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
+import base64
+import io
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
-import pandas as pd
+import numpy as np
+from PIL import Image
 
-from gmil_core.errors import InputError
+from gmil_core.bags import Array
 from gmil_core.media.cut_settings import CutSettings
 from gmil_core.media.segments import Segments
-from gmil_core.media.source import Source
-from gmil_core.pipeline.annotation import Annotation
 
-LARGE = (760, 300)
-SMALL = (300, 160)
+Json = dict[str, Any]
 FindFile = Callable[[], Path]  # asked only by views that need the file, which may be away
 
 
+def as_base64(content: bytes) -> str:
+    return base64.b64encode(content).decode()
+
+
+def as_jpeg(pixels: Array) -> str:
+    buffer = io.BytesIO()
+    Image.fromarray(pixels).save(buffer, "JPEG", quality=85)
+    return as_base64(buffer.getvalue())
+
+
 @dataclass(frozen=True)
-class Card:
-    """One segment to judge. ``picture`` is a data URI, which shows without a second request."""
+class Preview:
+    """A file, or its beginning, as some settings would cut it."""
 
-    picture: str | None = None
-    sound: bytes | None = None
-
-
-@dataclass(frozen=True)
-class Viewing:
-    """``context`` is seconds either side, or for a photo, segment widths."""
-
-    context: float = 1.0
-    speed: float = 1.0
-    size: tuple[int, int] = LARGE
+    segments: Segments
+    caption: str
+    warnings: list[str]
 
 
-def path_in(source: Source, name: str) -> Path:
-    if (path := source.paths.get(name)) is None:
-        raise InputError(f"'{name}' has been removed or replaced since training. Put it back, or train again.")
-    return path
+class MediaView:
+    """As it stands, it suits a medium that has nothing to show but its segments' numbers."""
 
-
-class MediaView(ABC):
-    context_label: ClassVar[str | None] = None
-    has_sound: ClassVar[bool] = False
+    script: ClassVar[str] = "rows"  # its name in bench/workbench.js
+    has_pictures: ClassVar[bool] = False
+    labelling_title: ClassVar[str] = ""
     amounts_example: ClassVar[str] = "rough counts (1-2, 3-5, 10+)"
+    bare_number: ClassVar[str] = "count"
 
-    @abstractmethod
-    def show_file(self, file: FindFile, one: Annotation, table: pd.DataFrame) -> None:
-        """One file with its segments, which can be clicked."""
+    def extent_of(self, file: FindFile, settings: CutSettings) -> tuple[float, float] | None:
+        """Of a file that has not been cut, if the browser needs it."""
+        return None
 
-    def show_cut(self, path: Path, settings: CutSettings) -> None:  # noqa: B027 (a table is not cut)
-        """How these settings would cut the file."""
+    def describe(self, extent: Array | tuple[float, float] | None, settings: CutSettings) -> Json:
+        """What the browser must know of a file before it asks for any piece."""
+        return {}
 
-    def place_in_words(self, segment: pd.Series, settings: CutSettings) -> str:
+    def piece(self, file: FindFile, want: Json, settings: CutSettings) -> Json:
+        """A picture or a stretch of sound."""
+        raise NotImplementedError
+
+    def regions(self, one: Segments) -> Json:
+        """The segments' shapes, where their boxes do not give them."""
+        raise NotImplementedError
+
+    def preview(self, name: str, path: Path, settings: CutSettings) -> Preview:
+        raise NotImplementedError
+
+    def show_cut(self, path: Path, settings: CutSettings) -> None:
+        from gmil_core.ui.desks.preview import show_cut
+        from gmil_core.ui.opening import open_species
+
+        if species := open_species():
+            show_cut(species.project, path.name, path, settings)
+
+    def opened_at(self, described: Json, box: Array | None) -> Json:
+        """The description, changed so that the file opens with this box in view."""
+        return described
+
+    def in_span(self, one: Segments, span: list[float] | None) -> Array:
+        """The numbers of the segments to send."""
+        return np.arange(len(one.boxes))
+
+    def overview(self, one: Segments, posterior: Array, marked: Array, answers: Array) -> Json | None:
+        """The whole file in brief, where only part of it is sent."""
+        return None
+
+    def box_around(self, boxes: Array) -> list[float]:
+        """Of one event's segments."""
+        return list(boxes[0].tolist())
+
+    def example_in(self, one: Segments, numbers: Array) -> list[float] | None:
+        """The place that stands for these segments in a search, unless the browser must find it."""
+        return None
+
+    def place_in_words(self, place: tuple[float, ...]) -> str:
         return ""
-
-    def play(self, file: FindFile, segment: pd.Series, settings: CutSettings) -> None:  # noqa: B027 (only sound plays)
-        """A player for one segment."""
-
-    def card(self, file: FindFile, one: Segments, number: int, settings: CutSettings, viewing: Viewing) -> Card:
-        """Draws nothing, so it can be made ahead of need."""
-        return Card()

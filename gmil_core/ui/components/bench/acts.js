@@ -1,0 +1,82 @@
+// What a person says, and taking it back. Each tab keeps its own history, which outlives a reload.
+import { randomId } from "../outbox.js";
+
+export const YES = 1;
+export const NO = 0;
+export const UNSURE = 2;
+export const UNANSWERED = -1;
+export const ANSWER_WORDS = { [YES]: "yes", [NO]: "no", [UNSURE]: "unsure" };
+const UNDO_DEPTH = 200;
+
+/** The identity of what was shown, with the answer that was shown on each segment. */
+export function verdictOn(file, segments, answer, note) {
+  const shown = segments.map((each) => ({ number: each.number, box: each.box, was: each.answer }));
+  return { file: file.name, content: file.content, segments: shown, answer, note };
+}
+
+export function earlierAnswer(segments) {
+  const answered = segments.filter((each) => each.answer !== UNANSWERED);
+  if (answered.length === 0) return "";
+  const words = [...new Set(answered.map((each) => ANSWER_WORDS[each.answer]))].join(" and ");
+  const part = answered.length < segments.length ? ` to ${answered.length} of these` : "";
+  return `${answered[0].who || "You"} said ${words}${part}`;
+}
+
+export class Acts {
+  #outbox;
+  #scope;
+  #storageKey;
+  #history;
+
+  constructor(outbox, scope, desk) {
+    this.#outbox = outbox;
+    this.#scope = scope;
+    this.#storageKey = `gmil/undo/${desk}/${scope}`;
+    try {
+      this.#history = JSON.parse(sessionStorage.getItem(this.#storageKey)) ?? [];
+    } catch {
+      this.#history = [];
+    }
+  }
+
+  get pending() {
+    return this.#outbox.pending(this.#scope);
+  }
+
+  get canUndo() {
+    return this.#history.length > 0;
+  }
+
+  post(act) {
+    this.#outbox.post(this.#scope, act);
+  }
+
+  /** `about` comes back from `undo` and `forget`. */
+  give(act, about, opposite = null) {
+    const batch = randomId();
+    this.post({ ...act, batch });
+    const undoing = opposite ? { ...opposite, batch: randomId() } : { act: "undo", of: batch };
+    this.#keep([...this.#history, { batch, about, undoing }].slice(-UNDO_DEPTH));
+  }
+
+  undo() {
+    const last = this.#history.at(-1);
+    this.post(last.undoing);
+    return this.forget(last.batch);
+  }
+
+  forget(batch) {
+    const found = this.#history.find((each) => each.batch === batch);
+    this.#keep(this.#history.filter((each) => each !== found));
+    return found?.about;
+  }
+
+  #keep(history) {
+    this.#history = history;
+    try {
+      sessionStorage.setItem(this.#storageKey, JSON.stringify(history));
+    } catch {
+      // Storage is full or forbidden. Undo then lasts until a reload.
+    }
+  }
+}

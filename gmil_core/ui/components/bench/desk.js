@@ -1,0 +1,53 @@
+// One way of working: its keys, its acts, and what its view tells it.
+import { element } from "../dom.js";
+import { Acts } from "./acts.js";
+import { Keys } from "./controls.js";
+
+export class Desk {
+  keys = new Keys();
+  root = element("div", "desk");
+  isOpen = true;
+  hint = "";
+
+  constructor(bench, scene, history = scene.desk) {
+    this.bench = bench;
+    this.scene = scene;
+    this.acts = new Acts(bench.line.outbox, scene.scope, history);
+  }
+
+  /** Whether this key or click can be an answer to what is shown. If not, says so. */
+  saw(event) {
+    const allowed = this.bench.attention.allows(event);
+    this.bench.say(allowed ? "" : "That came before the picture could be seen, so it was not counted.");
+    return allowed;
+  }
+
+  findButton(example) {
+    const find = () => {
+      const [file, place] = example();
+      if (place) this.bench.line.command({ name: "find", file: file.name, place });
+      else this.bench.say("First select an example.");
+    };
+    return this.keys.button("Find more like this", "f", find);
+  }
+
+  /** The server has answered, or the page has been drawn again. */
+  update(scene) {
+    this.scene = scene;
+  }
+
+  /** Things may have changed elsewhere. */
+  refresh() {}
+
+  selected() {}
+
+  placed() {}
+
+  viewed() {}
+
+  drawn() {}
+
+  close() {
+    this.isOpen = false;
+  }
+}

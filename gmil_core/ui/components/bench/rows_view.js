@@ -1,0 +1,64 @@
+// A bag of a feature table, which has nothing to show but its segments' scores.
+import { setText } from "../dom.js";
+import { badge, clamp, frame, onDrag, paint, paletteOf, penFor, ticks, write } from "./drawing.js";
+import { View } from "./view.js";
+
+const MARGIN = { left: 44, top: 22, bottom: 22 };
+
+export class RowsView extends View {
+  static hints = { annotate: "Bars are posteriors, and lines the segment alone. Click a bar, or drag over several." };
+
+  constructor(bench, desk) {
+    super(bench, desk);
+    if (desk) onDrag(this.canvas, (start, event) => this.#beginDrag(start, event));
+  }
+
+  static loadFile() {}
+
+  open(file, item = null) {
+    super.open(file, item);
+    if (item) setText(this.message, `${file.name}, segment ${item.segments.map((each) => each.number).join(", ")}`);
+    this.draw();
+    if (file) this.desk?.drawn();
+  }
+
+  draw() {
+    const { pen, width, height } = penFor(this.canvas);
+    const { segments, cutoff } = this.data;
+    if (segments.length === 0 || width === 0) return;
+    const palette = paletteOf(this.root);
+    const step = (width - MARGIN.left) / segments.length;
+    const floor = height - MARGIN.bottom;
+    const y = (score) => floor - score * (floor - MARGIN.top);
+    const x = (number) => MARGIN.left + number * step;
+    for (const score of [0, 0.5, 1]) {
+      paint(pen, palette.ink, 0.15, MARGIN.left, y(score), width, 1);
+      write(pen, palette, score.toFixed(1), MARGIN.left - 7, y(score), "right");
+    }
+    for (const { number, posterior, probability, marked, answer } of segments) {
+      const bar = [x(number) + 0.1 * step, y(posterior), Math.max(1, 0.8 * step), floor - y(posterior)];
+      paint(pen, marked ? palette.mark : palette.score, marked ? 1 : 0.5, ...bar);
+      paint(pen, palette.ink, 0.8, bar[0], y(probability) - 1, bar[2], 2);
+      if (this.selected.has(number)) frame(pen, palette.pick, 2, [x(number), 1, step, floor], [7, 4]);
+      badge(pen, palette, answer, x(number + 0.5), MARGIN.top / 2);
+    }
+    frame(pen, palette.ink, 0.5, [MARGIN.left, y(cutoff), width, 0], [3, 5]);
+    write(pen, palette, "cut-off", width - 2, y(cutoff) - 8, "right");
+    for (const number of ticks(0, segments.length, width / 50).values.filter(Number.isInteger)) {
+      write(pen, palette, number, x(number + 0.5), floor + 12);
+    }
+  }
+
+  #beginDrag(start, down) {
+    const { length } = this.data.segments;
+    if (length === 0) return null;
+    const step = (this.canvas.clientWidth - MARGIN.left) / length;
+    const under = ({ x }) => clamp(Math.floor((x - MARGIN.left) / step), 0, length - 1);
+    const earlier = down.shiftKey ? [...this.selected] : [];
+    const move = (point) => {
+      const [first, last] = [under(start), under(point)].sort((a, b) => a - b);
+      this.select([...earlier, ...Array.from({ length: last - first + 1 }, (_, at) => first + at)]);
+    };
+    return { move, end: (_, dragged, event) => dragged || this.pick(under(start), event) };
+  }
+}

@@ -1,0 +1,116 @@
+// One item at a time, answered by key.
+import { element, setText } from "../dom.js";
+import { earlierAnswer, NO, UNSURE, YES } from "./acts.js";
+import { fillBox, row, spacer, textBox } from "./controls.js";
+import { answerTo, keyOf, QueueDesk } from "./queue_desk.js";
+
+const SOUNDS_AHEAD = 3;
+const SOUND_DELAY_MS = 80;
+
+export class SingleDesk extends QueueDesk {
+  pageSize = 1;
+  #item = null;
+  #caption = element("span", "about");
+  #earlier = element("span", "earlier");
+  #note = textBox("Note", "Note", (note) => this.#noteOn(note));
+  #answers;
+  #back;
+  #soundTimer;
+
+  constructor(bench, scene) {
+    super(bench, scene);
+    const { keys } = this;
+    this.view = new bench.View(bench, this);
+    const answer = (label, key, value, look) => keys.button(label, key, (e) => this.#answer(value, e), { look });
+    this.#answers = [answer("Yes", "y", YES, "yes"), answer("No", "n", NO, "no"), answer("Unsure", "u", UNSURE)];
+    this.#back = keys.button("Back", "ArrowLeft", () => this.#move(Math.min(this.position, this.items.length) - 1));
+    const skip = keys.button("Skip", "ArrowRight", () => this.#item && this.#move(this.onward(this.position + 1)));
+    const example = () => [this.#item?.file, this.view.example ?? this.#item?.example];
+    const find = scene.canFind ? [this.findButton(example)] : [];
+    this.root.append(
+      row("", this.heading, this.#earlier, spacer(), this.contextChoice()),
+      this.view.root,
+      row("", ...this.#answers, this.#back, skip, this.undoButton, this.#note, spacer(), ...find),
+      row("said", this.#caption, spacer(), this.tally),
+    );
+  }
+
+  show({ atOnce = true } = {}) {
+    if (!this.isOpen) return;
+    const { View, attention } = this.bench;
+    if (!atOnce) this.position = this.onward(this.position);
+    const wanted = this.items[this.position];
+    const item = wanted && View.loaded(this.bench, wanted) ? wanted : null;
+    if (wanted && !item) {
+      const needed = () => this.items[this.position] === wanted && this.#item !== wanted;
+      View.load(this.bench, wanted, { needed }).then(() => needed() && this.show({ atOnce: false }));
+    }
+    this.#item = item;
+    this.view.open(item?.file ?? null, item);
+    if (item) attention.shown({ atOnce });
+    else attention.hidden();
+    this.#describe();
+    this.supply();
+    // Not at once: one who is racing through would hear only clicks.
+    clearTimeout(this.#soundTimer);
+    if (item) this.#soundTimer = setTimeout(() => this.#sound(), SOUND_DELAY_MS);
+  }
+
+  answersChanged(items) {
+    if (!items.includes(this.#item)) return;
+    this.#describe();
+    this.bench.attention.shown({ atOnce: false });
+  }
+
+  redraw() {
+    this.view.draw();
+  }
+
+  close() {
+    super.close();
+    clearTimeout(this.#soundTimer);
+    this.view.close();
+  }
+
+  #sound() {
+    if (navigator.userActivation?.hasBeenActive && this.root.isConnected) this.view.play();
+    const coming = () => this.items.slice(this.position, this.position + 1 + SOUNDS_AHEAD);
+    for (const item of coming()) this.view.prepareSound(item, () => coming().includes(item));
+  }
+
+  #describe() {
+    const item = this.#item;
+    const place = `${(this.position + 1).toLocaleString("en")} of ${this.total.toLocaleString("en")}`;
+    const waiting = this.isFinished ? "This queue is finished." : "Loading…";
+    setText(this.heading, item ? `${place}. ${this.scene.question}` : waiting);
+    const where = item && this.view.placeInWords([item.box]);
+    setText(this.#caption, item ? [item.file.name, where, ...item.about].filter(Boolean).join(" · ") : "");
+    setText(this.#earlier, item ? earlierAnswer(item.segments) : "");
+    fillBox(this.#note, item?.segments.find((each) => each.note)?.note ?? "");
+    this.root.dataset.item = item ? keyOf(item) : "";
+    for (const control of this.#answers) control.disabled = this.isFinished;
+    this.#note.disabled = !item;
+    this.#back.disabled = this.position === 0;
+  }
+
+  #move(position) {
+    this.position = position;
+    this.show();
+  }
+
+  #answer(answer, event) {
+    if (!this.saw(event)) return;
+    if (this.bench.View.loaded(this.bench, this.#item)?.problem) {
+      return this.bench.say("It cannot be shown, so it cannot be answered. Skip it.");
+    }
+    this.give([[this.#item, answer, this.#note.value.trim()]]);
+    this.#move(this.onward(this.position + 1));
+  }
+
+  #noteOn(note) {
+    if (!this.#item) return;
+    this.give([[this.#item, answerTo(this.#item), note]]);
+    this.#describe();
+    this.supply();
+  }
+}

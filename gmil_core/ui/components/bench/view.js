@@ -1,0 +1,99 @@
+// What the desks ask of a picture of one file, whatever its medium.
+import { element } from "../dom.js";
+import { row } from "./controls.js";
+
+export class View {
+  static itemsAhead = 120;
+  static hints = {};
+  file = null;
+  item = null;
+  data = { segments: [], within: [] };
+  selected = new Set();
+  canvas = element("canvas", "overlay", { role: "img" });
+  message = element("div", "message");
+  stage = element("div", "stage", {}, this.canvas, this.message);
+  tools = row("tools");
+  root = element("div", "view", {}, this.stage);
+  #resizing = new ResizeObserver(() => this.draw());
+
+  /** `desk` hears of what is `selected`, `placed` and `viewed`. A view with no desk is a gallery's still picture. */
+  constructor(bench, desk) {
+    this.bench = bench;
+    this.desk = desk;
+    this.#resizing.observe(this.stage);
+  }
+
+  /** Fetches what an item's picture needs. `loaded` has it afterwards. */
+  static async load() {}
+
+  static loaded() {
+    return {};
+  }
+
+  /** The stretch of a long file whose segments are wanted, and whether those in hand cover the view. */
+  get wantedSpan() {
+    return null;
+  }
+
+  get isCovered() {
+    return true;
+  }
+
+  get selection() {
+    return this.data.segments.filter((each) => this.selected.has(each.number));
+  }
+
+  get showsSelection() {
+    return true;
+  }
+
+  /** The stretch or point that stands for the selection in a search. */
+  get example() {
+    return null;
+  }
+
+  open(file, item = null) {
+    this.file = file;
+    this.item = item;
+    this.data = { segments: [], within: [] };
+    this.selected = new Set();
+    this.message.textContent = file?.problem ?? "";
+    this.canvas.setAttribute("aria-label", file?.name ?? "");
+  }
+
+  show(data) {
+    this.data = data;
+    this.draw();
+  }
+
+  select(numbers, { adding = false } = {}) {
+    this.selected = new Set([...(adding ? this.selected : []), ...numbers]);
+    this.draw();
+    this.desk.selected();
+  }
+
+  /** A click on one segment. With Shift it is added to the others, or taken from them. */
+  pick(number, event) {
+    if (event.shiftKey && this.selected.delete(number)) this.select(this.selected);
+    else this.select(number === undefined ? [] : [number], { adding: event.shiftKey });
+  }
+
+  goTo(mark) {
+    this.select(mark.numbers);
+  }
+
+  placeInWords() {
+    return "";
+  }
+
+  draw() {}
+
+  play() {}
+
+  prepareSound() {}
+
+  close() {
+    this.#resizing.disconnect();
+    this.file = null;
+  }
+}

@@ -1,0 +1,153 @@
+// The workbench: puts the desk that the page asks for before the view that its files need.
+import { element, setText } from "../dom.js";
+import { AnnotateDesk } from "./annotate_desk.js";
+import { Attention } from "./attention.js";
+import { row, spacer } from "./controls.js";
+import { clamp } from "./drawing.js";
+import { PreviewDesk } from "./file_desk.js";
+import { GalleryDesk } from "./gallery_desk.js";
+import { listenToKeys } from "./keyboard.js";
+import { Line } from "./line.js";
+import { ListenDesk } from "./listen_desk.js";
+import { PhotoView } from "./photo_view.js";
+import { Player } from "./player.js";
+import { RowsView } from "./rows_view.js";
+import { SingleDesk } from "./single_desk.js";
+import { SoundView } from "./sound_view.js";
+
+const DESKS = {
+  annotate: AnnotateDesk,
+  gallery: GalleryDesk,
+  listen: ListenDesk,
+  preview: PreviewDesk,
+  single: SingleDesk,
+};
+const VIEWS = { sound: SoundView, photo: PhotoView, rows: RowsView };
+const HEIGHT_PX = { least: 420, most: 1000, aside: 400 };
+const GONE_MS = 300;
+
+class Workbench {
+  root = element("div", "workbench", { tabindex: -1 });
+  line = new Line();
+  player = new Player(this.line);
+  attention = new Attention(this.root);
+  preferences = { contrast: 0, bandOnly: true, speed: 1, context: 1 };
+  View = null;
+  #desk = null;
+  #parent = null;
+  #ink = "";
+  #notice = "";
+  #leaveTimer;
+  #status = element("span", "status", { role: "status" });
+  #saving = element("span", "faint saving");
+  #failureText = element("span", "", { role: "alert" });
+  #failure = row("failure", this.#failureText);
+  #footer = row("footer", this.#status, spacer(), this.#saving);
+  #pageResizing = new ResizeObserver(() => this.#fit());
+
+  constructor() {
+    const { outbox } = this.line;
+    const mends = { "Try again": () => outbox.send(), "Discard unsaved answers": () => this.#discard() };
+    for (const [label, mend] of Object.entries(mends)) {
+      this.#failure.append(element("button", "", { type: "button" }, label));
+      this.#failure.lastChild.addEventListener("click", mend);
+    }
+    this.line.onRefusal = (batch, reason) => queueMicrotask(() => this.#desk.refused(batch, reason));
+    listenToKeys((event) => this.#takesKeys && this.#afterAct(this.#desk.keys.press(event)));
+    for (const name of ["click", "pointerup", "focusout"]) this.root.addEventListener(name, () => this.#afterAct());
+    window.addEventListener("resize", () => this.#fit());
+    window.addEventListener("focus", () => this.#parent && this.#desk.refresh());
+  }
+
+  get #takesKeys() {
+    return this.#parent !== null && (!this.#desk.isAside || this.root.matches(":hover, :focus-within"));
+  }
+
+  render({ parentElement, data, setStateValue }) {
+    const { scene } = data;
+    clearTimeout(this.#leaveTimer);
+    const isNew = scene.id !== this.#desk?.scene.id;
+    if (isNew) this.#desk?.close();
+    this.line.connect(setStateValue, data);
+    if (isNew) this.#setUp(scene);
+    else this.#desk.update(scene);
+    this.#parent = parentElement;
+    if (this.root.parentNode !== parentElement) {
+      parentElement.append(this.root);
+      this.#pageResizing.disconnect();
+      const page = parentElement.host.closest('[data-testid="stMainBlockContainer"]');
+      if (page) this.#pageResizing.observe(page);
+    }
+    this.#fit();
+    const ink = getComputedStyle(this.root).color;
+    if (ink !== this.#ink && !isNew) this.#desk.redraw();
+    this.#ink = ink;
+    this.#showState();
+  }
+
+  leave(parentElement) {
+    if (this.#parent !== parentElement) return;
+    // Streamlit also unmounts a component when something appears above it, and mounts it again at once.
+    this.#leaveTimer = setTimeout(() => {
+      this.#parent = null;
+      this.line.disconnect();
+      this.player.stop();
+    }, GONE_MS);
+  }
+
+  say(notice) {
+    this.#notice = notice;
+    this.#showState();
+  }
+
+  prefer(change) {
+    Object.assign(this.preferences, change);
+    const { speed, context } = this.preferences;
+    if (!("bandOnly" in change)) this.#desk.acts.post({ act: "prefer", speed, context });
+  }
+
+  #setUp(scene) {
+    Object.assign(this.preferences, scene.preferences);
+    this.View = VIEWS[scene.view];
+    this.#notice = "";
+    this.attention.hidden();
+    this.#desk = new DESKS[scene.desk](this, scene);
+    this.root.replaceChildren(this.#failure, this.#desk.root, this.#footer);
+  }
+
+  /** Takes the height that is left of the window, so that nothing needs scrolling. */
+  #fit() {
+    if (!this.root.isConnected) return;
+    const scrolled = this.root.getRootNode().host.closest('[data-testid="stMain"]')?.scrollTop ?? 0;
+    const room = window.innerHeight - (this.root.getBoundingClientRect().top + scrolled) - 8;
+    const height = this.#desk.isAside ? HEIGHT_PX.aside : clamp(room, HEIGHT_PX.least, HEIGHT_PX.most);
+    this.root.style.height = `${Math.floor(height)}px`;
+  }
+
+  #afterAct(result) {
+    this.#showState();
+    return result;
+  }
+
+  #showState() {
+    const { entries, failures } = this.line.outbox;
+    setText(this.#status, this.#notice || this.#desk.hint);
+    this.#status.classList.toggle("notice", this.#notice !== "");
+    setText(this.#saving, entries.length ? `Saving ${entries.length}…` : this.#desk.isAside ? "" : "All saved");
+    this.#failure.hidden = failures.size === 0;
+    setText(this.#failureText, failures.size ? `Not saved. ${[...failures.values()].join(" ")}` : "");
+  }
+
+  #discard() {
+    this.line.outbox.discardFailed();
+    this.#desk.refresh();
+  }
+}
+
+// One workbench outlives reruns and remounts, and with it the zoom, the selection and the sound.
+const workbench = new Workbench();
+
+export default function render(component) {
+  workbench.render(component);
+  return () => workbench.leave(component.parentElement);
+}

@@ -1,0 +1,68 @@
+"""The Data page's second view: labelling files on the workbench."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+import streamlit as st
+
+from gmil_core.errors import InputError
+from gmil_core.labels.visits import Visits
+from gmil_core.media.cut_settings import CutSettings
+from gmil_core.pipeline.offering import chances_by_file, offering_order
+from gmil_core.pipeline.site_days import SiteDays
+from gmil_core.project.finding import load_finder
+from gmil_core.project.inventory import Inventory, look
+from gmil_core.project.labels import current_labelling
+from gmil_core.project.runs import load_run
+from gmil_core.project.species import Species
+from gmil_core.ui.access import check_files
+from gmil_core.ui.components.workbench import workbench
+from gmil_core.ui.desks.listening import ListenDesk
+from gmil_core.ui.media_views import VIEWS
+from gmil_core.ui.widgets import in_address, kept
+
+LISTENING = "listen"
+FILES_FOR_DEFAULTS = 30
+
+
+def _likeness(species: Species) -> dict[str, float] | None:
+    with suppress(InputError):  # Review says what is wrong with the example
+        if (finder := load_finder(species.project)) and (scores := finder.scores(species)) is not None:
+            return finder.index.best_by_file(scores)
+    return None
+
+
+def _order(species: Species, inventory: Inventory, names: list[str]) -> list[str]:
+    """The file in the address, then those that will teach most, then those that have a label."""
+    said = current_labelling(species, inventory)
+    chances = chances_by_file(run.annotation(species)) if (run := load_run(species)) else None
+    files = SiteDays.of(Visits(inventory.source, said), names)
+    offered = offering_order(files, said, chances, None if chances else _likeness(species))
+    first = [name for name in st.query_params.get_all("file") if name in names]
+    return list(dict.fromkeys([*first, *offered, *names]))
+
+
+def _settings(species: Species, inventory: Inventory) -> CutSettings:
+    medium = inventory.source.medium
+    paths = list(inventory.source.of_medium(medium).values())
+    return medium.with_defaults(species.project.cut_settings(medium), paths[:: -(-len(paths) // FILES_FOR_DEFAULTS)])
+
+
+def listening_view(species: Species) -> bool:
+    """Offers the view, if the project has files to hear or see. Returns whether it was chosen, and so drawn."""
+    inventory = None
+    with suppress(InputError, OSError):  # the first step says what is wrong
+        inventory = look(check_files(species.project))
+    # Always one element, so that the steps below keep their places when the first files arrive.
+    with st.container():
+        if inventory is None or not (view := VIEWS[inventory.source.medium]).has_pictures:
+            return False
+        views = {"steps": "Files, labels and segments", LISTENING: view.labelling_title}
+        looks = {"format_func": views.get, "label_visibility": "collapsed"}
+        if in_address(st.segmented_control, "View", "view", list(views), **looks) != LISTENING:
+            return False
+    names = list(inventory.source.of_medium(inventory.source.medium))
+    ordered = kept("offered files", (species, names), lambda: _order(species, inventory, names))
+    workbench(ListenDesk(species, inventory, _settings(species, inventory), ordered))
+    return True

@@ -1,0 +1,72 @@
+"""The desk for one file at a time, with the model's marks."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+import streamlit as st
+
+from gmil_core.labels.verdicts import answer_segments
+from gmil_core.pipeline.annotation import Annotation
+from gmil_core.pipeline.events import event_numbers
+from gmil_core.project.runs import RUN, Run
+from gmil_core.project.species import Species
+from gmil_core.ui.desks.desk import CutDesk, scene_id
+from gmil_core.ui.desks.listening import places_in
+from gmil_core.ui.media_views.view import Json
+
+
+class AnnotateDesk(CutDesk):
+    def __init__(self, species: Species, run: Run, names: Sequence[str]) -> None:
+        segment = st.query_params.get("segment", "")
+        super().__init__(
+            species,
+            run,
+            id=scene_id("annotate", species, species.result_id(RUN)),
+            desk="annotate",
+            revision=species.settings.cutoff,
+            file=st.query_params.get("file"),
+            segment=int(segment) if segment.isdecimal() else None,
+        )
+        self.run = run
+        self.servers |= {"files": lambda want: {"names": list(names)}, "file": self._file}
+
+    def _marks(self, one: Annotation) -> list[Json]:
+        """Marked segments that touch are one mark."""
+        events: dict[int, list[int]] = {}
+        numbers = event_numbers(one.segments, one.marked)
+        for number in np.flatnonzero(one.marked).tolist():
+            events.setdefault(numbers[number], []).append(number)
+        return [{"numbers": each, "box": self.view.box_around(one.segments.boxes[each])} for each in events.values()]
+
+    def _file(self, want: Json) -> Json:
+        species = self.species
+        name = want["file"]
+        one = self.run.annotation(species).of_file(self.numbers[name])
+        segments = one.segments
+        marks = self._marks(one)
+        first = marks[0]["box"] if marks else None
+        if want["segment"] is not None and want["segment"] < len(segments.boxes):
+            first = segments.boxes[want["segment"]]
+        file = self.view.opened_at(self.described_cut(segments), first)
+        span = want["span"] or file.get("opening")
+        numbers = self.view.in_span(segments, span)
+        scores = zip(one.probability[numbers], one.posterior[numbers], one.marked[numbers], strict=True)
+        verdicts = species.project.ledger.verdicts(species.id)
+        answers = answer_segments(segments, self.run.files(species.project), verdicts).answers
+        said = f"Labelled {label.spelled_out}" if (label := one.file_labels.get(name)) else "No label"
+        return {
+            "file": file,
+            "span": span,
+            "segments": [
+                each | {"probability": round(alone, 5), "posterior": round(together, 5), "marked": bool(marked)}
+                for each, (alone, together, marked) in zip(self.said_reader()(segments, numbers), scores, strict=True)
+            ],
+            "overview": self.view.overview(segments, one.posterior, one.marked, answers),
+            "marks": marks,
+            "within": places_in(self.run.labelling(species), name),
+            "cutoff": one.saved.cutoff,
+            "summary": f"{said}. {one.marked.sum():,} of {len(one.marked):,} segments are marked as {species.name}.",
+            "warnings": list(one.label_problems().values()),
+        }

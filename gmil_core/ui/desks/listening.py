@@ -1,0 +1,59 @@
+"""The desk for labelling whole files by ear or eye. It needs no model, and no segments."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import Path
+
+from gmil_core.labels.labelling import Labelling
+from gmil_core.media.cut_settings import CutSettings
+from gmil_core.pipeline.offering import tally
+from gmil_core.project.finding import load_finder
+from gmil_core.project.inventory import Inventory
+from gmil_core.project.labels import labelling_of
+from gmil_core.project.runs import load_run
+from gmil_core.project.species import Species
+from gmil_core.ui.desks.desk import Desk, scene_id
+from gmil_core.ui.media_views.view import Json
+
+
+def places_in(said: Labelling, name: str) -> list[Json]:
+    return [{"place": place, "present": label.present} for (file, place), label in said.within.items() if file == name]
+
+
+class ListenDesk(Desk):
+    def __init__(self, species: Species, inventory: Inventory, settings: CutSettings, names: Sequence[str]) -> None:
+        identity = scene_id("listen", species, settings, sorted(names))
+        super().__init__(species, settings, inventory.index.contents, id=identity, desk="listen")
+        self.scene |= {"bareNumber": self.view.bare_number, "target": species.name}
+        self._source = inventory.source
+        self._names = names
+        self.servers |= {"files": lambda want: {"names": list(names)}, "file": self._file}
+
+    @property
+    def paths(self) -> Mapping[str, Path]:
+        return self._source.paths
+
+    def _progress(self, said: Labelling) -> Json:
+        cut = load_run(self.species) or load_finder(self.species.project)
+        checked = (cut.segments, cut.answers(self.species).verdicts) if cut else (None, None)
+        counted = tally(self._names, said, *checked)
+        return {
+            "tally": f"{counted.yes:,} with it, {counted.no:,} without, {counted.unlabelled:,} not labelled.",
+            "advice": counted.advice,
+            "enough": counted.enough,
+        }
+
+    def _file(self, want: Json) -> Json:
+        name = want["file"]
+        said = labelling_of(self.species, self.contents)
+        label = said.labels.get(name)
+        return {
+            "file": self.described(name, self.view.extent_of(partial(self.path, name), self.settings)),
+            "label": label.spelled_out if label else "",
+            "absent": bool(label and not label.present),
+            "within": places_in(said, name),
+            "summary": f"Looking for {self.scene['target']}",
+            "progress": self._progress(said),
+        }

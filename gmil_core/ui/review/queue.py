@@ -1,0 +1,127 @@
+"""Review's queues: which segments or events are offered, and in what order."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from datetime import date
+
+import streamlit as st
+
+from gmil_core.bags import UNKNOWN
+from gmil_core.labels.verdicts import NO, UNSURE, YES
+from gmil_core.labels.visits import Visits
+from gmil_core.media.source import Source
+from gmil_core.pipeline.events import Events, event_numbers
+from gmil_core.pipeline.queues import ORDERS, QueueFilter, best_of_each_visit, review_queue
+from gmil_core.pipeline.site_days import SiteDays
+from gmil_core.project.inventory import FilesMovedError
+from gmil_core.project.runs import RUN, Run
+from gmil_core.project.species import Species
+from gmil_core.ui.components.workbench import workbench
+from gmil_core.ui.desks.desk import scene_id
+from gmil_core.ui.desks.queues import Queue, QueueDesk
+from gmil_core.ui.results import files_of
+from gmil_core.ui.widgets import in_address, kept, stored
+
+VISITS = "visits"
+ANSWERED = {"unsure": UNSURE, "yes": YES, "no": NO}
+QUEUES = {
+    **ORDERS,
+    VISITS: "Best of each site and day, until a yes",
+    **{word: f"Those answered {word}" for word in ANSWERED},
+}
+UNITS = {"segment": "By segment", "event": "By event"}
+
+
+def _site_days(species: Species, run: Run) -> SiteDays:
+    source = Source("", absent=tuple(run.contents))
+    with suppress(FilesMovedError):
+        source = files_of(species, run)
+    return SiteDays.of(Visits(source, run.labelling(species)), run.segments.names)
+
+
+def _day_control(days: list[date]) -> tuple[date | None, date | None]:
+    options = [day.isoformat() for day in days]
+    left, right = st.columns(2)
+    first = in_address(left.selectbox, "From day", "from", options)
+    last = in_address(right.selectbox, "To day", "to", options[::-1])
+    if (first, last) == (options[0], options[-1]):
+        return None, None
+    return date.fromisoformat(first), date.fromisoformat(last)
+
+
+def _score_control() -> tuple[float, float]:
+    scores = (0.0, 1.0)
+    with suppress(ValueError):
+        lowest, highest = map(float, st.query_params.get_all("score"))
+        scores = (lowest, highest) if 0 <= lowest <= highest <= 1 else scores
+    limits = {"min_value": 0.0, "max_value": 1.0, "step": 0.01}
+    stored(st.slider, "Score (posterior)", scores, lambda new: st.query_params.update(score=new), **limits)
+    return scores
+
+
+def _filter_controls(files: SiteDays) -> QueueFilter:
+    sites = sorted(set(files.sites) - {""})
+    days = sorted({day for day in files.days if day})
+    chosen = [site for site in st.query_params.get_all("site") if site in sites]
+    with st.popover("Filter", icon=":material/filter_list:", key="filter"), st.container(width=340):
+        if sites:
+            offered = {"options": sites, "placeholder": "All"}
+            stored(st.multiselect, "Sites", chosen, lambda new: st.query_params.update(site=new), **offered)
+        first, last = _day_control(days) if len(days) > 1 else (None, None)
+        lowest, highest = _score_control()
+    in_force = [
+        *chosen,
+        *([f"{first} to {last}"] if first else []),
+        *([f"score {lowest:g} to {highest:g}"] if (lowest, highest) != (0, 1) else []),
+    ]
+    st.text(", ".join(in_force))
+    return QueueFilter(tuple(chosen), first, last, lowest, highest)
+
+
+def _queue(species: Species, run: Run, files: SiteDays, order: str, only: QueueFilter, *, by_event: bool) -> Queue:
+    annotation = run.annotation(species)
+    offered = (run.answers(species).answers == ANSWERED.get(order, UNKNOWN)) & only.allows(annotation, files)
+    events = None
+    if by_event:
+        # An event is made of what is offered, so that one answer never reaches a segment that has another.
+        marked = offered if order in ANSWERED else annotation.marked & (run.answers(species).answers == UNKNOWN)
+        events = Events(event_numbers(annotation.segments, marked), annotation.logits)
+        offered = events.leading(offered)
+    if order == VISITS:
+        return Queue(best_of_each_visit(annotation, files, offered, annotation.verdicts), annotation, events, files)
+    rows = review_queue(annotation, "highest" if order in ANSWERED else order, offered, run.saved.model.settings.seed)
+    return Queue(rows, annotation, events)
+
+
+def _why_empty(order: str, only: QueueFilter, *, by_event: bool) -> str:
+    if only != QueueFilter():
+        return "Nothing in this queue fits the filter."
+    if order in ANSWERED:
+        return f"Nothing has been answered {order}."
+    reasons = {
+        "doubted": "No file's label is in doubt.",
+        VISITS: "Every site and day has a yes, or nothing left to check.",
+    }
+    return reasons.get(order, f"Every {'marked event' if by_event else 'segment'} has been checked.")
+
+
+def queue_view(species: Species, run: Run, desk: str) -> None:
+    """``desk`` is "single" or "gallery"."""
+    model = (species, species.result_id(RUN))
+    files = kept("sites and days", model, lambda: _site_days(species, run))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        plain = {"label_visibility": "collapsed"}
+        order = in_address(st.selectbox, "Order", "order", list(QUEUES), format_func=QUEUES.get, width=310, **plain)
+        unit = "segment"
+        if run.segments.medium.in_sequence:
+            unit = in_address(st.segmented_control, "Unit", "unit", list(UNITS), format_func=UNITS.get, **plain)
+        only = _filter_controls(files)
+    by_event = unit == "event"
+    identity = scene_id(model, desk, order, unit, only)
+    queue = kept("queue", identity, lambda: _queue(species, run, files, order, only, by_event=by_event))
+    if not len(queue.rows):
+        st.success(_why_empty(order, only, by_event=by_event))
+        return
+    question = f"Which are {species.name}?" if desk == "gallery" else f"Is the outlined {unit} {species.name}?"
+    workbench(QueueDesk(species, run, queue, id=identity, desk=desk, question=question))

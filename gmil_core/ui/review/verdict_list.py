@@ -1,0 +1,115 @@
+"""All the verdicts that stand, as a table in which they can be changed."""
+
+from __future__ import annotations
+
+import secrets
+from collections.abc import Sequence
+
+import pandas as pd
+import streamlit as st
+
+from gmil_core.bags import UNKNOWN
+from gmil_core.errors import count_of
+from gmil_core.labels.statements import Verdict
+from gmil_core.labels.verdicts import NO, UNSURE, WORDS, YES
+from gmil_core.project import verdicts
+from gmil_core.project.inventory import look
+from gmil_core.project.species import Species
+from gmil_core.project.verdicts import ShownAnswer
+from gmil_core.ui.access import check_files
+from gmil_core.ui.media_views import VIEWS
+from gmil_core.ui.who import reviewer
+from gmil_core.ui.widgets import action, in_address, md, stored
+
+ANY = "Any answer"
+CHANGES = {"Yes": YES, "No": NO, "Unsure": UNSURE, "Clear": UNKNOWN}
+
+
+def _table(species: Species, listed: Sequence[Verdict]) -> pd.DataFrame:
+    inventory = look(check_files(species.project))
+    files = inventory.index
+    view = VIEWS[inventory.source.medium]
+    return pd.DataFrame(
+        {
+            "File": [files.find(each.file) or each.file.name for each in listed],
+            "Segment": [each.place.number for each in listed],
+            "Place": [view.place_in_words(each.place.box) if each.place.box else "" for each in listed],
+            "Answer": [WORDS[each.answer] for each in listed],
+            "Note": [each.note for each in listed],
+            "Reviewer": [each.who for each in listed],
+            "When (UTC)": [each.when[:19].replace("T", " ") for each in listed],
+        }
+    )
+
+
+def _filtered(table: pd.DataFrame) -> pd.DataFrame:
+    answer = in_address(
+        st.selectbox, "Answer", "answer", [ANY, *WORDS.values()], label_visibility="collapsed", width=180
+    )
+    typed = st.query_params.get("find", "")
+    label = "File, note or reviewer contains"
+    looks = {"label_visibility": "collapsed", "placeholder": label}
+    stored(st.text_input, label, typed, lambda text: st.query_params.update(find=text), **looks)
+    words = table.File + "\n" + table.Note + "\n" + table.Reviewer
+    return table[words.str.contains(typed, case=False, regex=False) & ((table.Answer == answer) | (answer == ANY))]
+
+
+def _edit_controls(species: Species, chosen: Sequence[Verdict], shown: str) -> None:
+    """The keys name what is ``shown``, so that a second click cannot reach other rows."""
+    batch = secrets.token_hex(8)
+    who = reviewer()
+
+    def change(answer: int | None) -> None:
+        note = st.session_state[f"note/{shown}"].strip() if answer is None else None
+        answers = [
+            ShownAnswer(
+                each.file,
+                each.place,
+                each.answer if answer is None else answer,
+                each.answer,
+                each.note if note is None else note,
+            )
+            for each in chosen
+        ]
+        verdicts.record_shown(species, answers, batch, who)
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(f"Change {len(chosen):,} to" if chosen else "Tick rows to change them to", width="content")
+        for label, answer in CHANGES.items():
+            st.button(label, on_click=action(change, answer), disabled=not chosen, key=f"{label}/{shown}")
+        st.text_input(
+            "Note",
+            chosen[0].note if len(chosen) == 1 else "",
+            key=f"note/{shown}",
+            on_change=action(change, None),
+            disabled=not chosen,
+            placeholder="Note",
+            label_visibility="collapsed",
+        )
+
+
+def _undo_button(species: Species, standing: Sequence[Verdict]) -> None:
+    who = reviewer()
+    if last := next((each for each in standing if each.who == who and each.batch), None):
+        size = sum(each.batch == last.batch for each in standing)
+        hint = f"Takes back {count_of(size, 'verdict')}, starting with {WORDS[last.answer]} in {md(last.file.name)}."
+        undo = action(verdicts.undo, species, last.batch)
+        st.button("Undo my last", on_click=undo, help=hint, icon=":material/undo:", key=f"undo/{last.batch}")
+
+
+def verdict_list(species: Species) -> None:
+    if not (standing := verdicts.standing(species)):
+        st.info("There are no verdicts yet.")
+        return
+    listed = [each for each in standing if each.answer != UNKNOWN or each.note]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        table = _filtered(_table(species, listed)) if listed else pd.DataFrame()
+        _undo_button(species, standing)
+    st.caption(f"{len(table):,} of {count_of(len(listed), 'verdict')}, newest first.")
+    # A selection is of row numbers, so it must not outlast the rows.
+    shown = str(hash(tuple(listed[row].id for row in table.index)))
+    event = st.dataframe(
+        table, hide_index=True, height=420, key=f"verdicts/{shown}", on_select="rerun", selection_mode="multi-row"
+    )
+    rows = event["selection"]["rows"]
+    _edit_controls(species, [listed[row] for row in table.index[rows]], f"{shown}/{rows}")
