@@ -30,8 +30,9 @@ def install(extra: str) -> None:
     has_pip = PYTHON.exists() and not subprocess.run([PYTHON, "-m", "pip", "-V"], capture_output=True).returncode
     if not has_pip and subprocess.call([sys.executable, "-m", "venv", "--clear", ENVIRONMENT]):
         sys.exit("Python could not make an environment. On Debian or Ubuntu, install python3-venv first.")
-    # An older release that is ready built beats a newer one that needs a compiler.
-    command = ["-m", "pip", "install", "--quiet", "--prefer-binary", "-e", f".[{extra}]" if extra else "."]
+    # A release that is ready built beats one that needs a compiler. For a new Python, scikit-image's may be a preview.
+    built = ["--prefer-binary", "--only-binary", "scikit-image"]
+    command = ["-m", "pip", "install", "--quiet", *built, "-e", f".[{extra}]" if extra else "."]
     if subprocess.call([PYTHON, *command], cwd=ROOT):
         sys.exit("The installation failed; the reason is above. Check the connection, then run this again.")
     stamp.write_text(wanted.hexdigest())

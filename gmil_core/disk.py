@@ -99,6 +99,16 @@ def move_durably(source: Path, target: Path) -> None:
     _sync_folder(target.parent)
 
 
+def _scratch_prefix(path: Path) -> str:
+    return f".{hashlib.sha256(os.fsencode(path.name)).hexdigest()[:8]}-"
+
+
+def remove_scratch_files(path: Path) -> None:
+    """What killed runs left while they wrote ``path``. No other run may be writing it."""
+    for left in path.parent.glob(f"{_scratch_prefix(path)}*.tmp*"):
+        left.unlink(missing_ok=True)
+
+
 @contextmanager
 def replacing(path: Path, scratch_folder: Path | None = None, *, durable: bool = True) -> Iterator[Path]:
     """Yield a scratch path that takes the place of ``path`` only if the block ends well.
@@ -109,7 +119,7 @@ def replacing(path: Path, scratch_folder: Path | None = None, *, durable: bool =
         _make_folder_durably(path.parent)
     else:
         path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = (scratch_folder or path.parent) / f".{secrets.token_hex(6)}.tmp{path.suffix}"
+    scratch = (scratch_folder or path.parent) / f"{_scratch_prefix(path)}{secrets.token_hex(6)}.tmp{path.suffix}"
     scratch.parent.mkdir(parents=True, exist_ok=True)
     try:
         yield scratch
@@ -128,7 +138,10 @@ def write_file(path: Path, content: bytes) -> None:
 
 def explain_os_error(error: OSError) -> str:
     where = f" ({error.filename})" if error.filename else ""
+    check = "the free space and the folder's permissions"
+    if isinstance(error, FileNotFoundError):
+        check = "that it was not moved and that its disk is connected"
     return (
         f"The disk refused: {error.strerror or error}{where}. Earlier results are untouched. "
-        "Check the free space and the folder's permissions, then try again."
+        f"Check {check}, then try again."
     )

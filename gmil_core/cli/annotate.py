@@ -8,6 +8,7 @@ from copy import deepcopy
 from gmil_core.bags import Array
 from gmil_core.cli import inputs
 from gmil_core.cli.accounting import account_for, early_report
+from gmil_core.cli.claims import claiming
 from gmil_core.cli.console import progress_bar, say, say_report
 from gmil_core.cli.outputs import wanted_exports, write_outputs
 from gmil_core.cli.sheets import read_labels
@@ -43,7 +44,8 @@ def run(arguments: Namespace) -> None:
     cutoff = check_cutoff(DEFAULT_CUTOFF if arguments.cutoff is None else arguments.cutoff)
     settings = inputs.train_settings(arguments)
     checked = arguments.verdicts and read_verdict_sheet(read_bytes(arguments.verdicts), arguments.verdicts.name)
-    with open_source(arguments.data, [name for name in (arguments.target, arguments.group) if name]) as source:
+    not_features = [name for name in (arguments.target, arguments.group) if name]
+    with claiming(targets.values()), open_source(arguments.data, not_features) as source:
         cut = inputs.cut_settings(arguments, source)
         target, said = read_labels(arguments, source)
         check_file_labels(said, cut)

@@ -7,6 +7,7 @@ from argparse import Namespace
 from gmil_core.baselines import METHODS
 from gmil_core.cli import inputs
 from gmil_core.cli.accounting import account_for, early_report
+from gmil_core.cli.claims import claiming
 from gmil_core.cli.console import progress_bar, say, say_report
 from gmil_core.cli.outputs import wanted_exports
 from gmil_core.cli.sheets import read_labels
@@ -53,8 +54,7 @@ def _summarise(comparison: Comparison, plan: Plan) -> None:
         say("\n".join([trust.summary, *(f"Warning: {warning}" for warning in trust.warnings.values())]))
 
 
-def run(arguments: Namespace) -> None:
-    wanted_exports(arguments)  # for its checks of --out and --report
+def _compare(arguments: Namespace) -> None:
     plan = _plan(arguments)
     with open_source(arguments.data, [name for name in (arguments.truth_column, arguments.group) if name]) as source:
         cut = inputs.cut_settings(arguments, source)
@@ -82,7 +82,13 @@ def run(arguments: Namespace) -> None:
             known = truth.of(survey.segments, survey.extractor.segmenter, arguments.positive) if truth else None
             study = study_of(survey, visits, said, known)
             comparison = compare(study, plan, Workers(arguments.jobs).map, progress)
+    wanted_exports(arguments)  # one may have been opened in Excel meanwhile
     write_file(arguments.out, csv_bytes(comparison.rows))
     if arguments.report:
         write_file(arguments.report, csv_bytes(survey.report.table()))
     _summarise(comparison, plan)
+
+
+def run(arguments: Namespace) -> None:
+    with claiming(wanted_exports(arguments).values()):
+        _compare(arguments)

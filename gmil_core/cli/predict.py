@@ -6,10 +6,12 @@ import hashlib
 import os
 import shutil
 from argparse import Namespace
+from contextlib import closing
 from dataclasses import replace
 
 from gmil_core import limits
 from gmil_core.cli.accounting import account_for, early_report
+from gmil_core.cli.claims import claiming
 from gmil_core.cli.console import progress_bar
 from gmil_core.cli.inputs import announce_features, feature_cache, workers
 from gmil_core.cli.outputs import wanted_exports, write_outputs
@@ -31,12 +33,17 @@ def run(arguments: Namespace) -> None:
     out = arguments.out
     done = out.with_name(f".{out.name}.resume")  # what has been done so far; removed when the run ends well
     run_name = hashlib.sha256(os.fsencode(out.resolve())).hexdigest()[:16]
-    with open_source(arguments.data, run_name=run_name) as source, progress_bar() as progress:
+    with (
+        claiming(targets.values()),
+        open_source(arguments.data, run_name=run_name) as source,
+        progress_bar() as progress,
+    ):
         check_applicable(saved, source)
         visits = account_for(arguments, source, targets, target=saved.target)
         results = Results(saved, visits, Report(), scratch_folders={out: done} if source.paths else {})
         parts = predict(
             saved, source, feature_cache(), workers(arguments), results.report, progress, arguments.feature_model, done
         )
-        write_outputs(targets, parts, results, out, early_report(visits))
-    shutil.rmtree(done, ignore_errors=True)
+        with closing(parts):  # the workers stop before a ZIP's files are removed
+            write_outputs(targets, parts, results, out, early_report(visits))
+        shutil.rmtree(done, ignore_errors=True)

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterator
 
 import numpy as np
 import soxr
 
 from gmil_core.bags import Array
-from gmil_core.errors import InputError
+from gmil_core.errors import InputError, UnusableFileError
 from gmil_core.exports.export import Entry, FolderExport, Results
 from gmil_core.media.audio import birdnet
 from gmil_core.media.audio.listening import wav_bytes
@@ -19,6 +20,25 @@ from gmil_core.pipeline.annotation import Annotation
 
 CLIP_S = birdnet.SAMPLES / birdnet.RATE
 BACKGROUND = "background"
+BINOMIAL = re.compile(r"[A-Z][a-z]+( [a-z]{2,}){1,2}")
+LONGEST_NAME = 50
+
+
+def class_folder(target: str) -> str:
+    """`Scientific name_Common name`, with a single name standing for both, as in BirdNET's own `Dog_Dog`.
+
+    BirdNET-Analyzer splits a folder's name at commas, takes a leading dash for "not", and learns no class from a
+    folder called just noise, other, background or silence.
+    """
+    target = unicodedata.normalize("NFC", target).strip()
+    names = [target]
+    if target.count("_") == 1 and BINOMIAL.fullmatch(target.partition("_")[0].strip()):
+        names = target.split("_")
+    elif (bracketed := re.fullmatch(r"(.+?) ?\((.+)\)", target)) and any(map(BINOMIAL.fullmatch, bracketed.groups())):
+        outer, inner = bracketed.groups()
+        names = [inner, outer] if BINOMIAL.fullmatch(inner) else [outer, inner]
+    safe = [" ".join(re.sub(r"[^\w'’.()\-]|_", " ", name).split())[:LONGEST_NAME].strip(" .-") for name in names]
+    return f"{safe[0] or 'target'}_{safe[-1] or 'target'}"
 
 
 def _covering(spans: Array, latest_s: float) -> list[float]:
@@ -66,10 +86,11 @@ class TrainingClips(FolderExport):
 
     def entries(self, one: Annotation, results: Results) -> Iterator[Entry]:
         name = one.segments.names[0]
-        recording = Recording(results.visits.source.paths[name], one.saved.extractor.settings.channel)
-        species = re.sub(r"[^\w \-]", "_", one.saved.target).strip(" -")[:80] or "target"
-        species += "_" * (species.casefold() == BACKGROUND)
         flat = results.stem(name).replace("/", "__")
-        for folder, starts in zip((species, BACKGROUND), _clip_starts(one), strict=True):
-            for start_s in starts:
-                yield f"{folder}/{flat}_{start_s:.2f}s", ".wav", _clip(recording, start_s)
+        try:
+            recording = Recording(results.visits.source.paths[name], one.saved.extractor.settings.channel)
+            for folder, starts in zip((class_folder(one.saved.target), BACKGROUND), _clip_starts(one), strict=True):
+                for start_s in starts:
+                    yield f"{folder}/{flat}_{start_s:.2f}s", ".wav", _clip(recording, start_s)
+        except (OSError, UnusableFileError):
+            results.notices.append(f"Clips of '{name}' are missing: it can no longer be read.")

@@ -18,21 +18,26 @@ NO_DATES = (
 
 
 def _detections(results: Results) -> tuple[pd.DataFrame, list[str]]:
-    """1 if any segment is marked, 0 if none is, missing if no file was usable; and the files with no date."""
+    """1 if a file is labelled yes or has a mark, 0 if none is, missing if none was usable; and what was left out."""
     visits = results.visits
     visits.check_times()
-    marks = results.marks
-    times = {name: visits.time(name) for name in dict.fromkeys([*visits.source.names, *marks])}
+    found = {name: float(marks > 0 or name in results.said_present) for name, marks in results.marks.items()}
+    times = {name: visits.time(name) for name in dict.fromkeys([*visits.source.names, *found])}
     rows = [
-        (visits.site(name) or NO_SITE, time.date().isoformat(), float(marks[name] > 0) if name in marks else np.nan)
+        (visits.site(name) or NO_SITE, time.date().isoformat(), found.get(name, np.nan))
         for name, time in times.items()
         if time
     ]
     if not rows:
         raise InputError(NO_DATES)
     table = pd.DataFrame(rows, columns=["site", "date", "found"]).groupby(["site", "date"]).found.max().unstack()
-    undated = [name for name, time in times.items() if not time]
-    return table.astype("Int8").rename_axis(columns=None).reset_index(), undated
+    left_out = []
+    if undated := [name for name, time in times.items() if not time]:
+        left_out.append(f"Left out of the detections for want of a date: {name_some(undated)}.")
+    # spOccupancy refuses a site that is all NA.
+    if unrecorded := list(table.index[table.isna().all(axis=1)]):
+        left_out.append(f"Left out of the detections for want of a usable file: the site {name_some(unrecorded)}.")
+    return table.drop(index=unrecorded).astype("Int8").rename_axis(columns=None).reset_index(), left_out
 
 
 class DetectionTable(SummaryExport):
@@ -46,12 +51,10 @@ class DetectionTable(SummaryExport):
             raise InputError(NO_DATES)
 
     def content(self, results: Results) -> bytes:
-        table, undated = _detections(results)
-        if undated:
-            results.notices.append(f"Left out of the detections for want of a date: {name_some(undated)}.")
+        table, left_out = _detections(results)
+        results.notices.extend(left_out)
         return csv_bytes(table, missing="NA")
 
     def details(self, results: Results) -> str:
-        table, undated = _detections(results)
-        left_out = f" Left out for want of a date: {count_of(len(undated), 'file')}." if undated else ""
-        return f"{count_of(len(table), 'site')} by {count_of(table.shape[1] - 1, 'date')}.{left_out}"
+        table, left_out = _detections(results)
+        return " ".join([f"{count_of(len(table), 'site')} by {count_of(table.shape[1] - 1, 'date')}.", *left_out])

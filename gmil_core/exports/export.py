@@ -10,11 +10,13 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import compress
 from pathlib import Path
 from typing import ClassVar
 
 import pandas as pd
 
+from gmil_core.bags import sum_within
 from gmil_core.disk import check_not_held, check_writable, inside, replacing
 from gmil_core.errors import count_of, name_some
 from gmil_core.exports.manifest import read_manifest
@@ -44,12 +46,16 @@ class Results:
     evidence: Sequence[str] = ()  # further sentences for the methods paragraph
     scratch_folders: dict[Path, Path] = field(default_factory=dict)  # where a target is written before it is whole
     marks: dict[str, int] = field(default_factory=dict)
+    said_present: set[str] = field(default_factory=set)  # labelled yes, unless every segment was rejected
     segments: int = 0
     notices: list[str] = field(default_factory=list)
 
     def count(self, part: Annotation) -> None:
         self.segments += len(part.marked)
         self.marks.update(zip(part.segments.names, part.marks_per_file.tolist(), strict=True))
+        unrejected = sum_within(part.verdicts != 0, part.segments.offsets) > 0
+        present = part.labels.positive & (unrejected | (part.segments.sizes == 0))
+        self.said_present.update(compress(part.segments.names, present))
 
     @cached_property
     def _stems(self) -> Counter[str]:

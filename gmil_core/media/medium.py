@@ -74,6 +74,9 @@ class Medium(ABC):
         """A caution, if the settings that were left open may not suit these files."""
         return ""
 
+    def check_cut(self, path: Path, settings: CutSettings) -> None:  # noqa: B027 (most have no such limit)
+        """Raises UnusableFileError if the header shows that the file would make too many segments."""
+
     def cautions(self, path: Path) -> list[str]:
         """Warnings that do not come of decoding, and so are not cached with the features."""
         return []

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Generator
 from contextlib import closing, suppress
 from dataclasses import replace
 from functools import partial
@@ -76,7 +76,7 @@ def predict(
     progress: Progress = silent,
     network: Path | None = None,
     checkpoints: Path | None = None,
-) -> Iterator[Annotation]:
+) -> Generator[Annotation, None, None]:
     """Yield the results a file at a time (a table all at once), filling in ``report``.
 
     Files that an interrupted run finished are taken from the folder ``checkpoints``.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -24,6 +24,8 @@ from gmil_core.media.source import Source
 from gmil_core.pipeline.report import Report
 from gmil_core.pipeline.workers import Workers
 from gmil_core.progress import Progress, silent
+
+GONE = "It was deleted or moved during the run, or its disk was disconnected."
 
 
 @dataclass(frozen=True)
@@ -55,10 +57,13 @@ def _cache_key(medium: Medium, path: Path, digest: str) -> str:
 def describe_or_reason(cache: FeatureCache, extractor: Extractor, path: Path, digest: str) -> FileSegments | Exception:
     medium = extractor.settings.medium
     try:
+        medium.check_cut(path, extractor.settings)
         found = cache.describe(extractor, path, _cache_key(medium, path, digest))
         return replace(found, warnings=[*found.warnings, *medium.cautions(path)])
     except UnusableFileError as error:
-        return error
+        return error if path.exists() else UnusableFileError(GONE)
+    except OSError as error:
+        return cannot_open(error) if path.exists() else UnusableFileError(GONE)
 
 
 def paths_to_read(source: Source, medium: Medium, report: Report) -> dict[str, Path]:
@@ -120,15 +125,15 @@ def load_survey(
     by_digest = {_cache_key(settings.medium, paths[name], digest): paths[name] for name, digest in digests.items()}
     extractor = (cut if isinstance(cut, Extractor) else cache.learn(cut, by_digest)).with_network(network)
     tasks = [(paths[name], digest) for name, digest in digests.items()]
-    found = cache.trimming(workers.map(partial(describe_or_reason, cache, extractor), tasks))
     described = {}
-    for done, (name, file) in enumerate(zip(digests, found, strict=True), 1):
-        if isinstance(file, FileSegments):
-            described[name] = file
-            report.use(name, file.warnings)
-        else:
-            report.skip(name, str(file))
-        progress("Cutting the files into segments", done / len(digests))
+    with closing(workers.map(partial(describe_or_reason, cache, extractor), tasks)) as found:
+        for done, (name, file) in enumerate(zip(digests, cache.trimming(found), strict=True), 1):
+            if isinstance(file, FileSegments):
+                described[name] = file
+                report.use(name, file.warnings)
+            else:
+                report.skip(name, str(file))
+            progress("Cutting the files into segments", done / len(digests))
     if not described:
         raise nothing_usable(source, report)
 

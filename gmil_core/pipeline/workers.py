@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import time
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from joblib import Parallel, cpu_count, delayed
+from joblib import cpu_count
 
 from gmil_core.errors import InputError, import_extra
 from gmil_core.threads import one_thread
@@ -16,6 +18,8 @@ from gmil_core.threads import one_thread
 MOST_DEFAULT_JOBS = 8
 CONNECT_SECONDS = 10
 WORKER_SECONDS = 60
+NO_WORKER_SECONDS = 30  # long enough for a nanny to start a worker again
+POLL_SECONDS = 1
 TASKS_PER_THREAD = 4
 Results = Generator[Any, None, None]
 
@@ -26,6 +30,38 @@ def _on_worker(function: Callable[..., Any], *arguments: Any) -> Any:
             raise InputError(f"A worker cannot see {path.parent}. Mount the files at the same path on every machine.")
     with one_thread():
         return function(*arguments)
+
+
+def _map_on_threads(function: Callable[..., Any], arguments: Sequence[tuple[Any, ...]], jobs: int) -> Results:
+    pool = ThreadPoolExecutor(jobs)
+    pending = deque[Future[Any]]()
+    try:
+        for each in arguments:
+            pending.append(pool.submit(function, *each))
+            if len(pending) > TASKS_PER_THREAD * jobs:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)  # Python crashes if it ends while a thread is inside a decoder
+
+
+def _result_from_cluster(client: Any, future: Any) -> Any:
+    """Dask itself would wait for ever for a new worker."""
+    last_seen = time.monotonic()
+    while True:
+        try:
+            return future.result(timeout=POLL_SECONDS)
+        except TimeoutError:
+            if future.done():
+                return future.result()
+        if client.nthreads():
+            last_seen = time.monotonic()
+        elif time.monotonic() - last_seen > NO_WORKER_SECONDS:
+            raise InputError(
+                f"The cluster's last worker has gone. Start `dask worker {client.scheduler.address}` "
+                "and run this again; finished files are kept."
+            )
 
 
 @dataclass(frozen=True)
@@ -42,9 +78,12 @@ class Workers:
         if self.scheduler:
             yield from self._map_on_cluster(function, arguments)
             return
+        jobs = self.jobs or min(cpu_count(), MOST_DEFAULT_JOBS)
         with one_thread():
-            run = Parallel(self.jobs or min(cpu_count(), MOST_DEFAULT_JOBS), prefer="threads", return_as="generator")
-            yield from run(delayed(function)(*each) for each in arguments)
+            if jobs == 1:
+                yield from (function(*each) for each in arguments)
+            else:
+                yield from _map_on_threads(function, arguments, jobs)
 
     def _map_on_cluster(self, function: Callable[..., Any], arguments: Sequence[tuple[Any, ...]]) -> Results:
         distributed = import_extra("distributed", "dask")
@@ -67,9 +106,9 @@ class Workers:
                 for each in arguments:
                     pending.append(client.submit(_on_worker, shared, *each, pure=False))
                     if len(pending) > ahead:
-                        yield pending.popleft().result()
+                        yield _result_from_cluster(client, pending.popleft())
                 while pending:
-                    yield pending.popleft().result()
+                    yield _result_from_cluster(client, pending.popleft())
             except (distributed.KilledWorker, distributed.client.FutureCancelledError) as error:
                 raise InputError(
                     f"The cluster gave up ({error}). Mend it and run this again; finished files are kept."

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 import soundfile
 
+from gmil_core.exports.clips import class_folder
 from tests.sounds import write_sound
 
 
@@ -72,6 +73,7 @@ def test_detections_tell_none_found_from_no_usable_recording(gmil, annotate, sur
     write_sound(season / "north/20260502_050000.WAV", seed=62)
     (season / "north/20260503_050000.WAV").touch()
     write_sound(season / "POND_20260502_050000.wav", calls=[3], seed=63)
+    (season / "FLOODED_20260502_050000.wav").touch()
     write_sound(season / "undated.wav", seed=64)
     tagged = guano.GuanoFile(str(write_sound(season / "tagged.wav", seed=65)))
     tagged["GUANO|Version"] = "1.0"
@@ -79,7 +81,7 @@ def test_detections_tell_none_found_from_no_usable_recording(gmil, annotate, sur
     tagged["Timestamp"] = pd.Timestamp("2026-05-03 21:00").to_pydatetime()
     tagged.write(make_backup=False)
     said = gmil("predict", survey / "m.gmil", season, "--out", survey / "out.csv", "--detections", survey / "d.csv")
-    assert "want of a date: 'undated.wav'" in said
+    assert "want of a date: 'undated.wav'" in said and "usable file: the site 'FLOODED'" in said
     assert (survey / "d.csv").read_text().splitlines() == [
         "site,2026-05-01,2026-05-02,2026-05-03",
         "'=barn,NA,NA,0",
@@ -91,7 +93,8 @@ def test_detections_tell_none_found_from_no_usable_recording(gmil, annotate, sur
 def test_the_sheet_gives_site_and_date_and_an_ambiguous_date_is_refused(annotate, survey):
     labels = pd.read_csv(survey / "labels.csv")
     labels.assign(wood=labels.label, date="2026-05-01").to_csv(survey / "labels.csv", index=False)
-    annotate("--group", "wood", "--detections", survey / "d.csv")
+    annotate("--group", "wood", "--detections", survey / "d.csv", "--cutoff", 1, "--preset", "paper", "--penalty", 1e6)
+    assert not pd.read_csv(survey / "out.csv").label.any()  # a yes is a detection all the same
     assert (survey / "d.csv").read_text() == "site,2026-05-01\nno,0\nyes,1\n"
     (survey / "out.csv").write_text("good")
     labels.assign(date="01/05/2026").to_csv(survey / "labels.csv", index=False)
@@ -101,8 +104,8 @@ def test_the_sheet_gives_site_and_date_and_an_ambiguous_date_is_refused(annotate
 
 def test_clips_make_a_birdnet_training_set(annotate, survey):
     annotate("--clips", survey / "clips")
-    assert {path.name for path in (survey / "clips").glob("[!.]*")} == {"label", "background"}
-    for folder, has_call in (("label", True), ("background", False)):
+    assert {path.name for path in (survey / "clips").glob("[!.]*")} == {"label_label", "background"}
+    for folder, has_call in (("label_label", True), ("background", False)):
         clips = [soundfile.read(path) for path in (survey / "clips" / folder).iterdir()]
         assert len(clips) >= 8 and {(len(samples), rate) for samples, rate in clips} == {(144_000, 48_000)}
         for samples, _ in clips:
@@ -151,8 +154,25 @@ def test_exporting_again_replaces_only_this_species_own_files(annotate, survey):
     (survey / "to/clips/background/mine.wav").write_text("mine")
     wren = contents()
     assert "rec00.Robin.Table" in annotate("--target", "Robin", *folders)
-    assert wren.items() < contents().items() and list((survey / "to/clips/Robin").iterdir())
+    assert wren.items() < contents().items() and list((survey / "to/clips/Robin_Robin").iterdir())
     shutil.rmtree(survey / "files/site1")
     annotate("--target", "Robin", *folders)
     robin = [path.as_posix() for path in contents().keys() - wren.keys()]
     assert wren.items() < contents().items() and not any("site1" in name for name in robin)
+
+
+@pytest.mark.parametrize(
+    ("target", "folder"),
+    [
+        ("Cettia cetti_Cetti's Warbler", "Cettia cetti_Cetti's Warbler"),
+        ("Cetti's Warbler (Cettia cetti)", "Cettia cetti_Cetti's Warbler"),
+        ("Strix aluco (Tawny Owl)", "Strix aluco_Tawny Owl"),
+        ("Tawny owl (Strix aluco)", "Strix aluco_Tawny owl"),
+        ("tawny_owl", "tawny owl_tawny owl"),
+        ("Noise", "Noise_Noise"),
+        ("-owl, young/old", "owl young old_owl young old"),
+        ("..", "target_target"),
+    ],
+)
+def test_clips_are_in_a_folder_that_birdnet_takes_for_one_class(target, folder):
+    assert class_folder(target) == folder

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import median_low
 
+from gmil_core import limits
 from gmil_core.bags import Array
 from gmil_core.errors import UnusableFileError
 from gmil_core.media.audio.overlap import containing, covered_by, seconds_within
@@ -77,6 +78,17 @@ class Audio(Medium):
             f"Recordings here reach {max(tops):,.0f} Hz, but the band ends at {settings.band[1]:,.0f} Hz, and nothing "
             "above that is heard. For bats or insects, raise the band."
         )
+
+    def check_cut(self, path: Path, settings: CutSettings) -> None:
+        if "window_s" not in settings.segmenter.settings:
+            return
+        recording = Recording(path)
+        longest_s = (limits.SEGMENTS_PER_FILE + 1) * settings.window_s
+        if recording.duration_s > longest_s and len(recording.clip(longest_s, longest_s)):  # a header may overstate
+            raise UnusableFileError(
+                f"It would make {recording.duration_s / settings.window_s:,.0f} segments; "
+                f"the limit for one file is {limits.SEGMENTS_PER_FILE:,}. Use longer windows, or split the file."
+            )
 
     def cautions(self, path: Path) -> list[str]:
         return [warning] if (warning := trigger_warning(path)) else []
