@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta, timezone
+from functools import lru_cache
 
 from dateutil import parser
 
@@ -27,7 +28,9 @@ CLOCK = re.compile(
         (?:(?:[:.]|(?<=-\d\d)-|(?<=\d{4}))(?P<second>\d\d)(?:[.,]\d+)?)?
       | (?=\ ?[ap]\.?\ ?m) )
     (?:\ ?(?P<half>[ap])\.?\ ?m\b\.?)?
-    (?:\ ?(?P<zone>(?:Z|UTC|GMT)\b(?:[+-][\d:]+)?|\+[\d:]+|(?<=:\d\d:\d\d)-[\d:]+|(?<=\d{3})-\d\d:\d\d|-[01]\d[03]0\b))?
+    (?:\ ?(?P<zone>(?:Z|UTC|GMT)\b(?:[+-][\d:]+)?|\+[\d:]+
+      | (?(second)-\d\d(?::?\d\d)?(?![\d:])|(?!))  # without seconds, a dash starts the end of a range
+    ))?
     (?P<remark>\D.*)?""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -80,14 +83,21 @@ def day_comes_first(column: Iterable[str]) -> bool | None:
     return None if day_first == month_first else day_first
 
 
+def has_two_readings(text: str) -> bool:
+    """As 03/05/2026 has."""
+    if not (parts := DATE.fullmatch(" ".join(text.split()))) or not parts["numbers"]:
+        return False
+    numbers = {int(parts["one"]), int(parts["other"])}
+    return len(numbers) == 2 and numbers <= set(range(1, MONTHS + 1))
+
+
+@lru_cache(maxsize=2**16)  # pages read the same dates at every click
 def read_moment(text: str, day_first: bool | None = None) -> Moment | None:
     """None unless it starts with a whole date, which can be read in only one way or in the order given."""
     if not (parts := DATE.fullmatch(" ".join(text.split()))):
         return None
-    if parts["numbers"] and day_first is None:
-        day_first = day_comes_first([text])
-        if day_first is None and int(parts["one"]) != int(parts["other"]):
-            return None
+    if day_first is None and has_two_readings(text):
+        return None
     written = parts["worded"] or (parts["numbers"] or "{year}-{month}-{day}".format_map(parts)).replace(" ", "")
     try:
         day = parser.parse(written, dayfirst=bool(parts["worded"] or (parts["numbers"] and day_first)))

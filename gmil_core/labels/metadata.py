@@ -9,7 +9,20 @@ from datetime import tzinfo
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from gmil_core.errors import InputError, name_some
-from gmil_core.formats.cells import FILE_HEADERS, Sheet, find_column, is_unknown, read_sheet
+from gmil_core.formats.cells import (
+    FILE_HEADERS,
+    HEADER_SEARCH_ROWS,
+    WORKBOOK_START,
+    Sheet,
+    clean,
+    filled_rows,
+    find_column,
+    first_row_that,
+    is_unknown,
+    read_sheet,
+    to_number,
+    workbook_tabs,
+)
 from gmil_core.formats.dates import parse_offset
 from gmil_core.media.file_names import NameIndex
 
@@ -18,6 +31,7 @@ SITES = ("site", "site id", "site name", "station", "location", "location name",
 DATES = ("datetime", "timestamp", "recorded", "date", "start date")
 CLOCKS = ("time", "start time", "clock")
 OFFSETS = ("utc_offset", "utc offset (h)", "utc", "gmt offset", "timezone", "tz")
+ROWS_TO_JUDGE_BY = 200
 
 
 @dataclass
@@ -34,13 +48,13 @@ class Metadata:
 
     def add(self, content: bytes, title: str, names: Sequence[str]) -> None:
         """A later sheet goes before an earlier one."""
-        sheet = read_sheet(content, title, _is_header, "a 'file' or a 'site' column")
-        if not sheet.rows:
-            raise InputError(f"{title} has only a header. Add a row for each file or site.")
-        if (file := sheet.column(*FILES)) is None:
-            self._add_sites(sheet)
-        else:
-            self._add_files(sheet, file, names)
+        for sheet in _tabs(content, title) or [read_sheet(content, title, _is_header, "a 'file' or a 'site' column")]:
+            if not sheet.rows:
+                raise InputError(f"{sheet.title} has only a header. Add a row for each file or site.")
+            if (file := _file_column(sheet, names)) is None:
+                self._add_sites(sheet)
+            else:
+                self._add_files(sheet, file, names)
 
     def _add_files(self, sheet: Sheet, file: int, names: Sequence[str]) -> None:
         columns = {"site": SITES, "date": DATES, "time": CLOCKS, "UTC offset": OFFSETS}
@@ -79,6 +93,8 @@ class Metadata:
         offset = sheet.column(*OFFSETS)
         others = [column for column, header in enumerate(sheet.header) if header and column not in (site, offset)]
         named = [(cells[site], number, cells) for number, cells in sheet.rows if cells[site]]
+        if not named:
+            raise InputError(f"{sheet.title} names no site. Fill in its '{sheet.header[site]}' column.")
         for name, (number, cells) in _one_row_each(sheet, named, range(len(sheet.header))).items():
             self.covariates.setdefault(name, {}).update({sheet.header[column]: cells[column] for column in others})
             if offset is not None and not is_unknown(cells[offset]):
@@ -90,6 +106,35 @@ class Metadata:
 
 def _is_header(cells: Sequence[str]) -> bool:
     return sum(bool(cell.strip()) for cell in cells) >= 2 and find_column(cells, (*FILES, *SITES)) is not None
+
+
+def _tabs(content: bytes, title: str) -> list[Sheet]:
+    """Those of a workbook that are filled in under such a header."""
+    sheets = []
+    for name, rows in workbook_tabs(content, title).items() if content.startswith(WORKBOOK_START) else ():
+        if header := first_row_that(_is_header)(rows[:HEADER_SEARCH_ROWS]):
+            tab = f"{title}, tab '{name}'"
+            filled = [
+                (number, [*map(clean, cells)]) for number, cells in filled_rows(rows[header[0] :], header[1], tab)
+            ]
+            sheets.append(Sheet(tab, [*map(clean, header[1])], filled))
+    return [sheet for sheet in sheets if sheet.rows]
+
+
+def _file_column(sheet: Sheet, names: Sequence[str]) -> int | None:
+    """One with a usual header, or else one whose values mostly name the files."""
+    if (column := sheet.column(*FILES)) is not None:
+        return column
+    index = NameIndex(names)
+    rows = sheet.rows[:ROWS_TO_JUDGE_BY]
+    for column, header in enumerate(sheet.header):
+        # A site's name or a covariate such as 1, 2, 3 may happen to be a file's too.
+        values = {cells[column] for _, cells in rows if to_number(cells[column]) is None}
+        if find_column([header], SITES) is None:
+            found = [value for value in values if index.find(value, f"{sheet.title}, column '{header}'")]
+            if len(found) > len(rows) / 2:
+                return column
+    return None
 
 
 def _place(sheet: Sheet, number: int) -> str:

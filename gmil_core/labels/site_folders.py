@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from datetime import timedelta
+from itertools import takewhile
 
 from gmil_core.formats.dates import read_moment
 from gmil_core.media.recorder_names import DAY, stamp_in_name
@@ -74,5 +74,6 @@ def sites_from_folders(names: Sequence[str], targets: Collection[str] = ()) -> d
         parent: [part for depth, part in enumerate(parts) if _words(part) not in dropped["/".join(parts[:depth])]]
         for parent, parts in paths.items()
     }
-    shared = len(os.path.commonprefix([*paths.values()]))  # noqa: RUF071 (of lists of parts, not of text)
+    levels = zip(*paths.values(), strict=False)
+    shared = len(list(takewhile(lambda level: len(set(level)) == 1, levels)))
     return {name: parts[shared] for name in names if len(parts := paths[name.rpartition("/")[0]]) > shared}

@@ -16,7 +16,7 @@ def _origins(origins: Iterable[str]) -> str:
     counts = Counter(filter(None, origins))
     if len(counts) == 1:
         return next(iter(counts))
-    return " and ".join(f"{origin} ({count_of(count, 'file')})" for origin, count in counts.most_common())
+    return ", ".join(f"{origin} ({count_of(count, 'file')})" for origin, count in counts.most_common())
 
 
 def _lacking(count: int) -> str:
@@ -26,7 +26,7 @@ def _lacking(count: int) -> str:
 def _sites_in_words(visits: Visits, names: Sequence[str]) -> str:
     found = [visits.site_and_origin(name) for name in names]
     if not (sites := sorted({site for site, _ in found if site})):
-        return "Sites: none found. Put each site's files in a folder, or give a sheet with a 'site' column."
+        return "Sites: none found. They come from folders, recorders' file names or a sheet's 'site' column."
     origins = _origins(origin for _, origin in found)
     return (
         f"Sites: {len(sites):,} ({name_some(sites, 6)}), from {origins}.{_lacking(sum(not site for site, _ in found))}"
@@ -36,7 +36,7 @@ def _sites_in_words(visits: Visits, names: Sequence[str]) -> str:
 def _dates_in_words(visits: Visits, names: Sequence[str]) -> str:
     datings = [visits.dating(name) for name in names]
     if not (times := [each.moment.time for each in datings if each.moment]):
-        return "Dates: none found. Keep the recorders' file names, or give a sheet with a 'date' column."
+        return "Dates: none found. They come from the files' names or headers, or a sheet's 'date' column."
     first = min(time.date() for time in times)
     last = max(time.date() for time in times)
     span = f"{first.day} {first:%b %Y}" + (f" to {last.day} {last:%b %Y}" if last != first else "")

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from gmil_core.errors import InputError
 from gmil_core.formats.cells import is_unknown
-from gmil_core.formats.dates import Moment, day_comes_first, parse_clock, read_moment
+from gmil_core.formats.dates import Moment, day_comes_first, has_two_readings, parse_clock, read_moment
 from gmil_core.labels.labelling import Labelling
 from gmil_core.labels.metadata import Metadata
 from gmil_core.labels.site_folders import sites_from_folders
@@ -46,10 +46,6 @@ def _agree(one: datetime, other: datetime) -> bool:
     return one == other or (one.tzinfo is None and one == other.replace(tzinfo=None))
 
 
-def _has_two_readings(text: str) -> bool:
-    return not read_moment(text) and bool(read_moment(text, day_first=True))
-
-
 class Visits:
     """``group`` is a column of the source itself that holds the site. ``target`` names what is looked for."""
 
@@ -76,7 +72,7 @@ class Visits:
     @cached_property
     def _written(self) -> dict[str, tuple[str, bool | None]]:
         """What a sheet says of each file's time, and whether the day comes first in that sheet's column."""
-        columns = [set(sheet.says.times.values()) for sheet in self._said.sheets]
+        columns = [set(table.times.values()) for sheet in self._said.sheets for table in sheet.tables]
         written: dict[str, tuple[str, bool | None]] = {}
         for column in columns:
             written |= self._with_order(
@@ -91,7 +87,7 @@ class Visits:
         """Where the column leaves the order open, the recorders' own dates may settle it."""
         day_first = day_comes_first({*texts.values(), *column})
         if day_first is None:
-            own = {name: self._recorded(name).moment for name, text in texts.items() if _has_two_readings(text)}
+            own = {name: self._recorded(name).moment for name, text in texts.items() if has_two_readings(text)}
             fitting = [
                 order
                 for order in (True, False)
@@ -101,7 +97,7 @@ class Visits:
                     if moment
                 )
             ]
-            if len(fitting) == 1 and all(read_moment(text) or _has_two_readings(text) for text in texts.values()):
+            if len(fitting) == 1 and all(read_moment(text) or has_two_readings(text) for text in texts.values()):
                 day_first = fitting[0]
         return {name: (text, day_first) for name, text in texts.items() if not is_unknown(text)}
 
@@ -131,12 +127,13 @@ class Visits:
         usable = [
             each for moment, each in sorted(dated, key=lambda pair: not pair[0].has_clock) if not _never_set(moment)
         ]
-        if dated and not usable:
-            return Dating().warned(
-                f"It is dated {dated[0][0].time.date()}, so the recorder's clock was never set, and it has no date. "
+        dating = usable[0] if usable else Dating()
+        if dated and _never_set(dated[0][0]) and not (dating.moment and dating.moment.has_clock):
+            return dating.warned(
+                f"It is dated {dated[0][0].time.date()}, so the recorder's clock was never set, and that is not used. "
                 "Give its date and time in a sheet."
             )
-        return usable[0] if usable else Dating()
+        return dating
 
     def _with_sheet(self, name: str, recorded: Dating) -> Dating:
         text, day_first = self._written[name]
@@ -146,7 +143,7 @@ class Visits:
                 if own and not own.has_clock:
                     return replace(recorded, moment=Moment(datetime.combine(own.time, clock)))
                 return recorded
-            fault = "could be day first or month first" if _has_two_readings(text) else "is not a whole date"
+            fault = "could be day first or month first" if has_two_readings(text) else "is not a whole date"
             return recorded.warned(f"The sheet's '{text}' {fault}, so it is not used. {YEAR_FIRST}")
         dating = Dating(written, SHEET)
         if own and own.has_clock and not written.has_clock:
@@ -186,7 +183,7 @@ class Visits:
     def check_times(self) -> None:
         """Refuse dates that could be read in two ways."""
         for name, (text, day_first) in self._written.items():
-            if day_first is None and _has_two_readings(text):
+            if day_first is None and has_two_readings(text):
                 raise InputError(
                     f"The sheet dates '{name}' as '{text}', which cannot be read without guessing: its column "
                     f"does not show whether the day or the month comes first. {YEAR_FIRST}"

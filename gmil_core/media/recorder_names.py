@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from datetime import UTC, datetime
+from functools import lru_cache
 from pathlib import PurePosixPath
 
 from gmil_core.formats.dates import Moment, read_moment
@@ -30,6 +31,7 @@ EARLIEST_AUDIOMOTH = 2016
 CLOCK_ALONE = re.compile(r"(?:\w{16}_)?(\d{6})T?")  # an AudioMoth with a folder for each day
 
 
+@lru_cache(maxsize=2**16)
 def stamp_in_text(text: str) -> Stamp:
     """The site is what stands before the date."""
     for layout in LAYOUTS:

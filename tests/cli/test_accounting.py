@@ -68,3 +68,12 @@ def test_an_output_that_excel_holds_changes_no_output(survey, gmil, monkeypatch,
     said = gmil("annotate", survey / "files", "--labels", survey / "labels.csv", *outputs, *QUICK, status=2)
     assert "Excel" in said and ("Learned" in said) == (opened == "during the run")
     assert (survey / "out.csv").read_text() == (survey / "files.csv").read_text() == "good"
+
+
+def test_each_sheet_settles_its_own_order_of_day_and_month(survey, gmil):
+    labels = pd.read_csv(survey / "labels.csv")
+    labels[:2].assign(date=["13/05/2026", "02/06/2026"]).to_csv(survey / "a.csv", index=False)
+    labels[2:4].assign(date=["05/14/2026", "03/06/2026"]).to_csv(survey / "b.csv", index=False)
+    sheets = ["--labels", survey / "a.csv", "--labels", survey / "b.csv"]
+    said = gmil("annotate", survey / "files", *sheets, "--out", survey / "out.csv", "--segments", "syllables", *QUICK)
+    assert "Dates: 6 Mar 2026 to 2 Jun 2026, from a sheet." in said

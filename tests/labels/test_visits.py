@@ -1,5 +1,8 @@
 """Each file's site and time, from sheets, folders, names and headers."""
 
+from datetime import date, time
+
+import pandas as pd
 import pytest
 
 from gmil_core import InputError
@@ -65,6 +68,9 @@ def spelled(visits):
         ("20260503/053000.WAV", "", "2026-05-03T05:30:00", ""),
         ("2026/05/03/a.wav", "", "2026-05-03", ""),
         ("R_19700102_000500.wav", "", None, "never set"),
+        ("2026-05-03/R_19700101_000500.wav", "", "2026-05-03", "never set"),
+        ("a.wav", "2026-05-03 0530-0630", "2026-05-03T05:30:00", ""),
+        ("a.wav", "2026-05-03 05:30:00-06:30:00", "2026-05-03T05:30:00", ""),
         ("R_20000101_000500.wav", "", None, "never set"),
         ("R_19700101_000500.wav", "2026-05-03", "2026-05-03", ""),
     ],
@@ -93,7 +99,7 @@ def test_a_sites_offset_converts_times_that_have_one_and_labels_the_rest(tmp_pat
     moth = write_audiomoth(tmp_path / "20260503_233000.WAV", "23:30:00 03/05/2026 (UTC-1:30)", sound(0.1))
     source = Source("", {"moth.WAV": moth}, absent=("a.wav", "b.wav"))
     assert spelled(Visits(source)) == ["2026-05-03T23:30:00-01:30", None, None]
-    by_file = "File;Site;Date;Time|moth;north;;|a;north;2026-05-03;05:30|b;South;2026-01-03;05:30|lost;north;;"
+    by_file = "Card;Site;Date;Time|moth;north;;|a;north;2026-05-03;05:30|b;South;2026-01-03;05:30|lost;north;;"
     by_site = "site,UTC offset,habitat|North,+2,wood|south,Europe/Berlin,fen"
     visits = Visits(source, metadata=metadata_of(source.names, by_file, by_site))
     assert spelled(visits) == ["2026-05-04T03:00:00+02:00", "2026-05-03T05:30:00+02:00", "2026-01-03T05:30:00+01:00"]
@@ -101,7 +107,7 @@ def test_a_sites_offset_converts_times_that_have_one_and_labels_the_rest(tmp_pat
     assert visits.metadata.unmatched == ["lost"]
     assert visits_in_words(visits, source.names) == [
         "Sites: 2 ('South', 'north'), from a sheet.",
-        "Dates: 3 Jan 2026 to 4 May 2026, from a sheet (2 files) and the files' headers (1 file).",
+        "Dates: 3 Jan 2026 to 4 May 2026, from a sheet (2 files), the files' headers (1 file).",
     ]
 
 
@@ -111,6 +117,7 @@ def test_a_sites_offset_converts_times_that_have_one_and_labels_the_rest(tmp_pat
         ("file,site|a,north|a.wav,south", "rows 2 and 3"),
         ("site,utc_offset|north,soon", "row 2: 'soon'"),
         ("file,site|b,north", "No name in m.csv"),
+        ("site,habitat|,wood", "names no site"),
         ("file,weather|a,wet", "no column 'site'"),
         ("place,weather|a,wet", "'file' or a 'site'"),
     ],
@@ -118,3 +125,13 @@ def test_a_sites_offset_converts_times_that_have_one_and_labels_the_rest(tmp_pat
 def test_bad_metadata_names_its_cause(sheet, words):
     with pytest.raises(InputError, match=words):
         metadata_of(["a.wav"], sheet)
+
+
+def test_every_tab_of_a_workbook_is_read(tmp_path):
+    with pd.ExcelWriter(path := tmp_path / "m.xlsx") as book:
+        row = {"file": "a", "site": "north", "date": date(2026, 5, 3), "time": time(19, 30)}
+        pd.DataFrame([row]).to_excel(book, sheet_name="files", index=False)
+        pd.DataFrame({"site": ["north"], "utc_offset": [5.5]}).to_excel(book, sheet_name="sites", index=False)
+    metadata = Metadata()
+    metadata.add(path.read_bytes(), path.name, ["a.wav"])
+    assert spelled(Visits(Source("", absent=("a.wav",)), metadata=metadata)) == ["2026-05-03T19:30:00+05:30"]

@@ -128,3 +128,9 @@ def test_features_cached_from_a_short_reading_are_not_reused(tmp_path):
         store_segments(cache.folder / extractor.key / f"{digest[:32]}.npz", earlier)
         durations.append(describe_or_reason(cache, extractor, path, digest).extent[0])
     assert durations == pytest.approx([-1, 2], abs=0.15)
+
+
+def test_a_whole_mp3_whose_length_is_overestimated_is_not_called_cut_off(real_data):
+    recording = Recording(real_data / "field/Pipile-cumanensis-257420.mp3")
+    estimate = recording.frames
+    assert sum(map(len, recording.blocks())) < estimate - 10_000 and not recording.warnings

@@ -97,7 +97,6 @@ def test_a_cluster_that_loses_its_last_worker_says_so(monkeypatch, tmp_path):
     with LocalCluster(n_workers=1, threads_per_worker=1, processes=False, **local) as cluster:
         results = Workers(scheduler=cluster.scheduler_address).map(abs, [(-number,) for number in range(50)])
         assert next(results) == 0
-        cluster.scale(0)
-        cluster.sync(cluster._correct_state)
+        cluster.sync(cluster.workers[0].close)
         with pytest.raises(InputError, match="last worker"):
             list(results)

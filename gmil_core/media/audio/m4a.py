@@ -40,15 +40,16 @@ class M4aFile:
             self._stream = self._container.streams.audio[0]
         except (self._av.FFmpegError, IndexError) as error:
             raise UnusableFileError("It is an M4A file that is damaged or has no sound. Copy it again.") from error
-        self.samplerate = self._stream.rate
-        self.channels = self._stream.layout.nb_channels
+        self._layout = self._stream.codec_context.layout
+        self.samplerate = self._stream.codec_context.rate
+        self.channels = self._layout.nb_channels
         self.frames = round((self._stream.duration or 0) * self._stream.time_base * self.samplerate)
         self._position = 0
         self._held = np.zeros((0, self.channels), np.float32)
         self._blocks = self._decode(0)
 
     def _decode(self, first: int) -> Iterator[Array]:
-        planar = self._av.AudioResampler("fltp", self._stream.layout, self.samplerate)
+        planar = self._av.AudioResampler("fltp", self._layout, self.samplerate)
         with suppress(self._av.FFmpegError, ValueError):  # what decodes is used, and the shortfall is reported
             for frame in self._container.decode(self._stream):
                 skip = max(0, first - round(frame.time * self.samplerate)) if first else 0

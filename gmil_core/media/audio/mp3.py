@@ -44,6 +44,7 @@ class Mp3Length:
     head: bytes
     start: int
     other_s: float
+    was_counted: bool  # by its first frame; otherwise libsndfile's length is only an estimate
 
 
 @lru_cache(maxsize=1024)
@@ -113,7 +114,7 @@ def _measure(path: Path, version: str) -> Mp3Length | None:
             return None
         stream.seek(start)
         head, replaced = _head(stream.read(64), first, count, path.stat().st_size - start)
-    return Mp3Length(count * first.samples, head, start + replaced, other_s)
+    return Mp3Length(count * first.samples, head, start + replaced, other_s, was_counted=replaced > 0)
 
 
 def measure_mp3(path: Path) -> Mp3Length | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
@@ -47,6 +48,7 @@ class Recording:
             raise UnusableFileError("The file is empty (0 bytes).")
         self._chunk = find_data_chunk(path)
         self._mp3: Mp3Length | None = None
+        self._most_frames = math.inf
         self.mends: list[str] = []
         with self._open() as sound:
             self.rate = int(sound.samplerate)
@@ -76,6 +78,8 @@ class Recording:
     def _mend_mp3(self) -> None:
         if not (length := measure_mp3(self.path)):
             return
+        if not length.was_counted:
+            self._most_frames = length.samples
         if length.samples - self.frames > MP3_PADDING:
             self._mp3 = length
             self.mends.append("whole MP3")
@@ -144,7 +148,7 @@ class Recording:
             raise UnusableFileError("It has a header but no sound.")
         if not audible:
             raise UnusableFileError("Every sample is zero. Check the microphone.")
-        promised = self.frames
+        promised = min(self.frames, self._most_frames)
         self.frames = decoded
         if promised - decoded > LENGTH_SLACK_S * self.rate:
             self._note_cut_off()
