@@ -11,17 +11,10 @@ from gmil_core.formats.cells import read_bytes
 from gmil_core.labels.first_reading import check_columns, settled
 from gmil_core.labels.labelling import Labelling, derive
 from gmil_core.labels.ledger import Ledger
-from gmil_core.labels.sheet import (
-    UNNAMED_TARGET,
-    choose_target,
-    layouts_of,
-    names_a_species,
-    read_label_sheet,
-    spelled_in,
-    targets_in,
-)
+from gmil_core.labels.sheet import UNNAMED_TARGET, choose_target, layouts_of, names_a_species, spelled_in, targets_in
 from gmil_core.labels.sheet_account import account_of
 from gmil_core.labels.sheet_outcome import check_new_sheet
+from gmil_core.labels.sheet_tables import read_label_sheet
 from gmil_core.labels.statements import GivenSheet, SheetReading
 from gmil_core.media.source import Source
 

@@ -22,6 +22,7 @@ LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
 UNKNOWN_WORDS = {"", "?", "na", "n/a", "#n/a", "nan"}
 SEPARATORS = ",;\t|"
 HEADER_SEARCH_ROWS = 50
+NUMBER_SIGNS = str.maketrans(",\N{FULLWIDTH FULL STOP}\N{MINUS SIGN}", "..-")
 FILE_HEADERS = ("file", "filename", "filepath", "path", "recording", "image", "photo", "bag", "audiofile", "soundfile")
 # Spreadsheets run a cell that starts so. A leading apostrophe keeps it text; `unguard` takes it off.
 FORMULA = re.compile(r"'*[=+\-@\t\r]")
@@ -47,6 +48,11 @@ def is_unknown(text: str) -> bool:
     return text.strip().casefold() in UNKNOWN_WORDS
 
 
+def spelling_key(name: str) -> str:
+    """`Tawny owl`, `TAWNY  OWL.` and the same in full-width letters are one name."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")
+
+
 def header_key(cell: str) -> str:
     """`File Name`, `file_name` and `filename` are one header."""
     return re.sub(r"[\s_.\-]", "", clean(cell).casefold())
@@ -60,7 +66,7 @@ def find_column(header: Sequence[str], names: Iterable[str]) -> int | None:
 
 def to_number(cell: str) -> float | None:
     """A finite number with a decimal point or comma, else None."""
-    text = cell.strip().replace(",", ".").replace("\N{MINUS SIGN}", "-")
+    text = cell.strip().translate(NUMBER_SIGNS)
     return float(text) if re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,2})?", text) else None
 
 
@@ -106,6 +112,9 @@ def check_size(title: str, size: int, limit: int) -> None:
 
 def text_and_encoding(content: bytes, title: str) -> tuple[str, str]:
     refusal = f"{title} is not a text sheet or an .xlsx workbook. Save it as CSV (UTF-8) or .xlsx."
+    if 0 < content.count(b"\0") < len(content) / 20:  # too few for UTF-16
+        line = content.count(b"\n", 0, content.index(b"\0")) + 1
+        refusal += f" If it is text, remove the NUL character from line {line}."
     if (encoding := encoding_of(content)) is None:
         raise InputError(refusal)
     try:

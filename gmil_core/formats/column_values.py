@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gmil_core.bags import Array
-from gmil_core.formats.cells import UNKNOWN_WORDS, clean
+from gmil_core.formats.cells import NUMBER_SIGNS, UNKNOWN_WORDS, clean
 
 # Arrow's patterns are RE2's, where \d and \s are ASCII only.
 NUMBER = r"^[+-]?(\p{Nd}+\.?\p{Nd}*|\.\p{Nd}+)([eE][+-]?\p{Nd}{1,2})?$"
@@ -46,8 +46,9 @@ def as_floats(cells: pa.Array) -> Array:
 
 def to_numbers(cells: pa.Array) -> Array:
     """As `to_number` reads them, with NaN for None."""
-    plain = pc.replace_substring(pc.utf8_trim_whitespace(cells), ",", ".")
-    plain = pc.replace_substring(plain, "\N{MINUS SIGN}", "-")
+    plain = pc.utf8_trim_whitespace(cells)
+    for sign, usual in NUMBER_SIGNS.items():
+        plain = pc.replace_substring(plain, chr(sign), chr(usual))
     return as_floats(pc.if_else(pc.match_substring_regex(plain, NUMBER), plain, "nan"))
 
 

@@ -131,7 +131,7 @@ def _settle_left_out(result: Labelling, files: FileIndex) -> None:
     if not any(sheet.reading.unlisted == "no" for sheet in result.sheets) and not any(t.is_events for t in tables):
         return
     minded = {files.find(file) for table in tables for file in table.minded}
-    minded |= {name for (name, _), label in result.within.items() if label.present}
+    minded |= {name for (name, _), label in result.within.items() if label.high > 0}
     left_out = [name for name in files.contents if name not in minded and name not in result.claims]
     if says_no := [sheet for sheet in result.sheets if sheet.reading.unlisted == "no" and sheet.reading.target]:
         claim = Claim(says_no[0].given.id, f"being left out of {says_no[0].given.title}", NO)

@@ -20,6 +20,7 @@ POINT = ("x", "y")
 CLOCK = re.compile(r"\d+(:[0-5]\d){1,2}([.,]\d+)?")
 FIRST_HOUR = re.compile(r"0?0(:[0-5]\d){2}([.,]\d+)?|\d+:[0-5]\d[.,]\d+")
 NOWHERE = -1.0
+ROWS_AT_A_TIME = 200_000
 Place = tuple[float, ...]
 
 
@@ -31,7 +32,7 @@ def _seconds(text: str) -> float:
 
 
 def _numbers(sheet: ColumnSheet, column: int, rows: Array) -> Array:
-    cells = sheet.table.column(column).take(rows).combine_chunks()
+    cells = sheet.part(rows[0], rows[-1] + 1).cells(column).take(rows - rows[0])
     numbers = np.array(to_numbers(cells))
     blank = are_unknown(cells)
     if len(others := np.flatnonzero(np.isnan(numbers) & ~blank)):
@@ -49,7 +50,10 @@ def _pair(sheet: ColumnSheet, roles: Mapping[str, Sequence[int]], pair: Sequence
     columns = [column for role in pair for column in roles.get(role, [])]
     numbers = np.full((len(rows), 2), NOWHERE)
     for side, column in enumerate(columns):
-        numbers[:, side] = _numbers(sheet, column, rows)
+        for start in range(0, len(rows), ROWS_AT_A_TIME):
+            numbers[start : start + ROWS_AT_A_TIME, side] = _numbers(
+                sheet, column, rows[start : start + ROWS_AT_A_TIME]
+            )
     if len(half := np.flatnonzero((numbers[:, 0] < 0) != (numbers[:, 1] < 0))):
         names = " and ".join(sheet.header[column] for column in columns)
         if len(columns) == 1:
@@ -109,7 +113,10 @@ def overlap_any(files: Array, stretches: Array, others: Array) -> Array:
 
 def are_clips(files: Array, stretches: Array) -> bool:
     """Unlike events, clips have one length, and some follow one another with no gap."""
+    lengths = stretches[:, 1] - stretches[:, 0]
+    if np.isclose(lengths, np.median(lengths)).mean() <= 0.5:
+        return False
     order = np.lexsort((stretches[:, 0], files))
     starts, ends = stretches[order].T
     touch = (np.diff(files[order]) == 0) & np.isclose(starts[1:], ends[:-1])
-    return bool(touch.any() and np.isclose(ends - starts, np.median(ends - starts)).mean() > 0.5)
+    return bool(touch.any())

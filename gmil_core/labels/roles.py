@@ -13,7 +13,7 @@ from gmil_core.formats.column_values import clean_texts
 from gmil_core.labels.places import CLOCK, FIRST_HOUR, POINT, STRETCH
 from gmil_core.labels.sheet_tables import ROWS_AT_A_TIME, LabelTable
 from gmil_core.labels.species_names import species_in
-from gmil_core.labels.text import DATE, is_label, yes_or_no
+from gmil_core.labels.text import DATE, UNSURE_WORDS, is_label, yes_or_no
 from gmil_core.media.file_names import has_media_suffix
 
 LABEL_HEADERS = ("label", "labels", "file_label", "presence", "present")
@@ -30,7 +30,7 @@ SPECIES = (
 INDIVIDUALS = r"(.*count|n|num|number|abundance|quantity|(n|no|num|number)?(of)?(individuals|animals|birds|calls))\d*"
 COVER = r".*(cover(age)?($|[(%]|class|scale|code|score|p)|percent|%|pct$|braun|domin$|daubenmire).*|share"
 PRESENCE = r"(file)?labels?|presen(t|ce)(/?absen(t|ce))?|p/?a|occurrence(status)?|detected|value"
-VISITS = {
+VISITS = {  # readings saved without `by_content` know all but the last
     "site": ("site", "group", "station", "location", "plot", "siteid", "sitename", "location(name|id)|deploymentid"),
     "date": ("datetime", "timestamp", "recorded", "date", "(recording|survey)date|datum|fecha"),
     "time": ("time", "(recording|survey)time|uhrzeit|heure|hora"),
@@ -86,14 +86,17 @@ def name_files(texts: Sequence[str]) -> bool:
     return sum(map(has_media_suffix, texts)) * 2 >= len(texts) > 0
 
 
-def _name_species(texts: Sequence[str]) -> bool:
-    words = [
-        text for text in texts if not is_label(text) and to_number(text) is None and not DATE.fullmatch(text.lower())
+def _words_among(texts: Sequence[str]) -> list[str]:
+    """What is no label, number or date, if that is most of them."""
+    words = [text for text in texts if not (is_label(text) or DATE.fullmatch(text.lower())) and to_number(text) is None]
+    amounts = [
+        text for text in texts if is_label(text) and yes_or_no(text) != 0 and text.casefold() not in UNSURE_WORDS
     ]
-    amounts = [text for text in texts if is_label(text) and yes_or_no(text) != 0]
-    return len(words) > len(amounts) and any(
-        re.search(r"[^\W\d_]", name) for text in words for name in species_in(text)
-    )
+    return words if len(words) > len(amounts) else []
+
+
+def _name_species(texts: Sequence[str]) -> bool:
+    return any(re.search(r"[^\W\d_]", name) for text in _words_among(texts) for name in species_in(text))
 
 
 def _only_name_species(texts: Sequence[str]) -> bool:
@@ -148,7 +151,7 @@ def _find_places(layout: Layout, by_content: bool) -> None:
 
 
 def _find_species(layout: Layout) -> None:
-    named = layout.headed(*SPECIES, fits=_name_species) or layout.headed("labels?", fits=_only_name_species)
+    named = layout.headed(*SPECIES, fits=_words_among) or layout.headed("labels?", fits=_only_name_species)
     layout.offer("species", named)
     ignored = layout.headed(NO_LABELS) + layout.headed("|".join(LABEL_HEADERS))
     texts = layout.headed(".*", fits=lambda texts: _name_species(texts) and not name_files(texts))
@@ -166,7 +169,10 @@ def _find_labels(layout: Layout) -> None:
         reserved = [NO_LABELS, *map(header_key, FILE_HEADERS), *(name for names in VISITS.values() for name in names)]
         ignored = layout.headed("|".join(reserved))
         unread = [column for column in layout.free if column not in ignored]
-        layout.labels = [column for column in unread if any(map(is_label, layout.table.sample(column)))]
+        samples = {column: layout.table.sample(column) for column in unread}
+        layout.labels = [
+            at for at, texts in samples.items() if any(map(is_label, texts)) and not _only_name_species(texts)
+        ]
         if not (layout.labels or layout["species"] or layout.lists):
             layout.labels = unread
     layout.lists = [column for column in layout.lists if column not in layout.labels]
@@ -216,7 +222,7 @@ def find_layout(table: LabelTable, chosen: Mapping[str, str], *, by_content: boo
     _find_files(layout, by_content)
     _find_places(layout, by_content)
     for role, patterns in VISITS.items():
-        layout.offer(role, layout.headed(*patterns)[:1])
+        layout.offer(role, layout.headed(*(patterns if by_content else patterns[:-1]))[:1])
     _find_species(layout)
     _find_labels(layout)
     if not (layout.labels or "species" in layout.roles) and len(layout.lists) == 1:

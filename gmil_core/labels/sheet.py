@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from functools import lru_cache
 
 from gmil_core.errors import InputError, name_some
-from gmil_core.formats.cells import header_key
+from gmil_core.formats.cells import header_key, spelling_key
 from gmil_core.formats.column_values import clean_texts
-from gmil_core.labels.roles import LABEL_HEADERS, Layout, find_layout
+from gmil_core.labels.roles import LABEL_HEADERS, SPECIES, Layout, find_layout
 from gmil_core.labels.sheet_tables import LabelSheet, LabelTable
-from gmil_core.labels.sheet_tables import read_label_sheet as read_label_sheet
 from gmil_core.labels.species_names import species_in
 from gmil_core.labels.statements import SheetReading
 from gmil_core.labels.text import QuestionError
@@ -51,8 +51,9 @@ def listed_in(layout: Layout) -> list[str]:
 
 
 def is_bare_events(layout: Layout) -> bool:
-    """Stretches or points with nothing said of them: each is the target."""
-    return bool(layout["start"] or layout["x"]) and not (layout["species"] or layout.labels or layout.lists)
+    """Stretches with nothing else said of them: each is the target."""
+    has_more = layout.labels or layout.lists or any(layout[role] for role in ("species", "site", "date", "time"))
+    return bool(layout["start"]) and not has_more and not layout.table.tool
 
 
 def _targets_of(layout: Layout) -> list[str]:
@@ -70,7 +71,7 @@ def targets_in(sheet: LabelSheet, reading: SheetReading | None = None) -> list[s
     found: dict[str, str] = {}
     for layout in _with_files(sheet, reading):
         for name in _targets_of(layout):
-            found.setdefault(name.casefold() if names_a_species(name) else "", name)
+            found.setdefault(spelling_key(name) if names_a_species(name) else "", name)
     return list(found.values())
 
 
@@ -82,7 +83,8 @@ def names_a_species(target: str) -> bool:
 def label_column(layout: Layout, target: str) -> int | None:
     """The column that speaks of this target alone."""
     column = layout.table.sheet.column(target)
-    if column is not None and column not in layout["species"] + layout["file"]:
+    is_list = column in layout["species"] and any(re.fullmatch(pattern, header_key(target)) for pattern in SPECIES)
+    if column is not None and not is_list and column not in layout["file"]:
         is_listed = target.casefold() in map(str.casefold, listed_in(layout))
         return None if is_listed and column not in layout.labels else column
     plain = [column for column in layout.labels if not names_a_species(layout.table.sheet.header[column])]
@@ -94,13 +96,20 @@ def spelled_in(sheet: LabelSheet, target: str, reading: SheetReading | None = No
     for layout in _with_files(sheet, reading):
         if (column := label_column(layout, target)) is not None:
             return layout.table.sheet.header[column]
-        if spelled := [name for name in listed_in(layout) if name.casefold() == target.casefold()]:
+        if spelled := [name for name in listed_in(layout) if spelling_key(name) == spelling_key(target)]:
             return spelled[0]
     return target if any(map(is_bare_events, layouts_of(sheet, reading))) else None
 
 
+def require_rows(sheet: LabelSheet) -> None:
+    if not any(len(table.sheet) for table in sheet.tables):
+        why = " ".join(note for table in sheet.tables for note in table.sheet.notes)
+        raise InputError(f"{sheet.title} has no labels, only a header. Add a row for each file. {why}".strip())
+
+
 def choose_target(sheet: LabelSheet, target: str | None, reading: SheetReading | None = None) -> str:
     """None stands for the sheet's only one."""
+    require_rows(sheet)
     if target and (spelled := spelled_in(sheet, target, reading)):
         return spelled
     targets = targets_in(sheet, reading)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 
 from gmil_core.errors import count_of, name_some
@@ -29,9 +30,9 @@ def _columns(says: TableSays) -> str:
 
 
 def _tally(says: TableSays, target: str) -> str:
-    placed = [label for labels in says.within.values() for label in labels.values()]
-    distinct = {id(label): label for label in (*says.labels.values(), *placed)}.values()
-    kinds = " and ".join(words for kind, words in KIND_WORDS.items() if any(label.kind == kind for label in distinct))
+    placed = Counter((label.kind, label.high > 0) for labels in says.within.values() for label in labels.values())
+    found = {kind for kind, _ in placed} | {label.kind for label in says.labels.values()}
+    kinds = " and ".join(words for kind, words in KIND_WORDS.items() if kind in found)
     scale = f" on the {says.kind.title()} scale" if says.kind in SCALES else ""
     tallies = []
     if says.labels or not placed:
@@ -39,9 +40,9 @@ def _tally(says: TableSays, target: str) -> str:
         unknown = len(says.named - says.labels.keys() - says.within.keys())
         tallies.append(f"Files: {yes:,} yes, {len(says.labels) - yes:,} no, {unknown:,} unknown.")
     if placed:
-        yes = sum(label.high > 0 for label in placed)
+        yes = sum(count for (_, present), count in placed.items() if present)
         noun = "Stretches" if says.layout["start"] else "Points"
-        tallies.append(f"{noun}: {yes:,} yes, {len(placed) - yes:,} no, in {count_of(len(says.within), 'file')}.")
+        tallies.append(f"{noun}: {yes:,} yes, {placed.total() - yes:,} no, in {count_of(len(says.within), 'file')}.")
     return f"'{target}' is read as {kinds or 'unknown throughout'}{scale}. {' '.join(tallies)}"
 
 

@@ -66,6 +66,13 @@ def names_by_id(layouts: Iterable[Layout]) -> dict[str, str]:
     return names
 
 
+def _names_by_prefix(names: Iterable[str]) -> dict[str, str]:
+    found = defaultdict(list)
+    for name in names:
+        found[name.rpartition("/")[2].partition("_")[0]].append(name)
+    return {prefix: fits[0] for prefix, fits in found.items() if len(fits) == 1}
+
+
 def _one_row_to_a_file(
     found: Mapping[str, str], index: NameIndex, first_row: Mapping[str, str], ambiguous: dict[str, str]
 ) -> dict[str, str]:
@@ -117,6 +124,8 @@ def match_rows(
     layouts: Sequence[Layout], files: FileIndex, identified: Mapping[str, FileRef], aliases: Mapping[str, str]
 ) -> RowMatches:
     """Names that are not yet ``identified`` are looked for among the files."""
+    if any(layout.table.tool and layout.table.tool.names_by_prefix for layout in layouts):
+        aliases = {**_names_by_prefix(files.contents), **aliases}
     stems = stems_of(pa.array([*files.contents, *identified, *aliases], pa.string())).unique()
     numbers: dict[str, int] = {}
     first_row: dict[str, str] = {}

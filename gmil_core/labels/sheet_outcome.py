@@ -8,7 +8,7 @@ from gmil_core.errors import InputError, name_some
 from gmil_core.labels.identity import FileIndex
 from gmil_core.labels.ledger import Ledger
 from gmil_core.labels.roles import Layout
-from gmil_core.labels.sheet import choose_target, layouts_of
+from gmil_core.labels.sheet import choose_target, layouts_of, require_rows
 from gmil_core.labels.sheet_names import RowMatches
 from gmil_core.labels.sheet_rows import SheetSays, TableSays, read_rows
 from gmil_core.labels.sheet_tables import LabelSheet, read_label_sheet
@@ -43,8 +43,7 @@ class SheetOutcome:
 
 def _read_tables(sheet: LabelSheet, reading: SheetReading, matches: RowMatches) -> list[TableSays]:
     layouts = layouts_of(sheet, reading)
-    if not any(len(layout.table.sheet) for layout in layouts):
-        raise InputError(f"{sheet.title} has no labels, only a header. Add a row for each file.")
+    require_rows(sheet)
     if not any(layout["file"] for layout in layouts):
         raise QuestionError(
             f"It is not clear which column of {sheet.title} names the files: it has {name_some(sheet.header, 12)}. "

@@ -10,7 +10,7 @@ import numpy as np
 
 from gmil_core.bags import Array
 from gmil_core.errors import InputError
-from gmil_core.formats.cells import is_unknown
+from gmil_core.formats.cells import is_unknown, spelling_key
 from gmil_core.formats.column_values import are_unknown, clean_texts
 from gmil_core.formats.totals import note_on_totals
 from gmil_core.labels.places import NOWHERE, STRETCH, Place, are_clips, overlap_any, read_places
@@ -81,7 +81,8 @@ class _Rows:
 
 def _as_events(rows: _Rows) -> _Rows:
     """Whoever lists a file's events has been through the file, so they speak for the whole of it too."""
-    whole = rows.take(np.flatnonzero(rows.placed))
+    placed = np.flatnonzero(rows.placed)
+    whole = rows.take(placed[np.unique(rows.files[placed] * len(Weight) + rows.weights[placed], return_index=True)[1]])
     whole.places[:] = NOWHERE
     whole.codes[whole.weights >= Weight.STATED] = YES_CODE
     own = rows.take((rows.weights >= Weight.STATED) | ~rows.placed)
@@ -127,21 +128,22 @@ def _read_labels(says: TableSays, labels: RowLabels, files: Array, refs: Sequenc
     sheet = layout.table.sheet
     if len(nameless := np.flatnonzero((files == NO_NAME) & (labels.weights > Weight.SILENT))):
         raise InputError(f"{sheet.where(nameless[0])}, has a label but no file name. Fill it in or delete it.")
-    numbers = np.flatnonzero((files >= 0) & (labels.weights > Weight.SILENT))
+    numbers = np.flatnonzero((files >= 0) & (labels.weights > Weight.SILENT)).astype(np.int32)
     places = read_places(sheet, layout.roles, numbers, files[numbers], [file.name for file in refs])
     rows = _Rows(numbers, files[numbers], places, labels.codes[numbers], labels.weights[numbers])
     absent = labels.flagged(present=False)[numbers]
     says.minded = says.named
     if layout["start"] and rows.placed.any():
         says.minded = {refs[file] for file in np.unique(rows.files[~absent])}
-        timed = rows.take(rows.placed)
         says_no = (absent & (rows.weights > Weight.IMPLIED_NO) & (rows.placed | (not labels.is_listed))).any()
-        says.is_events = not says_no and not (labels.is_listed and are_clips(timed.files, timed.places))
+        says.is_events = not says_no and not (
+            labels.is_listed and are_clips(rows.files[rows.placed], places[rows.placed])
+        )
         # Under our own headers, a row speaks of its stretch alone.
         if says.is_events and labels.is_listed and layout.names(layout["start"]) != [STRETCH[0]]:
             rows = _as_events(rows)
             says.notes.append(f"{sheet.title} lists events. A file that has only other species' is read as no.")
-        else:  # two species may call at once
+        elif labels.is_listed:  # two species may call at once
             overlapping = overlap_any(rows.files, rows.places, rows.placed & ~absent)
             rows = rows.take(~(overlapping & rows.placed & (rows.weights == Weight.IMPLIED_NO)))
     _fill(says, _weightiest(rows, labels, says, refs), labels, refs)
@@ -163,6 +165,10 @@ def read_rows(layout: Layout, reading: SheetReading, files: Array, refs: Sequenc
         unmatched_rows=int(np.count_nonzero(files == NO_FILE)),
         notes=[*sheet.notes, *note_on_totals(sheet, files == TOTAL), *labels.notes],
     )
+    spellings = {spelling_key(site): site for site in says.sites.values()}
+    if odd := [site for site in says.sites.values() if spellings[spelling_key(site)] != site]:
+        other = spellings[spelling_key(odd[0])]
+        says.notes.append(f"'{odd[0]}' and '{other}' are read as two sites. If they are one, spell them the same.")
     if says.speaks and reading.by_content:
         for role, question in layout.questions.items():
             if role != "value" or labels.is_listed:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 from enum import IntEnum
 
-from gmil_core.formats.cells import is_unknown
+from gmil_core.formats.cells import is_unknown, spelling_key
 
 NO_SPECIES = {
     *("none", "nothing", "-", "no", "absent", "0", "negative"),
@@ -57,10 +57,10 @@ def species_in(cell: str) -> list[str]:
 
 
 def _mention(item: str, target: str) -> Mention:
-    name = _plain(item).casefold()
-    if item.casefold() == target:
+    name = spelling_key(_plain(item))
+    if spelling_key(item) == target:
         return Mention.NAMED
-    if item.casefold() in NO_SPECIES:
+    if spelling_key(item) in NO_SPECIES:
         return Mention.NOTHING_THERE
     if name in NO_SPECIES or _is_unidentified(name) or (DOUBT.search(item) and target in name):
         return Mention.DOUBTFUL
@@ -70,12 +70,12 @@ def _mention(item: str, target: str) -> Mention:
 def mention_of(target: str, cell: str) -> Mention:
     if is_unknown(cell) and "?" not in cell:
         return Mention.BLANK
-    return max((_mention(item, target.casefold()) for item in _items(cell)), default=Mention.BLANK)
+    return max((_mention(item, spelling_key(target)) for item in _items(cell)), default=Mention.BLANK)
 
 
 def lookalikes(target: str, names: Iterable[str]) -> list[str]:
     """Other names that may have been meant for the target."""
-    wanted = target.casefold()
-    others = {name.casefold(): name for name in names if name.casefold() != wanted}
+    wanted = spelling_key(target)
+    others = {spelling_key(name): name for name in names if spelling_key(name) != wanted}
     close = difflib.get_close_matches(wanted, others, cutoff=0.85)
     return [name for key, name in others.items() if key in close or re.search(rf"\b{re.escape(wanted)}\b", key)]

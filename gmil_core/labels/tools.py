@@ -26,6 +26,7 @@ class Tool:
     roles: Mapping[str, Sequence[str]] = field(default_factory=dict)
     has_own_columns: bool = False
     kind: str | None = None
+    names_by_prefix: bool = False  # `7019` stands for `7019_COR_20190904.ogg`
     rewrite: Callable[[ColumnSheet], ColumnSheet] = lambda sheet: sheet
 
 
@@ -106,6 +107,7 @@ TOOLS = (
         "BirdCLEF",
         ["audio_id", "seconds", "birds"],
         {"file": ["audio_id"], "species": ["birds"], "value": [], "start": ["seconds - 5"], "end": ["seconds"]},
+        names_by_prefix=True,
         rewrite=_birdclef_soundscapes,
     ),
     Tool(

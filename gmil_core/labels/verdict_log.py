@@ -44,6 +44,11 @@ def log_table(verdicts: Sequence[Verdict], files: FileIndex, medium: Medium, spe
 
 
 def _place(row: dict[str, str], medium: Medium, where: str) -> SegmentPlace:
+    for name in medium.place_columns:
+        if row[name] and to_number(row[name]) is None:
+            raise InputError(
+                f"{where}: {name} is '{row[name]}', which is not a plain number. Download the verdicts again."
+            )
     box = tuple(value for name in medium.place_columns if (value := to_number(row[name])) is not None)
     number = to_number(row["segment"])
     if len(box) < len(medium.place_columns) or (number is None and not box):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -15,6 +16,7 @@ from gmil_core.formats.cells import (
     read_sheet,
     to_number,
 )
+from gmil_core.formats.totals import TOTAL
 from gmil_core.labels.for_model import no_verdicts
 from gmil_core.labels.identity import FileIndex
 from gmil_core.labels.sheet import names_a_species
@@ -51,6 +53,13 @@ def _rows_for(sheet: Sheet, target: str) -> Sheet:
     return sheet
 
 
+def _without_totals(sheet: Sheet, files: FileIndex) -> Sheet:
+    column = sheet.require(*FILE_HEADERS)
+    totals = {text for text in {cells[column] for _, cells in sheet.rows} if re.fullmatch(TOTAL, text)}
+    totals = {text for text in totals if not NameIndex(files.contents).fits(text)}
+    return replace(sheet, rows=[row for row in sheet.rows if row[1][column] not in totals])
+
+
 def _check_place(sheet: Sheet, row: tuple[int, list[str]], segments: Segments, at: int) -> None:
     number, cells = row
     for name, value in zip(segments.medium.place_columns[:2], segments.boxes[at], strict=False):
@@ -83,8 +92,12 @@ def _numbered_verdicts(sheet: Sheet, segments: Segments, files: FileIndex) -> Se
         if (file := numbers.get(name)) is None:
             skipped += 1
             continue
-        segment = to_number(segment_text)
-        if segment is None or segment != int(segment) or not 0 <= segment < sizes[file]:
+        if not re.fullmatch(r"-?\d+([.,]0)?", segment_text):
+            raise InputError(
+                f"{where}: '{segment_text}' is not a segment's number. Write digits only, counting from 0."
+            )
+        segment = to_number(segment_text) or 0
+        if not 0 <= segment < sizes[file]:
             raise InputError(
                 f"{where}: '{name}' has {sizes[file]} segments, counted from 0, and none is '{segment_text}'. "
                 "Cut the files as they were cut when they were checked."
@@ -99,7 +112,7 @@ def _numbered_verdicts(sheet: Sheet, segments: Segments, files: FileIndex) -> Se
 
 def answers_from_sheet(sheet: Sheet, target: str, segments: Segments, files: FileIndex) -> SegmentAnswers:
     """``files`` includes the skipped ones, whose verdicts are set aside."""
-    sheet = _rows_for(sheet, target)
+    sheet = _without_totals(_rows_for(sheet, target), files)
     if sheet.column("verdict") is not None:
         return _numbered_verdicts(sheet, segments, files)
     verdicts = read_log(sheet, files, segments.medium)

@@ -8,15 +8,9 @@ from enum import Enum
 from gmil_core.errors import InputError
 from gmil_core.labels.first_reading import check_columns, settled
 from gmil_core.labels.ledger import Ledger
-from gmil_core.labels.sheet import (
-    choose_target,
-    layouts_of,
-    names_a_species,
-    read_label_sheet,
-    targets_in,
-    tells_of_visits,
-)
+from gmil_core.labels.sheet import choose_target, layouts_of, names_a_species, targets_in, tells_of_visits
 from gmil_core.labels.sheet_outcome import no_match, read_sheet_for
+from gmil_core.labels.sheet_tables import read_label_sheet
 from gmil_core.labels.statements import GivenSheet, Identified, SheetReading, Statement, now
 from gmil_core.labels.text import QuestionError
 from gmil_core.project import statements

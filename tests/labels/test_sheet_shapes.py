@@ -69,6 +69,9 @@ def spelled(labels):
         ('file,species|a,"[\'owl\', \'wren\']"|b,[]|c,"c(""owl"")"|d,[wren]', OWL, "ynyn"),
         ('filename,event_labels|a,"owl,wren"|b,wren|c,owl|d,wren', OWL, "ynyn"),
         ("file,label|a,owl|b,noise|c,owl|d,wren", OWL, "ynyn"),
+        ("file,heard|a,owl|b,0|c,OWL.|d,no", OWL, "ynyn"),
+        ("file,species|a,owl|b,unknown", OWL, "y???"),
+        (["file,species|a,owl", "file,species|b,none"], OWL, "yn??"),
         ("file,weather,heard|a,rain,owl|b,dry,wren", OWL, "yn??"),
         ("file,Owl,Wren|a,4,0|b,0,12", f"{OWL} --label-kind individuals", "yn??"),
         ("Survey 2026||owl,clip|1,a.wav|0,b.wav", "", "yn??"),
@@ -118,6 +121,9 @@ def test_a_path_may_be_split(read, sheet):
         ("file,species|D:/w/a,owl|D:/e/a,none", OWL, "row 2: 'D:/w/a', 'D:/e/a' are in different folders"),
         ("file,folder,label|a,west,1", "--column folder=place", "has no column 'place'"),
         ("file,label|a,2a|b,0|c,+", "", "row 2: '2a' .* Braun-Blanquet"),
+        ("file,owl|a,x|b,", OWL, "row 2: 'x' is not a label"),
+        ("file,species", OWL, "only a header"),
+        (b"file,label\na.wav,yes\nb.wav,no\0\n", "", "NUL character from line 3"),
         ("file,cover|a,3|b,0|c,5", "", "cover class"),
         ("file,species,cover|a,owl,3|b,owl,0", OWL, "cover class"),
         ("file,cover|a,0.3|b,0", "", "fraction or a percentage"),
@@ -244,6 +250,15 @@ def test_birdclef(read):
     )
     said = read(sheet, OWL)
     assert letters(said) == "yny?" and not said.times
+
+
+def test_birdclef_names_a_soundscape_by_the_start_of_its_name(read):
+    said = read("row_id,site,audio_id,seconds,birds|7_N_5,N,7,5,owl", files=["7_N_20260503.ogg", "70_N_20260503.ogg"])
+    assert list(said.within) == [("7_N_20260503.ogg", (0, 5))]
+
+
+def test_sites_that_differ_only_in_spelling_are_pointed_out(read):
+    assert "'NORTH' and 'north' are read as two sites" in read("file,label,site|a,1,NORTH|b,0,north").notes[0]
 
 
 def test_the_reading_is_told(read, capsys):

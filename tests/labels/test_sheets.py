@@ -18,8 +18,9 @@ from gmil_core.labels.first_reading import settled
 from gmil_core.labels.folder_names import labels_from_folders
 from gmil_core.labels.labelling import derive
 from gmil_core.labels.ledger import Ledger
-from gmil_core.labels.sheet import choose_target, read_label_sheet, targets_in
+from gmil_core.labels.sheet import choose_target, targets_in
 from gmil_core.labels.sheet_outcome import check_new_sheet
+from gmil_core.labels.sheet_tables import read_label_sheet
 from gmil_core.labels.statements import GivenSheet, SheetReading
 
 FILES = ["siteA/20260412_220000.WAV", "siteB/20260412_220000.WAV", "forêt/Mésange 1.flac", "007.wav", "7.wav"]

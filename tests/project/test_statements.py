@@ -22,7 +22,7 @@ from gmil_core.project.inventory import current_source, look
 from gmil_core.project.labels import confirm_same_files, current_labelling, set_typed_kind, type_labels
 from gmil_core.project.results import results_of
 from gmil_core.project.runs import load_run
-from gmil_core.project.sheets import add_species, change_reading, reading_of
+from gmil_core.project.sheets import add_species, change_column, change_reading, reading_of
 from gmil_core.project.species import Species
 from gmil_core.project.training import train
 from gmil_core.project.truths import load_truth, name_truth, upload_truth
@@ -201,3 +201,12 @@ def test_the_apps_verdicts_give_the_apps_result_on_the_command_line(gmil, survey
     gmil("annotate", folder / data, *inputs, "--out", tmp_path / "out.csv")
     assert (tmp_path / "out.csv").read_bytes() == csv_bytes(annotation.segment_table())
     assert np.count_nonzero(annotation.verdicts >= 0) > 3
+
+
+def test_labels_follow_a_file_that_was_named_by_a_chosen_column(survey):
+    species = make_project(survey, trained=False, sheet=None)
+    sheet = give(species, "one,two,label\nrec00,rec01,1\nrec01,rec00,0\n")
+    assert not labels_of(species)
+    change_column(species, sheet, "file", "two", WHO)
+    (survey / "files/site0/rec01.wav").rename(survey / "files/dawn.wav")
+    assert labels_of(species) == {"dawn.wav": "yes", "site0/rec00.wav": "no"}

@@ -94,5 +94,8 @@ class TableSource(Source):
     def summary(self, where: str) -> str:
         sizes = f"{count_of(len(self.names), 'bag')}, {count_of(len(self.table.bags.features), 'segment')}"
         unused = f" Not used as features: {name_some(self.other_columns, 8)}." if self.other_columns else ""
-        summary = f"{self.title}: {sizes}, {count_of(len(self.table.columns), 'feature')}.{unused}"
-        return " ".join([summary, *self.table.notes])
+        return f"{self.title}: {sizes}, {count_of(len(self.table.columns), 'feature')}.{unused}"
+
+    @property
+    def ignored_in_words(self) -> str:
+        return " ".join(self.table.notes)

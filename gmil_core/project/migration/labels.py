@@ -12,8 +12,9 @@ import pandas as pd
 from gmil_core.errors import InputError
 from gmil_core.formats.table_writing import csv_bytes
 from gmil_core.labels.labelling import derive
-from gmil_core.labels.sheet import UNNAMED_TARGET, choose_target, read_label_sheet
+from gmil_core.labels.sheet import UNNAMED_TARGET, choose_target
 from gmil_core.labels.sheet_outcome import read_sheet_for
+from gmil_core.labels.sheet_tables import read_label_sheet
 from gmil_core.labels.statements import FileRef, GivenSheet, SheetReading, TypedLabel, Verdict
 from gmil_core.labels.text import parse_label
 from gmil_core.media.segments import SegmentPlace
