@@ -130,6 +130,8 @@ def _settle_left_out(result: Labelling, files: FileIndex) -> None:
     tables = [table for sheet in result.sheets for table in sheet.tables if table.speaks]
     if not any(sheet.reading.unlisted == "no" for sheet in result.sheets) and not any(t.is_events for t in tables):
         return
+    if any(sheet.problem and sheet.reading.target for sheet in result.sheets):
+        return  # what it leaves out is not known
     minded = {files.find(file) for table in tables for file in table.minded}
     minded |= {name for (name, _), label in result.within.items() if label.high > 0}
     left_out = [name for name in files.contents if name not in minded and name not in result.claims]
@@ -144,7 +146,7 @@ def _settle_left_out(result: Labelling, files: FileIndex) -> None:
     if not unheard or any_typed or not all(table.is_events for table in tables):
         return  # the user labels files in other ways too
     asking = [sheet for sheet in result.sheets if sheet.reading.by_content and any(t.is_events for t in sheet.tables)]
-    if asking and not any(sheet.reading.unlisted or sheet.problem for sheet in asking):
+    if asking and not any(sheet.reading.unlisted for sheet in asking):
         question = QuestionError(
             f"{asking[0].given.title} lists events, and has none for {count_of(len(unheard), 'file')} "
             f"({name_some(unheard)}). Is that a no, or unknown because nobody checked? Say which with --unlisted."

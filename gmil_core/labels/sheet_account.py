@@ -19,7 +19,7 @@ def _columns(says: TableSays) -> str:
     layout = says.layout
     roles = {role: layout[role] for role in ROLES}
     roles["value"] = says.columns
-    if not says.is_listed:
+    if says.columns and not says.is_listed:
         roles["species"] = []
     used = {column for columns in roles.values() for column in columns}
     unused = [name for column, name in enumerate(layout.table.sheet.header) if name and column not in used]

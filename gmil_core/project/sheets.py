@@ -86,7 +86,8 @@ def give_sheet(species: Species, title: str, content: bytes, who: str) -> None:
     reading = replace(earlier, id=0, sheet=ledger.next_id, who=who, when=now())
     reading = settled(sheet, reading, look(project).index.contents, sorted(_own_names(species)))
     targets = targets_in(sheet, reading)
-    if not (targets or tells_of_visits(sheet, reading) or any(layout.lists for layout in layouts_of(sheet, reading))):
+    has_lists = any(layout.lists or layout["species"] for layout in layouts_of(sheet, reading))
+    if not (targets or has_lists or tells_of_visits(sheet, reading)):
         choose_target(sheet, None, reading)  # says what is missing
     if not again:
         reading = replace(reading, target=_unasked_target(species, targets, 0))

@@ -253,8 +253,11 @@ def test_birdclef(read):
 
 
 def test_birdclef_names_a_soundscape_by_the_start_of_its_name(read):
-    said = read("row_id,site,audio_id,seconds,birds|7_N_5,N,7,5,owl", files=["7_N_20260503.ogg", "70_N_20260503.ogg"])
-    assert list(said.within) == [("7_N_20260503.ogg", (0, 5))]
+    said = read(
+        "row_id,site,audio_id,seconds,birds|7_N_5,N,7,5,owl|7_N_10,N,7,10,nocall",
+        files=["7_N_20260503.ogg", "70_N_20260503.ogg"],
+    )
+    assert list(said.within) == [("7_N_20260503.ogg", (0, 5)), ("7_N_20260503.ogg", (5, 10))]
 
 
 def test_sites_that_differ_only_in_spelling_are_pointed_out(read):

@@ -126,10 +126,11 @@ def test_files_species_and_projects_are_renamed_and_deleted(survey):
 def test_a_question_is_shown_and_answered_with_the_columns_and_the_reading_is_told(survey):
     species = make_project(survey, trained=False, sheet=None)
     app = upload(show(DATA), "a.csv", "clip,bird,sky,sure\nrec00,owl,grey,1\nrec01,owl,blue,0\nrec02,wren,blue,1\n")
-    assert "could name the species" in texts(app.warning) and "--" not in texts(app.warning)
+    assert "Not used: 'bird', 'sky'" in texts(app.caption)
     app = labelled(app.selectbox, "Species").select("bird").run()
     app = labelled(app.selectbox, "Labels from").select("owl").run()
     assert "'sure' may say whether" in texts(app.warning) and not labels_of(species)
+    assert "with 'Columns' on the Data page." in texts(app.warning)
     app = labelled(app.selectbox, "Value").select("sure").run()
     app = labelled(app.selectbox, "Files left out").select("no").run()
     assert "value = 'sure'" in texts(app.caption) and "1 yes, 2 no, 0 unknown" in texts(app.caption)

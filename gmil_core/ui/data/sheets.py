@@ -26,6 +26,7 @@ from gmil_core.ui.who import reviewer
 from gmil_core.ui.widgets import action, confirmed, explain, md, show_complaint, uploader
 
 QUESTION = "column question"
+LAST_UPLOAD = "last sheet uploaded"
 SHEETS_OFFERED = 3
 
 
@@ -87,12 +88,11 @@ def _show_sheet(species: Species, outcome: SheetOutcome, inventory: Inventory) -
     elif problem:
         st.error(explain(problem), icon=":material/error:")
     elif not outcome.reading.target:
-        st.info(
-            f"{title} gives {md(species.name)} no labels, only any sites and dates. Choose a column to change that."
-        )
+        st.info(f"{title} gives {md(species.name)} no labels, only any sites and dates. Choose under 'Labels from'.")
     if not problem and isinstance(hint := no_match(outcome, files), QuestionError):
         st.warning(explain(hint), icon=":material/help:")
-    st.caption("  \n".join(map(md, account_of(outcome, files))))
+    heading = [f"Labels were read from {given.title} like this."] if outcome.reading.target and outcome.tables else []
+    st.caption("  \n".join(map(md, [*heading, *account_of(outcome, files)])))
     if unmatched := outcome.unmatched:
         with st.expander(f"{count_of(len(unmatched), 'name')} in the sheet matched no file", icon=":material/warning:"):
             st.dataframe(pd.DataFrame({"Name in the sheet": unmatched}), hide_index=True)
@@ -100,7 +100,10 @@ def _show_sheet(species: Species, outcome: SheetOutcome, inventory: Inventory) -
 
 def sheet_list(species: Species, said: Labelling, inventory: Inventory) -> None:
     def receive(upload: Any) -> None:
-        give_sheet(species, upload.name, upload.getvalue(), reviewer())
+        # A rerun that interrupts the page hands over the same upload again.
+        if st.session_state.get(LAST_UPLOAD) != upload.file_id:
+            give_sheet(species, upload.name, upload.getvalue(), reviewer())
+            st.session_state[LAST_UPLOAD] = upload.file_id
 
     def use(path: Path) -> None:
         give_sheet(species, path.name, read_bytes(path), reviewer())
