@@ -1,13 +1,13 @@
-import io
 
 import numpy as np
 import pandas as pd
 import pytest
 import soundfile
 
-from gmil_core.media.audio.listening import playable
+from gmil_core.media.audio.listening import PLAYBACK_RATE
 from gmil_core.media.audio.recording import Recording
 from gmil_core.media.audio.syllables import describe_syllables
+from gmil_core.media.audio.tiles import sound_chunk
 from gmil_core.media.cut_settings import CutSettings
 from tests.sounds import RATE, sound, write_sound
 
@@ -19,9 +19,9 @@ def test_sounds_at_the_same_time_get_their_own_boxes_and_play_apart(tmp_path):
     low, high = sorted(describe_syllables(path, SYLLABLES).boxes.tolist(), key=lambda box: box[2])
     assert high[:2] == pytest.approx([1.15, 1.35], abs=0.04) and high[2:] == pytest.approx([4000, 7000], abs=500)
     assert low[2:] == pytest.approx([1500, 1800], abs=200)
-    samples, rate = soundfile.read(io.BytesIO(playable(Recording(path), *low[:2], low[2:])))
+    samples = sound_chunk(Recording(path), low[:2], low[2:], 1.0)
     power = np.abs(np.fft.rfft(samples)) ** 2
-    assert power[np.fft.rfftfreq(len(samples), 1 / rate) > 2500].sum() < 1e-3 * power.sum()
+    assert power[np.fft.rfftfreq(len(samples), 1 / PLAYBACK_RATE) > 2500].sum() < 1e-3 * power.sum()
 
 
 @pytest.mark.parametrize("shift_s", [-0.33, -0.25, -0.2, -0.16, 0.0])

@@ -1,4 +1,3 @@
-import io
 
 import numpy as np
 import pytest
@@ -7,8 +6,9 @@ import soundfile
 from gmil_core import InputError, limits
 from gmil_core.errors import UnusableFileError
 from gmil_core.media.audio import patches, tones
-from gmil_core.media.audio.listening import natural_speed, playable, spectrogram
+from gmil_core.media.audio.listening import PLAYBACK_RATE, natural_speed, spectrogram
 from gmil_core.media.audio.recording import Recording
+from gmil_core.media.audio.tiles import sound_chunk
 from gmil_core.media.cache import FeatureCache
 from gmil_core.media.cut_settings import CutSettings
 from tests.sounds import RATE, sound, write_sound
@@ -114,8 +114,8 @@ def test_ultrasound_is_drawn_in_place_and_played_slowed(tmp_path):
     soundfile.write(tmp_path / "bat.wav", tone / 2, 384_000)
     recording = Recording(tmp_path / "bat.wav")
     band = (15_000, 120_000)
-    samples, rate = soundfile.read(io.BytesIO(playable(recording, 0.8, 0.9, band, natural_speed(band))))
-    assert len(samples) / rate == pytest.approx(1.0, abs=0.01)
+    samples = sound_chunk(recording, (0.8, 0.9), band, natural_speed(band))
+    assert len(samples) / PLAYBACK_RATE == pytest.approx(1.0, abs=0.01)
     assert np.abs(np.fft.rfft(samples)).argmax() == pytest.approx(4500, abs=10)
     pixels = spectrogram(recording, 0, 1, band).pixels
     dark_rows = np.flatnonzero(pixels[:, -100] < 100)

@@ -1,4 +1,4 @@
-"""Recordings as people see and hear them: spectrogram pictures and playable clips."""
+"""Recordings as people see and hear them: a spectrogram in one picture, and clips."""
 
 from __future__ import annotations
 
@@ -7,16 +7,14 @@ from dataclasses import dataclass
 
 import numpy as np
 import soundfile
-import soxr
 
 from gmil_core.bags import Array
-from gmil_core.media.audio.recording import Recording, band_limited
+from gmil_core.media.audio.recording import Recording
 from gmil_core.media.audio.spectra import power_frames
 
 PICTURE_COLUMNS = 1400
 PLAYBACK_RATE = 48_000
 AUDIBLE_HZ = 20_000
-FADE_S = 0.005
 
 
 @dataclass(frozen=True)
@@ -64,15 +62,3 @@ def wav_bytes(samples: Array, rate: int) -> bytes:
     buffer = io.BytesIO()
     soundfile.write(buffer, np.clip(samples, -1, 1), rate, format="WAV", subtype="PCM_16")
     return buffer.getvalue()
-
-
-def playable(
-    recording: Recording, start_s: float, end_s: float, band_hz: tuple[float, float], speed: float = 1.0
-) -> bytes:
-    """A WAV of just this time and band, loud enough to hear."""
-    samples = recording.clip(start_s, end_s)
-    samples = band_limited(np.pad(samples, (0, max(0, 16 - len(samples)))), recording.rate, band_hz)
-    samples = soxr.resample(samples, recording.rate * speed, PLAYBACK_RATE)
-    from_ends = np.minimum(np.arange(len(samples)), np.arange(len(samples))[::-1])
-    samples = samples * np.minimum(1, from_ends / (FADE_S * PLAYBACK_RATE))
-    return wav_bytes(0.7 * samples / max(np.abs(samples).max(initial=0), 1e-9), PLAYBACK_RATE)

@@ -18,7 +18,7 @@ from gmil_core.project.extractors import forget_extractors, kept_extractor
 from gmil_core.project.inventory import Inventory
 from gmil_core.project.project import Project
 from gmil_core.ui.access import typed_path
-from gmil_core.ui.media_views import VIEWS
+from gmil_core.ui.desks.preview import show_cut
 from gmil_core.ui.widgets import action, explained, in_address, show_complaint, stored
 
 AREA = "cut"
@@ -128,6 +128,6 @@ def cut_step(project: Project, inventory: Inventory) -> None:
     with preview:
         name = in_address(st.selectbox, "Preview on", "preview", list(paths))
         with explained():
-            VIEWS[medium].show_cut(paths[name], settings)
+            show_cut(project, name, paths[name], settings)
         if kept and kept[0].learned:
             _offer_to_relearn(project, kept[1], len({inventory.digests[name] or name for name in paths}))

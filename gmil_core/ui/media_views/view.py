@@ -67,13 +67,6 @@ class MediaView:
     def preview(self, name: str, path: Path, settings: CutSettings) -> Preview:
         raise NotImplementedError
 
-    def show_cut(self, path: Path, settings: CutSettings) -> None:
-        from gmil_core.ui.desks.preview import show_cut
-        from gmil_core.ui.opening import open_species
-
-        if species := open_species():
-            show_cut(species.project, path.name, path, settings)
-
     def opened_at(self, described: Json, box: Array | None) -> Json:
         """The description, changed so that the file opens with this box in view."""
         return described
