@@ -14,7 +14,7 @@ from itertools import islice
 from pathlib import Path
 
 from gmil_core import limits
-from gmil_core.errors import InputError, name_some
+from gmil_core.errors import InputError, name_some, sizes_in_words
 from gmil_core.formats.encodings import encoding_of
 
 WORKBOOK_START = b"PK\x03\x04"
@@ -107,7 +107,8 @@ def read_bytes(path: Path, limit: int = limits.SHEET_BYTES) -> bytes:
 
 def check_size(title: str, size: int, limit: int) -> None:
     if size > limit:
-        raise InputError(f"{title} is {size / 1e6:,.0f} MB; the limit is {limit / 1e6:,.0f} MB. Split it up.")
+        found, allowed = sizes_in_words(size, limit)
+        raise InputError(f"{title} is {found}; the limit is {allowed}. Split it up.")
 
 
 def text_and_encoding(content: bytes, title: str) -> tuple[str, str]:
