@@ -57,6 +57,8 @@ def account_for(
         export.check_visits(visits)
     if source.paths:
         say(f"Found {source.summary(f'in {source.title}')} {source.ignored_in_words}".strip())
+    elif source.ignored_in_words:
+        say(source.ignored_in_words)
     _say_metadata(visits)
     for line in visits_in_words(visits, source.names):
         say(line)

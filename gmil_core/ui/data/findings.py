@@ -42,7 +42,7 @@ def file_findings(project: Project, source: Source) -> None:
         st.warning(f"{summary}.", icon=":material/warning:")
         problems = report.table().query("status != 'ok'").sort_values("status", kind="stable")
         st.dataframe(problems.rename(columns=str.capitalize), hide_index=True)
-    if source.ignored:
+    if source.ignored_in_words:
         st.caption(md(source.ignored_in_words))
     if len(source.paths) > FILES_AT_ONCE:
         hint = f"Otherwise this page looks at up to {FILES_AT_ONCE:,}, evenly spread. Training reads them all."
