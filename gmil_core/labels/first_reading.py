@@ -95,7 +95,7 @@ def settled(sheet: LabelSheet, reading: SheetReading, files: Iterable[str], want
         holders = {
             layout.names([column])[0]
             for layout in layouts_of(sheet, reading)
-            for column in layout.lists
+            for column in layout.lists + layout.labels[:1]
             if len(layout["species"]) < 2
             and target.casefold() in map(str.casefold, species_listed(layout.table, column))
         }

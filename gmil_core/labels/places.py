@@ -10,6 +10,7 @@ import numpy as np
 
 from gmil_core.bags import Array
 from gmil_core.errors import InputError
+from gmil_core.formats.cells import header_key
 from gmil_core.formats.column_values import are_unknown, coded, to_numbers
 from gmil_core.formats.columns import ColumnSheet
 from gmil_core.labels.text import QuestionError
@@ -19,6 +20,7 @@ STRETCH = ("start_s", "end_s")
 POINT = ("x", "y")
 CLOCK = re.compile(r"\d+(:[0-5]\d){1,2}([.,]\d+)?")
 FIRST_HOUR = re.compile(r"0?0(:[0-5]\d){2}([.,]\d+)?|\d+:[0-5]\d[.,]\d+")
+MILLISECONDS = re.compile(r"ms[)\]]?$")
 NOWHERE = -1.0
 ROWS_AT_A_TIME = 200_000
 Place = tuple[float, ...]
@@ -43,7 +45,8 @@ def _numbers(sheet: ColumnSheet, column: int, rows: Array) -> Array:
             f"{sheet.where(rows[bad[0]])}: {sheet.header[column]} must be a number from 0 up, "
             f"not '{cells[int(bad[0])].as_py()}'."
         )
-    return np.where(blank, NOWHERE, numbers)
+    in_milliseconds = MILLISECONDS.search(header_key(sheet.header[column]))
+    return np.where(blank, NOWHERE, numbers / (1000 if in_milliseconds else 1))
 
 
 def _pair(sheet: ColumnSheet, roles: Mapping[str, Sequence[int]], pair: Sequence[str], rows: Array) -> Array:

@@ -27,7 +27,9 @@ SPECIES = (
     r"(scientific|latin)name",
     r"autoid\*?|top1match\*?",
 )
-INDIVIDUALS = r"(.*count|n|num|number|abundance|quantity|(n|no|num|number)?(of)?(individuals|animals|birds|calls))\d*"
+INDIVIDUALS = (
+    r"(.*count|n|num|number|abundance|quantity|(n|no|num|number)?(of)?(individuals|animals|birds|calls|detections))\d*"
+)
 COVER = r".*(cover(age)?($|[(%]|class|scale|code|score|p)|percent|%|pct$|braun|domin$|daubenmire).*|share"
 PRESENCE = r"(file)?labels?|presen(t|ce)(/?absen(t|ce))?|p/?a|occurrence(status)?|detected|value"
 VISITS = {  # readings saved without `by_content` know all but the last
@@ -36,12 +38,13 @@ VISITS = {  # readings saved without `by_content` know all but the last
     "time": ("time", "(recording|survey)time|uhrzeit|heure|hora"),
 }
 FOLDER = r"(sub)?(folder|directory|dir)(name|path)?|rel(ative)?path|(file)?path"
-SECONDS = r"(time)?([(\[]?(s|sec|secs|seconds)[)\]]?)?"
-START = rf"(time)?(start|begin|onset){SECONDS}"
-END = rf"(time)?(end|stop|offset){SECONDS}"
+SECONDS = r"(time)?([(\[]?(s|sec|secs|seconds|ms)[)\]]?)?"
+OF_WHAT = r"(t|time|clip|segment|window|event|call)?"
+START = rf"{OF_WHAT}(start|begin|onset|from|tmin){SECONDS}"
+END = rf"{OF_WHAT}(end|stop|finish|offset|to|tmax){SECONDS}"
 NO_LABELS = (
     r"|notes?|comments?|remarks?|observer|annotator|id|imageid|datasetid|lat|lon|latitude|longitude|unnamed:\d+"
-    rf"|rootfolder|deleteflag|imagequality|annotationstatus|points|confidence|channel|duration{SECONDS}|{START}|{END}|x|y"
+    rf"|rootfolder|deleteflag|imagequality|total|sum|annotationstatus|points|confidence|channel|duration{SECONDS}|{START}|{END}|x|y"
 )
 
 
@@ -50,6 +53,7 @@ class Layout:
     """``labels`` are the columns that each speak of one target. ``lists`` may name species, but have no role."""
 
     table: LabelTable
+    by_content: bool
     roles: dict[str, list[int]] = field(default_factory=dict)
     labels: list[int] = field(default_factory=list)
     lists: list[int] = field(default_factory=list)
@@ -109,25 +113,22 @@ def _are_seconds(texts: Sequence[str]) -> bool:
     return len(numbers) * 2 > len(texts) and not any(re.fullmatch(r"0\d{3}|0\d{5}|\d{8,}", text) for text in texts)
 
 
-def _find_files(layout: Layout, by_content: bool) -> None:
+def _find_files(layout: Layout) -> None:
     known = [header_key(name) for name in FILE_HEADERS]
-    if not by_content:
+    if not layout.by_content:
         layout.offer("file", layout.headed(*known)[:1])
     layout.offer("file", (layout.headed(*known, ".*", fits=name_files) or layout.headed(*known))[:1])
-    if (
-        by_content
-        and layout["file"]
-        and not any(re.search(r"[/\\]", t) for t in layout.table.sample(layout["file"][0]))
-    ):
+    names = [name for column in layout["file"] for name in layout.table.sample(column)]
+    if layout.by_content and names and not any(re.search(r"[/\\]", name) for name in names):
         layout.offer("folder", layout.headed(FOLDER, fits=lambda texts: texts and not name_files(texts))[:1])
 
 
-def _find_places(layout: Layout, by_content: bool) -> None:
+def _find_places(layout: Layout) -> None:
     for roles, headers in ((("start", "end"), STRETCH), (POINT, POINT)):
         if all(layout.roles.get(role) != [] for role in roles):
             for role, header in zip(roles, headers, strict=True):
                 layout.offer(role, layout.headed(header_key(header)))
-    if not by_content or [] in (layout.roles.get("start"), layout.roles.get("end")):
+    if not layout.by_content or [] in (layout.roles.get("start"), layout.roles.get("end")):
         return
 
     def are_times(texts: list[str]) -> bool:
@@ -135,9 +136,7 @@ def _find_places(layout: Layout, by_content: bool) -> None:
 
     start = layout["start"] or layout.headed(START, f"offset{SECONDS}", fits=are_times)[:1]
     end = layout["end"] or [at for at in layout.headed(END, fits=are_times) if at not in start][:1]
-    # Beside `start`, a duration is more often the file's own.
-    is_offset = bool(start) and header_key(layout.names(start)[0]).startswith(("offset", "onset"))
-    length = layout["duration"] or (layout.headed(f"duration{SECONDS}", fits=_are_seconds)[:1] if is_offset else [])
+    length = layout["duration"] or layout.headed(f"duration{SECONDS}", fits=_are_seconds)[:1]
     if not (start and (end or length)):
         return
     if layout["start"] or layout["end"] or _are_seconds(layout.table.sample(start[0])):
@@ -194,7 +193,9 @@ def _find_value(layout: Layout) -> None:
 
     def denies_some(column: int) -> bool:
         texts = {text for text in clean_texts(top.cells(column))[named] if is_label(text)}
-        return {yes_or_no(text) == 0 for text in texts} == {True, False}
+        denials = {text.casefold() for text in texts if yes_or_no(text) == 0}
+        # A flag that is 0 or false throughout was only never used.
+        return bool(denials) and (any(yes_or_no(text) != 0 for text in texts) or bool(denials & {"no", "absent"}))
 
     if doubtful := known or [column for column in layout.labels if denies_some(column)]:
         files = len(top.cells(layout["file"][0]).unique()) if layout["file"] else 0
@@ -210,7 +211,7 @@ def _find_value(layout: Layout) -> None:
 
 def find_layout(table: LabelTable, chosen: Mapping[str, str], *, by_content: bool) -> Layout:
     """``chosen`` has a header, or a blank for none, for some roles. One that this table lacks is found as usual."""
-    layout = Layout(table)
+    layout = Layout(table, by_content)
     for role, name in chosen.items():
         if not name:
             layout.roles[role] = []
@@ -219,8 +220,8 @@ def find_layout(table: LabelTable, chosen: Mapping[str, str], *, by_content: boo
     for role, names in table.tool.roles.items() if table.tool and by_content else ():
         columns = [column for name in names if (column := table.sheet.column(name)) in layout.free]
         layout.roles.setdefault(role, [column for column in columns if column is not None])
-    _find_files(layout, by_content)
-    _find_places(layout, by_content)
+    _find_files(layout)
+    _find_places(layout)
     for role, patterns in VISITS.items():
         layout.offer(role, layout.headed(*(patterns if by_content else patterns[:-1]))[:1])
     _find_species(layout)

@@ -44,3 +44,4 @@ SCALES: dict[str, dict[str, tuple[float, float]]] = {
 HIGHEST_CLASS = 10
 # What only a cover scale would write.
 SCALE_SIGNS = {code for classes in SCALES.values() for code in classes if not code.isdigit()} - {*ABSENT}
+COVER_RANGES = {f"{low:g}-{high:g}" for classes in SCALES.values() for low, high in classes.values() if high >= 25}

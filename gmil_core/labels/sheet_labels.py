@@ -13,10 +13,19 @@ from gmil_core.errors import name_some
 from gmil_core.formats.cells import header_key, to_number
 from gmil_core.formats.column_values import coded
 from gmil_core.labels.roles import COVER, INDIVIDUALS, Layout
-from gmil_core.labels.scales import HIGHEST_CLASS, SCALE_SIGNS, SCALES
+from gmil_core.labels.scales import COVER_RANGES, HIGHEST_CLASS, SCALE_SIGNS, SCALES
 from gmil_core.labels.sheet import is_bare_events, label_column, listed_in
 from gmil_core.labels.species_names import Mention, lookalikes, mention_of
-from gmil_core.labels.text import NO, YES, FileLabel, notes_on_column, parse_labels, stated_kind, yes_or_no
+from gmil_core.labels.text import (
+    NO,
+    YES,
+    FileLabel,
+    UnclearKindError,
+    notes_on_column,
+    parse_labels,
+    stated_kind,
+    yes_or_no,
+)
 
 
 class Weight(IntEnum):
@@ -63,6 +72,15 @@ def _kind_by_header(layout: Layout, column: int, texts: list[str], *, beside_spe
         numbers = [to_number(text) for text in filled if re.search(r"\d", text)]
         may_be_classes = all(number in range(HIGHEST_CLASS + 1) for number in numbers)
         return "share" if re.search("%|percent|pct", key) or not may_be_classes else None
+    if (
+        layout.by_content
+        and not re.fullmatch(INDIVIDUALS, key)
+        and (ranges := sorted(COVER_RANGES.intersection(texts)))
+    ):
+        raise UnclearKindError(
+            f"{layout.table.sheet.title}: '{ranges[0]}' could be a count of segments, or a share in percent. "
+            "Say which it is with --label-kind."
+        )
     return "individuals" if beside_species and re.fullmatch(INDIVIDUALS, key) else None
 
 

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gmil_core import limits
-from gmil_core.formats.cells import Row, check_size, clean, has_file_column, is_unknown, to_number
+from gmil_core.formats.cells import Row, check_size, clean, has_file_column, header_key, is_unknown, to_number
 from gmil_core.formats.column_values import clean_texts
 from gmil_core.formats.columns import ColumnSheet, read_tabs
 from gmil_core.labels.text import yes_or_no
@@ -77,6 +77,11 @@ def _header_by_place(top: Sequence[Row]) -> Row | None:
     return header if below and len(below[0]) >= 2 and not is_data else None
 
 
+def _is_later_header(cells: list[str], sheet: ColumnSheet) -> bool:
+    shared = {*map(header_key, _filled(cells))} & {*map(header_key, sheet.header)}
+    return (has_file_column(cells) or len(shared) >= 2) and not any(map(has_media_suffix, cells))
+
+
 def _stacked(sheet: ColumnSheet) -> Iterator[ColumnSheet]:
     """Split at each later header. One that repeats the first exactly has been left out already."""
     if not len(sheet):
@@ -89,7 +94,7 @@ def _stacked(sheet: ColumnSheet) -> Iterator[ColumnSheet]:
     # A species may be called as a column is, but a header is rare and names no file.
     rows = np.flatnonzero(repeats)[:TEXTS_SAMPLED]
     texts = {int(row): [clean(cells[int(row)].as_py()) for cells in sheet.table.columns] for row in rows}
-    headers = {row: cells for row, cells in texts.items() if _header_by_name([(row, cells)])}
+    headers = {row: cells for row, cells in texts.items() if _is_later_header(cells, sheet)}
     for start, stop in pairwise([-1, *headers, len(sheet)]):
         part = sheet.part(start + 1, stop)
         if start < 0:

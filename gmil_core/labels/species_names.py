@@ -13,11 +13,17 @@ NO_SPECIES = {
     *("none", "nothing", "-", "no", "absent", "0", "negative"),
     *("noise", "background", "nocall", "no call", "silence", "empty", "blank"),
 }
-UNIDENTIFIED = re.compile(r"(unknown|unidentified|unid|unclassified|indet)\b.*|unk|no ?id|no cv result|null")
+UNIDENTIFIED = re.compile(
+    r"(unknown|unidentified|unid|unclassified|indet)\b.*|unk|no ?id|no cv result|null"
+    r"|not sure|(bird|bat|animal) spp?\.?"
+)
 DOUBT = re.compile(
     r"\?|\b(maybe|perhaps|possibl[ey]|probabl[ey]|likely|uncertain|unsure|unconfirmed)\b|\b(poss|prob|cf)\b\.?",
     re.IGNORECASE,
 )
+AND = re.compile(r" (?:and|&|\+) ")
+# What may stand around a name without making it another: `owl/wren`, `owl (distant)`, `owl x2`.
+ASIDE = re.compile(r"/| or |\(.*\)|\bx ?\d+\b|\b\d+ ?x?\b")
 BRACKETED = re.compile(r"\[(.*)\]|\{(.*)\}|c?\((.*)\)", re.DOTALL)
 QUOTED = re.compile(r"""'([^']*)'|"([^"]*)\"""")
 
@@ -58,11 +64,14 @@ def species_in(cell: str) -> list[str]:
 
 def _mention(item: str, target: str) -> Mention:
     name = spelling_key(_plain(item))
-    if spelling_key(item) == target:
+    if target in (spelling_key(item), *AND.split(spelling_key(item))):
         return Mention.NAMED
     if spelling_key(item) in NO_SPECIES:
         return Mention.NOTHING_THERE
     if name in NO_SPECIES or _is_unidentified(name) or (DOUBT.search(item) and target in name):
+        return Mention.DOUBTFUL
+    is_its_genus = re.sub(r" spp?$", "", name) == target.partition(" ")[0] != name
+    if is_its_genus or target in map(str.strip, ASIDE.split(name)):
         return Mention.DOUBTFUL
     return Mention.ANOTHER
 
@@ -76,6 +85,6 @@ def mention_of(target: str, cell: str) -> Mention:
 def lookalikes(target: str, names: Iterable[str]) -> list[str]:
     """Other names that may have been meant for the target."""
     wanted = spelling_key(target)
-    others = {spelling_key(name): name for name in names if spelling_key(name) != wanted}
+    others = {spelling_key(name): name for name in names if _mention(name, wanted) != Mention.NAMED}
     close = difflib.get_close_matches(wanted, others, cutoff=0.85)
     return [name for key, name in others.items() if key in close or re.search(rf"\b{re.escape(wanted)}\b", key)]

@@ -70,6 +70,11 @@ def spelled(labels):
         ('filename,event_labels|a,"owl,wren"|b,wren|c,owl|d,wren', OWL, "ynyn"),
         ("file,label|a,owl|b,noise|c,owl|d,wren", OWL, "ynyn"),
         ("file,heard|a,owl|b,0|c,OWL.|d,no", OWL, "ynyn"),
+        ("file,species|a,owl and wren|b,owl/wren|c,owl (far)|c,wren|d,barn owl|a,owl", OWL, "y??n"),
+        ("file,species|a,Strix aluco|b,Strix sp.|c,Parus sp.|d,not sure", "--target Strix~aluco", "y?n?"),
+        ("file,labels|a,owl|b,|c,owl", OWL, "y?y?"),
+        ("One|Clip,Owl|a.wav,1|b.wav,0||Two|CLIP,owl|c.wav,1|d.wav,0", "", "ynyn"),
+        ("file,Owl,Total|a,1,2|b,0,1", "", "yn??"),
         ("file,species|a,owl|b,unknown", OWL, "y???"),
         (["file,species|a,owl", "file,species|b,none"], OWL, "yn??"),
         ("file,weather,heard|a,rain,owl|b,dry,wren", OWL, "yn??"),
@@ -121,6 +126,8 @@ def test_a_path_may_be_split(read, sheet):
         ("file,species|D:/w/a,owl|D:/e/a,none", OWL, "row 2: 'D:/w/a', 'D:/e/a' are in different folders"),
         ("file,folder,label|a,west,1", "--column folder=place", "has no column 'place'"),
         ("file,label|a,2a|b,0|c,+", "", "row 2: '2a' .* Braun-Blanquet"),
+        ("file,species,heard|a,owl,no|b,wren,no", OWL, "'heard' may say whether"),
+        ("file,moss|a,5-25|b,75-100", "", "'5-25' could be a count of segments, or a share"),
         ("file,owl|a,x|b,", OWL, "row 2: 'x' is not a label"),
         ("file,species", OWL, "only a header"),
         (b"file,label\na.wav,yes\nb.wav,no\0\n", "", "NUL character from line 3"),
@@ -187,6 +194,14 @@ RAVEN = "Selection\tBegin Time (s)\tEnd Time (s)\tBegin Path\tFile Offset (s)\tS
 )
 def test_rows_with_times_are_stretches(read, sheet, expected):
     assert spelled(read(sheet, f"{OWL} --unlisted unknown").within) == expected
+
+
+@pytest.mark.parametrize(
+    "sheet",
+    ["file,from,to,owl|a,5,10,0", "file,start,duration,owl|a,5,5,0", "file,clip_start_ms,End (ms),owl|a,5000,10000,0"],
+)
+def test_times_go_by_many_headers(read, sheet):
+    assert spelled(read(sheet).within) == {("a.wav", (5, 10)): "no"}
 
 
 def test_kaleidoscope(read):
