@@ -92,11 +92,11 @@ def _numbered_verdicts(sheet: Sheet, segments: Segments, files: FileIndex) -> Se
         if (file := numbers.get(name)) is None:
             skipped += 1
             continue
-        if not re.fullmatch(r"-?\d+([.,]0)?", segment_text):
+        segment = to_number(segment_text)
+        if segment is None or not segment.is_integer() or re.fullmatch(r"[1-9]\d{0,2}[.,]000", segment_text):
             raise InputError(
                 f"{where}: '{segment_text}' is not a segment's number. Write digits only, counting from 0."
             )
-        segment = to_number(segment_text) or 0
         if not 0 <= segment < sizes[file]:
             raise InputError(
                 f"{where}: '{name}' has {sizes[file]} segments, counted from 0, and none is '{segment_text}'. "
