@@ -72,7 +72,9 @@ def test_a_flac_whose_header_gives_no_length_is_counted_as_it_is_read(tmp_path, 
         describe(path)
 
 
-def test_the_quick_matches_are_the_patches_times_the_filters():
+@pytest.mark.parametrize("at_once", [5, 200])
+def test_the_quick_matches_are_the_patches_times_the_filters(monkeypatch, at_once):
+    monkeypatch.setattr(patches, "TIMES_AT_ONCE", at_once)
     rng = np.random.default_rng(0)
     contrast = rng.lognormal(0, 3, (61, 48)).astype(np.float32)
     filters = rng.normal(size=(96, 5)).astype(np.float32)

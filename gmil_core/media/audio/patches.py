@@ -23,6 +23,7 @@ AUDIBLE = 2.0
 # Patches with less contrast than this are not stretched to full contrast.
 FAINT = 1.0
 ROUNDS = 10
+TIMES_AT_ONCE = 200  # few enough to stay in the processor's cache
 
 
 def _level(contrast: Array) -> Array:
@@ -93,8 +94,13 @@ def _responses(contrast: Array, filters: Array) -> Array:
 
 def best_matches(contrast: Array, edges: Array, filters: Array, baseline: Array) -> Array:
     """The best match to each filter, shape (runs, ZONES, filters), for the runs of patch times between ``edges``."""
-    responses = _responses(contrast, filters)
-    best = np.stack([responses[:, first:stop].max(axis=1) for first, stop in pairwise(edges)])
-    bounds = np.linspace(0, len(responses), ZONES + 2)  # neighbouring zones overlap by half
+    runs = []
+    together = max(1, TIMES_AT_ONCE // int(edges[1] - edges[0]))
+    for start in range(0, len(edges) - 1, together):
+        own = edges[start : start + together + 1]
+        responses = _responses(contrast[own[0] * FRAME_STEP : (own[-1] - 1) * FRAME_STEP + PATCH_FRAMES], filters)
+        runs += [responses[:, first:stop].max(axis=1) for first, stop in pairwise(own - own[0])]
+    best = np.stack(runs)
+    bounds = np.linspace(0, best.shape[1], ZONES + 2)  # neighbouring zones overlap by half
     zones = [best[:, int(bounds[zone]) : int(np.ceil(bounds[zone + 2]))].max(axis=1) for zone in range(ZONES)]
     return np.maximum(np.stack(zones, axis=1) - baseline, 0)

@@ -19,6 +19,7 @@ BANDS = 48
 # Frames to a stretch. The background is estimated afresh for each: every 20 s in the default band.
 STRETCH_FRAMES = 2000
 MARGIN_FRAMES = 16
+SAMPLES_AT_ONCE = 2**17  # few enough to stay in the processor's cache
 BACKGROUND_QUANTILE = 0.3
 # Bands are evenly spaced below this share of the analysis rate, and logarithmically above. The mel
 # scale's own knee, 700 Hz, would spend half of them below the pitch of most birds.
@@ -95,4 +96,6 @@ class Analysis:
     def contrast(self, samples: Array, bank: Array, recorded_rate: int) -> Array:
         """Power over background, shape (frames, bands). Frame j is centred on sample j × hop + size / 2."""
         supplied = min(len(bank), math.ceil(self.size * recorded_rate / 2 / self.rate))
-        return over_background(power_frames(samples, self.size, self.hop)[:, :supplied] @ bank[:supplied])
+        frames = sliding_window_view(samples, self.size)[:: self.hop]
+        parts = np.array_split(frames, -(-frames.size // SAMPLES_AT_ONCE))
+        return over_background(np.concatenate([power_of(part)[:, :supplied] @ bank[:supplied] for part in parts]))
