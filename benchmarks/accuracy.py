@@ -29,7 +29,7 @@ def trained(task: Task, labels: Labels, preset: str = "default") -> tuple[Traine
     """The model, its F1 within the files, and which labels it doubts."""
     threshold = None if labels.ranged.any() else task.threshold
     training = train_model(task.bags, labels, TrainSettings(threshold=threshold, preset=preset))
-    posterior = training.model.infer(training.model.logits(task.bags.features), labels).posterior
+    posterior = training.model.infer(training.model.logits_in_context(task.bags), labels).posterior
     return training.model, task.f1(posterior >= 0.5), training.doubts > training.model.constants.doubted_above
 
 
@@ -65,7 +65,7 @@ def robustness(task: Task) -> dict[str, float]:
 def coverage(model: TrainedModel, new: Task) -> float:
     """How often a held-out file's interval holds its true count, among files that have the target."""
     counts = sum_within(new.truth, new.bags.offsets)
-    logits = new.bags.split(model.logits(new.bags.features))
+    logits = new.bags.split(model.logits_in_context(new.bags))
     unlabelled = Labels.from_presence(new.bags.offsets, np.full(len(counts), -1))
     ends = {bag: model.count_interval(logits[bag], unlabelled.take(np.array([bag]))) for bag in np.flatnonzero(counts)}
     return float(np.mean([low <= counts[bag] <= high for bag, (low, high) in ends.items()]))
@@ -79,13 +79,13 @@ def measure(task: Task, suite: str, peers: bool) -> dict[str, float]:
     model = trained(known, known.presence())[0] if suite == "tables" else model
     figures = {"F1 default": f1, "F1 copying the label": within.f1(np.repeat(within.yes, within.bags.sizes))}
     figures |= {
-        "new AP default": average_precision(new, model.logits(features)),
-        "new F1 default": new.f1(model.logits(features) >= 0),
+        "new AP default": average_precision(new, model.logits_in_context(new.bags)),
+        "new F1 default": new.f1(model.logits_in_context(new.bags) >= 0),
     }
     if task.threshold in (None, 1):
         model, figures["F1 default, counts or shares"], _ = trained(within, within.ranges())
         if suite != "tables":
-            figures["new AP default, shares"] = average_precision(new, model.logits(features))
+            figures["new AP default, shares"] = average_precision(new, model.logits_in_context(new.bags))
             figures["new intervals that cover, shares"] = coverage(model, new)
     if peers:
         published, figures["F1 published"], _ = trained(within, within.presence(), "paper")

@@ -69,7 +69,7 @@ def _f1(own: tasks.Task, held: tasks.Task, presence: Array, verdicts: Array) -> 
         model = train_model(own.bags, Labels(own.bags.offsets, presence, no_range, no_range, verdicts), TrainSettings())
     except InputError:  # all of one kind, so nothing is marked
         return 0.0
-    return held.f1(model.model.logits(held.bags.features) >= 0)
+    return held.f1(model.model.logits_in_context(held.bags) >= 0)
 
 
 def simulated_user(survey: Survey, task: tasks.Task, calls: pd.DataFrame) -> dict[str, float]:

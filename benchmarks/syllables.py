@@ -42,7 +42,9 @@ def accuracy(data: Path, survey: Survey) -> None:
         unseen = np.repeat(task.held, windows.sizes)
         labels = Labels.from_presence(survey.bags.offsets, np.where(task.held, UNKNOWN, task.yes))
         model = train_model(survey.bags, labels, TrainSettings()).model
-        scores = on_windows(model.infer(model.logits(survey.bags.features), labels).posterior, survey.segments, windows)
+        scores = on_windows(
+            model.infer(model.logits_in_context(survey.bags), labels).posterior, survey.segments, windows
+        )
         results[task.name] = {"F1": known.f1(scores[~unseen] >= 0.5), "new AP": average_precision(new, scores[unseen])}
     print_table(results)
 

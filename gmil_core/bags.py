@@ -42,11 +42,31 @@ def rows_of(offsets: Array, chosen: Array) -> Array:
 
 
 @dataclass(frozen=True)
+class Layout:
+    """Where instances lie within their bags, in instance widths: one column for time, or two for a picture.
+
+    ``off_centre`` is 0 in the middle of a picture and 1 at its edge.
+    """
+
+    positions: Array
+    off_centre: Array | None = None
+
+    @property
+    def is_sequence(self) -> bool:
+        return self.positions.shape[1] == 1
+
+    def take(self, rows: Array) -> Layout:
+        return Layout(self.positions[rows], None if self.off_centre is None else self.off_centre[rows])
+
+
+@dataclass(frozen=True)
 class Bags:
-    """Bag ``b`` holds the rows ``features[offsets[b]:offsets[b + 1]]``."""
+    """Bag ``b`` holds the rows ``features[offsets[b]:offsets[b + 1]]``. ``prior`` is another model's score for each."""
 
     features: Array
     offsets: Array
+    layout: Layout | None = None
+    prior: Array | None = None
 
     @classmethod
     def from_arrays(cls, arrays: Sequence[ArrayLike]) -> Bags:
@@ -79,7 +99,11 @@ class Bags:
     def take(self, chosen: Array) -> Bags:
         if np.array_equal(chosen, np.arange(len(self))):
             return self
-        return Bags(self.features[rows_of(self.offsets, chosen)], offsets_of(self.sizes[chosen]))
+        return self.take_rows(rows_of(self.offsets, chosen), offsets_of(self.sizes[chosen]))
+
+    def take_rows(self, rows: Array, offsets: Array) -> Bags:
+        prior = None if self.prior is None else self.prior[rows]
+        return Bags(self.features[rows], offsets, self.layout and self.layout.take(rows), prior)
 
 
 @dataclass(frozen=True)
@@ -179,10 +203,6 @@ class Labels:
     def with_found_as_yes(self) -> Labels:
         """Under a threshold of 1, a bag in which the thing was found is a yes."""
         return replace(self, presence=np.where(self.holding & ~self.labelled, 1, self.presence))
-
-    def of_files_alone(self) -> Labels:
-        """Without anything that was said of a place within a bag."""
-        return Labels(self.offsets, self.presence, self.low, self.high, np.full_like(self.verdicts, UNKNOWN))
 
     @cached_property
     def parts(self) -> Parts | None:

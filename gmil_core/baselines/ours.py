@@ -51,5 +51,5 @@ def orlr(task: Task) -> Scores:
 def default(task: Task) -> Scores:
     split = task.split
     model = train_model(split.train, split.labels, task.settings, task.progress).model
-    logits = model.logits(split.test.features)
+    logits = model.logits_in_context(split.test)
     return Scores(expit(logits), model.presence_probability(logits, split.test.offsets), model.fit.labeler)

@@ -43,7 +43,7 @@ class Study:
                 "The threshold experiment needs true segment labels. Give timed annotations, masks or a class column."
             )
         sizes = sum_within(known, self.bags.offsets).astype(int)
-        bags = Bags(self.bags.features[known], offsets_of(sizes))
+        bags = self.bags.take_rows(known, offsets_of(sizes))
         kept = np.flatnonzero((sizes > 0) | (self.bags.sizes == 0))
         counts = sum_within(self.truth == 1, self.bags.offsets)
         return replace(self, bags=bags, truth=self.truth[known], labels=None).take(kept), counts[kept]

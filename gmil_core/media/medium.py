@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
-from gmil_core.bags import Array
+from gmil_core.bags import Array, Layout
 from gmil_core.formats.dates import Moment
 
 if TYPE_CHECKING:
@@ -58,6 +58,10 @@ class Medium(ABC):
     @abstractmethod
     def overlap_with(self, one: Segments, place: Sequence[float]) -> Array:
         """How much of a place that a person selected lies in each segment of one file, in any unit."""
+
+    def layout(self, segments: Segments) -> Layout | None:
+        """Which segments lie beside which, given that they tile their files."""
+        return None
 
     def with_defaults(self, settings: CutSettings, paths: Sequence[Path]) -> CutSettings:
         """Settle from these files what the settings leave open."""

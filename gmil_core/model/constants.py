@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Constants:
-    """A default may change freely. A new field also needs a line in ``storage.ADDED_SINCE_FORMAT_1``."""
+    """A default may change freely. A model saved without a field gets its default, which must leave it unchanged."""
 
     # Applying a model
 
@@ -24,6 +24,10 @@ class Constants:
     interval_levels: tuple[float, float] = (0.025, 0.975)
     # A label is doubted when it is more likely wrong than right.
     doubted_above: float = 0.5
+
+    # In a picture, instances this many widths apart are neighbours, linked by exp(−gamma ‖x − x′‖²).
+    neighbour_reach: float = 1.5
+    neighbour_gamma: float = 2.0
 
     # The feature map
 
@@ -97,21 +101,51 @@ class Constants:
     calibration_slopes: tuple[float, float] = (0.01, 10.0)
     calibration_intercepts: tuple[float, float] = (-30.0, 30.0)
 
+    # Neighbours
+
+    # In time, support reaches this far for each instance that the target lasts beyond a brief run.
+    reach_per_duration: float = 0.25
+    longest_reach: float = 8.0
+    brief_run: float = 2.5
+    found_smoothing: float = 0.3
+    picture_smoothing: float = 0.3
+    # Tried for how far from a known positive the target stays commoner.
+    nearness_reaches: tuple[float, ...] = (2.0, 5.0, 12.0, 30.0)
+
+    # Clues, each weighed beside the fitted logits' 1
+
+    clue_penalty: float = 0.05
+    # Recurrence helps only where the target is less than this share of the holding bags.
+    sparse_share: float = 0.15
+    recurrence_weight: float = 2.5
+    recurrence_instances: int = 4_000
+    recurrence_references: int = 12_000
+    found_weight: float = 2.0
+    found_rivals: float = 2.0
+    fewest_found: int = 5
+    subject_weight: float = 5.0
+    subject_middle: float = 0.4
+    subject_edge: float = 0.78
+    subject_penalty: float = 1e-3
+    subject_most_alike: float = 0.45
+    subject_auc_margin: float = 0.1
+
     # How much to mark, in logits
 
     largest_boost: float = 12.0
     largest_range_boost: float = 2.5
-    # The estimate from how rare yes-bags are starts here.
-    base_boost: float = 0.75
-    # The estimates are rough, and marking too little costs more F1 than marking as much too many.
-    extra_boost_for_recall: float = 0.75
-    # Positive instances are taken to score above this share of the negative ones, and never to fill the yes-bags.
-    negatives_outscored: float = 0.7
+    # Some of the target always lies below the gap in the logits.
+    gap_allowance: float = 1.08
     largest_positive_share: float = 0.95
     # How far the boost is expected to be off before verdicts are seen.
     boost_uncertainty: float = 1.0
     # Keeps one confidently missed call from deciding the boost.
     verdict_slip: float = 0.03
+
+    # New bags
+
+    fewest_for_intervals: int = 20
+    usual_size_quantile: float = 0.9
 
 
 DEFAULT_CONSTANTS = Constants()

@@ -88,10 +88,15 @@ class FeatureMap:
         )
         return replace(self, landmarks=self.rows(features[chosen], constants).astype(np.float32))
 
-    def rows(self, features: Array, constants: Constants) -> Array:
+    def points(self, features: Array) -> Array:
+        """Before the kernel."""
         points = self.scaling.apply(features if self.quantiles is None else _ranks(features, self.quantiles))
         if self.spherical:
             points /= np.linalg.norm(points, axis=1, keepdims=True) + 1e-12
+        return points
+
+    def rows(self, features: Array, constants: Constants) -> Array:
+        points = self.points(features)
         return points if self.landmarks is None else _kernel(points, self.landmarks.astype(float), constants)
 
     def basis(self, constants: Constants) -> Array:

@@ -1,8 +1,8 @@
-"""The remedy for marking too little.
+"""How much to mark.
 
-"At least t" is satisfied by a bag's t clearest instances, so the likelihood has no reason to mark
-the rest. It ranks them well all the same. What is missing is where to draw the line, and that is
-one number: a boost to the logits of the bags said to hold the thing.
+"At least t" is satisfied by a bag's t clearest instances, so the likelihood has no reason to mark the rest.
+The share of the yes-bags that is the target is estimated from how they differ from the no-bags, and a boost to
+their logits marks that much.
 """
 
 from __future__ import annotations
@@ -12,18 +12,18 @@ from dataclasses import replace
 
 import numpy as np
 from scipy.optimize import brentq, minimize_scalar
-from scipy.special import expit
 
 from gmil_core.bags import Array, Labels
 from gmil_core.model.constants import Constants
 from gmil_core.model.likelihood import range_middles
+from gmil_core.model.neighbours import steps_from_found
 from gmil_core.model.trained import Boost, TrainedModel
 
 
-def _shift_where(rising: Callable[[float], float], largest: float) -> float:
-    if rising(0.0) >= 0:
-        return 0.0
-    return largest if rising(largest) <= 0 else float(brentq(rising, 0.0, largest, xtol=1e-3))
+def shift_where(rising: Callable[[float], float], largest: float) -> float:
+    if rising(-largest) >= 0:
+        return -largest
+    return largest if rising(largest) <= 0 else float(brentq(rising, -largest, largest, xtol=1e-2))
 
 
 def natural_gap(values: Array) -> float:
@@ -37,52 +37,60 @@ def natural_gap(values: Array) -> float:
     return float(levels[below : below + 2].mean())
 
 
-def _share_unlike(yes: Array, no: Array, constants: Constants) -> float:
-    """The share of ``yes`` scores that the distribution of ``no`` scores does not account for."""
-    level = constants.negatives_outscored
-    return float(np.clip(1 - np.mean(yes <= np.quantile(no, level)) / level, 0.0, constants.largest_positive_share))
+def share_above_gap(values: Array) -> float:
+    return float(np.mean(values > natural_gap(values)))
 
 
-def _range_boost(model: TrainedModel, logits: Array, labels: Labels) -> float:
-    """The likelihood settles at the lower end of each stated range; this moves the total to their middles."""
-    if not (stated := labels.low > 0).any():
-        return 0.0
-    constants = model.constants
-    middles = range_middles(labels, constants)[stated].sum()
-    rows = np.repeat(stated, labels.sizes)
+def excess_share(scores: Array, inside: Array, outside: Array) -> float:
+    """The most by which the share of high scores is greater inside than outside: at least so much is the target."""
+    from scipy.stats import ks_2samp
 
-    def excess(boost: float) -> float:
-        return float(replace(model, boost=Boost(ranged=boost)).infer(logits, labels).posterior[rows].sum() - middles)
-
-    if excess(constants.largest_range_boost) <= 0:
-        return constants.largest_range_boost
-    return _shift_where(excess, constants.largest_boost)
+    return float(ks_2samp(scores[outside], scores[inside], "greater", "asymp").statistic)
 
 
-def boost_from_labels(model: TrainedModel, logits: Array, labels: Labels, held_out_logits: Array | None) -> Boost:
-    """The middle one of three estimates, which fail in different ways.
+def _shift_to_mark(model: TrainedModel, name: str, logits: Array, labels: Labels, bags: Array, share: float) -> float:
+    chosen = labels.take(np.flatnonzero(bags))
+    own = logits[np.repeat(bags, labels.sizes)]
 
-    1. Within yes-bags the odds are higher than over all bags, by how rare yes-bags are.
-    2. The line lies in the gap between the yes-bags' high and low logits.
-    3. As many instances are marked as look unlike those of no-bags, on held-out data.
-    """
-    constants = model.constants
-    in_yes = np.repeat(labels.presence == 1, labels.sizes)
-    in_no = np.repeat(labels.negative, labels.sizes)
-    ranged = _range_boost(model, logits, labels)
-    if in_yes.sum() < 2:
-        return Boost(0.0, ranged)
-    rarity = -np.log(np.repeat(labels.positive, labels.sizes).mean())
-    estimates = [constants.base_boost + rarity, -natural_gap(logits[in_yes])]
-    if held_out_logits is not None and in_no.any():
-        share = _share_unlike(held_out_logits[in_yes], held_out_logits[in_no], constants)
+    def surplus(shift: float) -> float:
+        boost = replace(model.boost, **dict.fromkeys((name, "found"), shift))
+        posterior = replace(model, boost=boost).infer(own, chosen).posterior
+        return float(np.quantile(posterior, 1 - min(share, model.constants.largest_positive_share)) - 0.5)
 
-        def excess(boost: float) -> float:
-            return float(replace(model, boost=Boost(boost)).infer(logits, labels).posterior[in_yes].mean() - share)
+    return shift_where(surplus, model.constants.largest_boost)
 
-        estimates.append(_shift_where(excess, constants.largest_boost))
-    yes = np.clip(np.median(estimates) + constants.extra_boost_for_recall, 0, constants.largest_boost)
-    return Boost(float(yes), ranged)
+
+def boost_to_mark(model: TrainedModel, logits: Array, labels: Labels, share: float) -> Boost:
+    """Under which that share of the plain yes-bags is marked, and stated amounts come to their ranges' middles."""
+    boost = model.boost
+    if (plain := labels.holding & ~labels.ranged).any():
+        shift = _shift_to_mark(model, "yes", logits, labels, plain, share)
+        boost = replace(boost, yes=shift, found=shift)
+    if (stated := labels.low > 0).any():
+        # "0-10%" says little of how much; the estimated share then decides, up to the range's centre.
+        size = labels.sizes[stated].sum()
+        middle = range_middles(labels, model.constants)[stated].sum() / size
+        centre = (labels.low + np.minimum(labels.high, labels.sizes))[stated].sum() / 2 / size
+        shift = _shift_to_mark(model, "ranged", logits, labels, stated, max(middle, min(share, centre)))
+        boost = replace(boost, ranged=float(np.clip(shift, 0, model.constants.largest_range_boost)))
+    return boost
+
+
+def learn_nearness(marked: Array, labels: Labels, constants: Constants) -> tuple[float, float]:
+    """The log-odds by which marks are commoner beside a known positive, and over how many steps that fades."""
+    from sklearn.linear_model import LogisticRegression
+
+    steps = steps_from_found(labels)
+    rows = (steps > 0) & (steps < 1e8)
+    if not marked[rows].any() or marked[rows].all():
+        return 0.0, 1.0
+    fits = []
+    for reach in constants.nearness_reaches:
+        nearness = np.exp(-steps[rows, None] / reach)
+        line = LogisticRegression().fit(nearness, marked[rows])
+        evidence = line.predict_log_proba(nearness)[np.arange(rows.sum()), 1 * marked[rows]].sum()
+        fits.append((evidence, max(0.0, float(line.coef_[0, 0])), reach))
+    return max(fits)[1:]
 
 
 def boost_from_verdicts(model: TrainedModel, logits: Array, labels: Labels) -> Boost:
@@ -107,8 +115,3 @@ def boost_from_verdicts(model: TrainedModel, logits: Array, labels: Labels) -> B
         if np.repeat(bags, labels.sizes)[checked].any():
             boost = refined(boost, name)
     return boost
-
-
-def shift_to_total(logits: Array, total: float, constants: Constants) -> float:
-    """What to add to the logits so that their probabilities sum to ``total``, if they fall short of it."""
-    return _shift_where(lambda shift: expit(logits + shift).sum() - total, constants.largest_boost)

@@ -17,10 +17,7 @@ from gmil_core.model.labeler_table import labeler_class
 from gmil_core.model.labelers import Labeler
 from gmil_core.model.likelihood import Tolerance
 from gmil_core.model.settings import TrainSettings
-from gmil_core.model.trained import Boost, TrainedModel, TrainingSummary
-
-# For each later constant, the value under which models saved without it behave as they did.
-ADDED_SINCE_FORMAT_1: dict[str, Any] = {"decisive_loss_share": 0.0}
+from gmil_core.model.trained import Boost, Context, TrainedModel, TrainingSummary
 
 
 def labeler_to_json(labeler: Labeler) -> dict[str, Any]:
@@ -42,6 +39,7 @@ def model_entries(model: TrainedModel) -> tuple[dict[str, Any], dict[str, Array]
         "tolerance": asdict(model.tolerance),
         "boost": asdict(model.boost),
         "facts": asdict(model.summary),
+        "context": asdict(model.context),
         "spherical": feature_map.spherical,
         "constants": asdict(model.constants),
     }
@@ -60,15 +58,16 @@ def model_from_entries(document: Mapping[str, Any], arrays: Mapping[str, Array])
     scaling = Scaling(arrays["mean"], arrays["scale"])
     feature_map = FeatureMap(scaling, arrays.get("quantiles"), document["spherical"], arrays.get("landmarks"))
     labeler = labeler_from_json(document["labeler"])
-    constants = {**ADDED_SINCE_FORMAT_1, **document.get("constants", FORMAT_1_CONSTANTS)}
+    constants = {**asdict(Constants()), **document.get("constants", FORMAT_1_CONSTANTS)}
     model = TrainedModel(
         feature_map,
         Fit(arrays["weights"], labeler, tuple(document["history"]), document["converged"]),
         TrainSettings(**_values(TrainSettings, document["training"])),
         Constants(**_numbers(Constants, constants)),
         Tolerance(**_numbers(Tolerance, document["tolerance"])),
-        Boost(**_numbers(Boost, document["boost"])),
+        Boost(**_numbers(Boost, {**asdict(Boost()), **document["boost"]})),
         TrainingSummary(**_values(TrainingSummary, document["facts"])),
+        Context(**_numbers(Context, document.get("context", asdict(Context())))),
     )
     _check_arrays(model)
     return model

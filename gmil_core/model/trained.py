@@ -7,27 +7,46 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy.special import expit
 
-from gmil_core.bags import Array, Labels, positions_within
+from gmil_core.bags import Array, Bags, Labels, offsets_of, positions_within
 from gmil_core.model.constants import Constants
 from gmil_core.model.counts import BagPosterior, CountLikelihood, Inference, fix_verdicts, infer, infer_bag
 from gmil_core.model.em import Fit
 from gmil_core.model.feature_map import FeatureMap
 from gmil_core.model.labelers import Labeler
 from gmil_core.model.likelihood import Tolerance, contradicted, count_likelihood, without_labels
+from gmil_core.model.neighbours import Links, steps_from_found
 from gmil_core.model.settings import TrainSettings
 
 
 @dataclass(frozen=True)
 class Boost:
-    """Added to logits: in bags with a yes, in bags with a count or share above 0, and in every labelled bag."""
+    """Added to logits: in bags with a yes, with a count or share above 0, and with any label.
+
+    ``found`` is for unlabelled bags with a known positive. In a sequence, ``near`` fades with the distance from one.
+    """
 
     yes: float = 0.0
     ranged: float = 0.0
     labelled: float = 0.0
+    found: float = 0.0
+    near: float = 0.0
+    near_reach: float = 1.0
 
     def of(self, labels: Labels) -> Array:
         each = self.yes * (labels.presence == 1) + self.ranged * (labels.low > 0) + self.labelled * labels.labelled
-        return np.repeat(each, labels.sizes)
+        if self.found:
+            each = each + self.found * (labels.holding & ~labels.labelled)
+        boosts = np.repeat(each, labels.sizes)
+        return boosts + self.near * np.exp(-steps_from_found(labels) / self.near_reach) if self.near else boosts
+
+
+@dataclass(frozen=True)
+class Context:
+    """What counts besides an instance's own features: its neighbours, another model's score, its bag's length."""
+
+    smoothing: float = 0.0
+    prior_weight: float = 0.0
+    usual_size: int = 0
 
 
 @dataclass(frozen=True)
@@ -70,6 +89,7 @@ class TrainedModel:
     tolerance: Tolerance = field(default_factory=Tolerance)
     boost: Boost = field(default_factory=Boost)
     summary: TrainingSummary = field(default_factory=TrainingSummary)
+    context: Context = field(default_factory=Context)
 
     @property
     def threshold(self) -> int:
@@ -77,6 +97,14 @@ class TrainedModel:
 
     def logits(self, features: Array) -> Array:
         return self.feature_map.logits(features, self.fit.weights, self.constants)
+
+    def logits_in_context(self, bags: Bags) -> Array:
+        logits = self.logits(bags.features)
+        if self.context.prior_weight and bags.prior is not None:
+            logits = logits + self.context.prior_weight * bags.prior
+        if self.context.smoothing and bags.layout and len(logits):
+            return Links.of(bags, self.feature_map, self.constants).smoothed(logits, self.context.smoothing)
+        return logits
 
     def unusable_labels(self, labels: Labels) -> Array:
         """Bags whose label cannot be true, given their size and verdicts. Such labels are ignored."""
@@ -128,4 +156,13 @@ class TrainedModel:
         if self.summary.calibration is None:
             return np.exp(presence_evidence(logits, offsets, self.fit.labeler, 1, self.constants))
         slope, intercept = self.summary.calibration
-        return expit(slope * presence_log_odds(logits, offsets, self.fit.labeler, self.constants) + intercept)
+        # Any long enough bag would pass the count rule on its background alone. So one that is longer than those
+        # of training is judged in pieces of their length, and gets the mean of their odds.
+        sizes = np.diff(offsets)
+        pieces = np.maximum(1, np.round(sizes / (self.context.usual_size or np.inf))).astype(int)
+        first = offsets_of(pieces)
+        starts = np.repeat(offsets[:-1], pieces) + positions_within(first) * np.repeat(sizes, pieces) // np.repeat(
+            pieces, pieces
+        )
+        log_odds = presence_log_odds(logits, np.append(starts, offsets[-1]), self.fit.labeler, self.constants)
+        return expit(np.logaddexp.reduceat(slope * log_odds + intercept, first[:-1]) - np.log(pieces))

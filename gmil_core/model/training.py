@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
@@ -16,8 +15,9 @@ from gmil_core.model.fitting import check_trainable, fit_case, is_large, weights
 from gmil_core.model.labeler_table import LABELERS
 from gmil_core.model.labelers.threshold import ThresholdLabeler
 from gmil_core.model.likelihood import Tolerance, contradicted, without_labels
-from gmil_core.model.marking import boost_from_labels, boost_from_verdicts, shift_to_total
+from gmil_core.model.new_bags import for_new_bags
 from gmil_core.model.settings import TrainSettings
+from gmil_core.model.sharpening import Sharpened, Sharpener, checked_by_verdicts
 from gmil_core.model.trained import TrainedModel, TrainingSummary
 from gmil_core.model.tuning import Choice, Trial, can_tune, deal_folds, tune
 from gmil_core.progress import Progress, silent
@@ -86,6 +86,7 @@ def _train_default(
 
     choice = Choice(True, l2, settings.case or next(iter(LABELERS)), settings.threshold or 1)
     trial = None
+    folds = None
     doubts = Doubts(0.0, np.zeros(len(bags)))
     if can_tune(labels, constants):
         folds = deal_folds(labels, constants.tuning_folds, rng)
@@ -95,21 +96,21 @@ def _train_default(
     consistent = without_labels(labels, contradicted(labels, choice.threshold))
     problem = replace(problems[choice.kernel], labels=consistent, l2=choice.l2)
     settings = replace(settings, case=choice.case, threshold=choice.threshold, l2=choice.l2)
-    fit = partial(_fit_and_boost, maps[choice.kernel], settings, doubts, trial, progress)
-    model = fit(problem)
-    if summary.verdicts:
-        blind = fit(replace(problem, labels=consistent.without_verdicts()))
-        model = replace(model, boost=boost_from_verdicts(blind, problem.logits(blind.fit.weights), consistent))
 
-    # Unlabelled bags get no boost, so the intercept is raised until held-out probabilities add up to what is
-    # marked. Labelled bags have the rise taken back, which leaves their posteriors as they were.
+    def fit_and_sharpen(problem: Problem) -> Sharpened:
+        model = replace(_fit(maps[choice.kernel], settings, doubts, progress, problem), summary=summary)
+        trusted = replace(problem, labels=without_doubted(problem.labels, doubts, constants))
+        progress("Deciding how much to mark", 0.95)
+        return Sharpener(model, trusted, bags, trial.logits if trial else None, folds).sharpened()
+
+    sharpened = fit_and_sharpen(problem)
+    if summary.verdicts and consistent.without_verdicts().holding.any():
+        blind = fit_and_sharpen(replace(problem, labels=consistent.without_verdicts()))
+        sharpened = checked_by_verdicts(sharpened, blind, consistent)
+    model = for_new_bags(sharpened, consistent)
     weights = model.fit.weights
-    logits = problem.logits(weights)
-    marked = model.infer(logits, consistent).posterior.sum()
-    rise = shift_to_total(trial.logits if trial else logits, marked, constants)
-    weights = np.append(basis @ weights[:-1] if choice.kernel else weights[:-1], weights[-1] + rise)
-    boost = replace(model.boost, labelled=-rise)
-    return replace(model, fit=replace(model.fit, weights=weights), boost=boost, summary=summary), doubts.chances
+    weights = np.append(basis @ weights[:-1] if choice.kernel else weights[:-1], weights[-1])
+    return replace(model, fit=replace(model.fit, weights=weights)), doubts.chances
 
 
 def _summarise(labels: Labels, trial: Trial | None, constants: Constants) -> TrainingSummary:
@@ -122,11 +123,10 @@ def _summarise(labels: Labels, trial: Trial | None, constants: Constants) -> Tra
     return replace(summary, held_out_auc=auc, calibration=weigh_doubts(labels, trial.log_odds, constants).line)
 
 
-def _fit_and_boost(
+def _fit(
     feature_map: FeatureMap,
     settings: TrainSettings,
     doubts: Doubts,
-    trial: Trial | None,
     progress: Progress,
     problem: Problem,
 ) -> TrainedModel:
@@ -143,6 +143,4 @@ def _fit_and_boost(
         stopping = Stopping(settings.max_iter, settings.tol)
         fit = solve(forgiving, fit.weights, fit.labeler, stopping, lambda _: progress("Training", 0.9))
     settings = replace(settings, threshold=fit.labeler.half_point(int(problem.labels.sizes.max())))
-    model = TrainedModel(feature_map, fit, settings, problem.constants, tolerance)
-    boost = boost_from_labels(model, problem.logits(fit.weights), trusted, trial.logits if trial else None)
-    return replace(model, boost=boost)
+    return TrainedModel(feature_map, fit, settings, problem.constants, tolerance)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gmil_core import __version__, limits
-from gmil_core.bags import Array
+from gmil_core.bags import Array, Bags
 from gmil_core.errors import InputError
 from gmil_core.formats.container import DAMAGE, pack, unpack
 from gmil_core.media.extractor import Extractor, UnknownRecipeError
@@ -20,6 +20,11 @@ FORMAT = "gmil model"
 VERSION = 2
 
 
+def bags_of(extractor: Extractor, features: Array, segments: Segments) -> Bags:
+    layout = segments.medium.layout(segments) if extractor.segmenter.tiles else None
+    return Bags(features, segments.offsets, layout)
+
+
 @dataclass(frozen=True)
 class SavedModel:
     model: TrainedModel
@@ -28,7 +33,7 @@ class SavedModel:
     cutoff: float = DEFAULT_CUTOFF
 
     def logits(self, features: Array, segments: Segments) -> Array:
-        return self.model.logits(features)
+        return self.model.logits_in_context(bags_of(self.extractor, features, segments))
 
 
 def model_bytes(saved: SavedModel) -> bytes:

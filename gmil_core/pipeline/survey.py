@@ -21,6 +21,7 @@ from gmil_core.media.glances import cannot_open
 from gmil_core.media.medium import Medium
 from gmil_core.media.segments import FileSegments, Segments
 from gmil_core.media.source import Source
+from gmil_core.pipeline.model_file import bags_of
 from gmil_core.pipeline.report import Report
 from gmil_core.pipeline.workers import Workers
 from gmil_core.progress import Progress, silent
@@ -138,7 +139,7 @@ def load_survey(
         raise nothing_usable(source, report)
 
     segments = Segments.of_files(settings.medium, described)
-    bags = Bags(np.concatenate([file.features for file in described.values()]), segments.offsets)
+    bags = bags_of(extractor, np.concatenate([file.features for file in described.values()]), segments)
     return Survey(segments, bags, extractor, report, digests, _find_twins(described, digests, report))
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import median_low
 
 from gmil_core import limits
-from gmil_core.bags import Array
+from gmil_core.bags import Array, Layout, positions_within
 from gmil_core.errors import UnusableFileError
 from gmil_core.media.audio.overlap import containing, covered_by, seconds_within
 from gmil_core.media.audio.recorder_tags import stamp_in_header, trigger_warning
@@ -49,6 +49,9 @@ class Audio(Medium):
 
     def overlap_with(self, one: Segments, place: Sequence[float]) -> Array:
         return seconds_within(one, *place)
+
+    def layout(self, segments: Segments) -> Layout:
+        return Layout(1.0 * positions_within(segments.offsets)[:, None])
 
     def with_defaults(self, settings: CutSettings, paths: Sequence[Path]) -> CutSettings:
         """An open band is the default, lowered to what most of the recordings hold."""

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from PIL import ExifTags, Image
 
-from gmil_core.bags import Array, sum_within
+from gmil_core.bags import Array, Layout, sum_within
 from gmil_core.formats.dates import read_moment
 from gmil_core.media.medium import Glance, Medium, Stamp
 from gmil_core.media.photo.pictures import opened_photo
@@ -50,6 +50,12 @@ class Photos(Medium):
 
     def overlap_with(self, one: Segments, place: Sequence[float]) -> Array:
         return pixels_within(one, *place[:4])
+
+    def layout(self, segments: Segments) -> Layout:
+        centres = segments.boxes[:, :2] + segments.boxes[:, 2:4] / 2
+        sizes = np.repeat(segments.extents, segments.sizes, axis=0)
+        widths = np.sqrt(sizes.prod(axis=1) / np.repeat(segments.sizes, segments.sizes))
+        return Layout(centres / widths[:, None], np.abs(2 * centres / sizes - 1).max(axis=1))
 
     def stamp(self, path: Path) -> Stamp:
         # EXIF is optional, and its reader raises all manner of errors on damaged files.
