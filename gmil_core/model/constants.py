@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Constants:
-    """A default may change freely. A model saved without a field gets its default, which must leave it unchanged."""
+    """A default may change freely. A new field also needs a line in ``storage.ADDED_SINCE_FORMAT_2``."""
 
     # Applying a model
 
@@ -20,6 +20,7 @@ class Constants:
     # So that no bag is too sure for the calibration to weigh.
     largest_log_odds: float = 12.0
     # A bag's instances err together, not one by one, so each end of a count's interval also shifts all their logits.
+    # Training replaces this with an estimate, given enough bags.
     interval_shared_error: float = 2.5
     interval_levels: tuple[float, float] = (0.025, 0.975)
     # A label is doubted when it is more likely wrong than right.
@@ -120,6 +121,9 @@ class Constants:
     recurrence_weight: float = 2.5
     recurrence_instances: int = 4_000
     recurrence_references: int = 12_000
+    # Another model's score first teaches the classifier, and is then added to it.
+    prior_teaching: float = 1.5
+    prior_weight: float = 0.5
     found_weight: float = 2.0
     found_rivals: float = 2.0
     fewest_found: int = 5
@@ -135,7 +139,9 @@ class Constants:
     largest_boost: float = 12.0
     largest_range_boost: float = 2.5
     # Some of the target always lies below the gap in the logits.
-    gap_allowance: float = 1.08
+    gap_allowance: float = 1.15
+    # Positive instances are taken to score above this share of the negative ones.
+    negatives_outscored: float = 0.7
     largest_positive_share: float = 0.95
     # How far the boost is expected to be off before verdicts are seen.
     boost_uncertainty: float = 1.0

@@ -48,6 +48,11 @@ def excess_share(scores: Array, inside: Array, outside: Array) -> float:
     return float(ks_2samp(scores[outside], scores[inside], "greater", "asymp").statistic)
 
 
+def share_unlike(inside: Array, outside: Array, level: float) -> float:
+    """The share of the scores inside that those outside do not account for, if the target outscores ``level`` of them."""
+    return float(1 - np.mean(inside <= np.quantile(outside, level)) / level)
+
+
 def _shift_to_mark(model: TrainedModel, name: str, logits: Array, labels: Labels, bags: Array, share: float) -> float:
     chosen = labels.take(np.flatnonzero(bags))
     own = logits[np.repeat(bags, labels.sizes)]

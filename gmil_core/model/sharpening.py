@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,9 +12,24 @@ from gmil_core.bags import Array, Bags, Labels
 from gmil_core.model import clues
 from gmil_core.model.constants import Constants
 from gmil_core.model.em import Problem
-from gmil_core.model.marking import boost_from_verdicts, boost_to_mark, excess_share, learn_nearness, share_above_gap
+from gmil_core.model.marking import (
+    boost_from_verdicts,
+    boost_to_mark,
+    excess_share,
+    learn_nearness,
+    share_above_gap,
+    share_unlike,
+)
 from gmil_core.model.neighbours import Links, mean_run
 from gmil_core.model.trained import Boost, Context, TrainedModel
+
+
+class Ranking(NamedTuple):
+    """``held_out`` are its logits, each from a fit that did not see the bag."""
+
+    weights: Array
+    held_out: Array
+    prior_weight: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -88,7 +104,8 @@ class Sharpener:
         views = [self.fitted] if self.held_out is None else [self.fitted, self.held_out]
         excess = np.mean([excess_share(logits, self.holding, self.negative) for logits in views])
         gap = self.constants.gap_allowance * share_above_gap(self.fitted[self.holding])
-        return max(needed, float(np.clip(gap, excess, excess / max(1 - excess, excess))))
+        unlike = share_unlike(self.fitted[self.holding], self.fitted[self.negative], self.constants.negatives_outscored)
+        return float(max(needed, excess, min(gap, unlike, excess / max(1 - excess, excess))))
 
     def learn_smoothing(self, logits: Array) -> float:
         """In time, support reaches further the longer the target lasts, as measured on the marks so far."""
@@ -99,59 +116,83 @@ class Sharpener:
         reach = constants.reach_per_duration * (mean_run(marked, self.labels.offsets) - constants.brief_run)
         return float(np.clip(reach, 0, constants.longest_reach) ** 2)
 
-    def _scale(self, clue: Array, weight: float) -> float:
-        """The factor that makes a clue vary ``weight`` times as much as the fit does."""
-        return float(weight * self.fitted[self.holding].std() / (clue[self.holding].std() + 1e-9))
-
-    def _with_clue(self, logits: Array, clue: Array, weight: float) -> Array:
+    def _with_clues(self, weighted: list[tuple[Array, float]]) -> Array:
         """Spread as the fit is, since the boost and the count rule take logits at face value."""
-        both = logits + self._scale(clue, weight) * clue
-        both = (both - both[self.holding].mean()) * self._scale(both, 1) + self.fitted[self.holding].mean()
-        return np.where(self.holding, both, self.fitted)
+        total = sum(weight * clues.standardised(clue, self.holding) for clue, weight in [(self.fitted, 1), *weighted])
+        fitted = self.fitted[self.holding]
+        spread = fitted.mean() + fitted.std() * clues.standardised(np.asarray(total), self.holding)
+        return np.where(self.holding, spread, self.fitted)
+
+    @cached_property
+    def pointed(self) -> bool:
+        """Whether people have shown enough places of the target to learn from."""
+        return bool(self.labels.found.sum() >= self.constants.fewest_found and self.constants.found_weight)
+
+    def _subject(self) -> Array | None:
+        layout = self.bags.layout
+        if self.folds is None or layout is None or layout.off_centre is None or not self.plain.any():
+            return None
+        return clues.subject(self.problem, layout.off_centre, self.folds) if self.constants.subject_weight else None
+
+    def _clues_in_time(self) -> list[tuple[Array, float]]:
+        constants = self.constants
+        found: list[tuple[Array | None, float]] = [(self.bags.prior, constants.prior_teaching)]
+        if self.is_sequence and self.share < constants.sparse_share and constants.recurrence_weight:
+            recurrence = clues.recurrence(self.bags, self.model.feature_map, self.fitted, self.labels, constants)
+            found.append((recurrence, constants.recurrence_weight))
+        return [(clue, weight) for clue, weight in found if clue is not None and weight]
+
+    def _taught(self, strength: float) -> tuple[Ranking, float]:
+        """The fit, or else an imitation of it and the clues together; and the share to mark."""
+        as_fitted = Ranking(self.model.fit.weights, self.fitted if self.held_out is None else self.held_out)
+        subject = None if self.pointed else self._subject()
+        weighted = [] if self.pointed else self._clues_in_time()
+        weighted += [] if subject is None else [(subject, self.constants.subject_weight)]
+        if not weighted:
+            return as_fitted, self.share
+        teacher = self.smoothed(self._with_clues(weighted), strength)
+        share = self.share if subject is None else share_above_gap(teacher[self.plain])
+        marking = replace(self.model, boost=boost_to_mark(self.model, teacher, self.labels, share))
+        return Ranking(*clues.imitation(self.problem, marking.infer(teacher, self.labels).posterior, self.folds)), share
+
+    def _logits(self, ranking: Ranking) -> Array:
+        logits = self.problem.logits(ranking.weights)
+        return logits if self.bags.prior is None else logits + ranking.prior_weight * self.bags.prior
+
+    def _blended(self, ranking: Ranking, other: Ranking, weight: float) -> Ranking:
+        """``other`` counts ``weight`` times as much, however widely either varies."""
+        own, added = (self._logits(each)[self.holding].std() + 1e-9 for each in (ranking, other))
+        first = 1 / (1 + weight)
+        second = first * weight * own / added
+        return Ranking(
+            first * ranking.weights + second * other.weights,
+            first * ranking.held_out + second * other.held_out,
+            first * ranking.prior_weight + second * other.prior_weight,
+        )
 
     def sharpened(self) -> Sharpened:
         constants = self.constants
         labels = self.labels
-        layout = self.bags.layout
         strength = self.learn_smoothing(self.fitted)
-        share = self.share
-        pointed = labels.found.sum() >= constants.fewest_found and bool(constants.found_weight)
-        by_gap = pointed and self.is_picture
-
-        teacher = self.fitted
-        if self.folds is not None and not pointed:
-            if layout and layout.off_centre is not None and self.plain.any() and constants.subject_weight:
-                if (subject := clues.subject(self.problem, layout.off_centre, self.folds)) is not None:
-                    teacher = self.smoothed(self._with_clue(teacher, subject, constants.subject_weight), strength)
-                    share = share_above_gap(teacher[self.plain])
-            elif self.is_sequence and share < constants.sparse_share and constants.recurrence_weight:
-                recurrence = clues.recurrence(self.bags, self.model.feature_map, self.fitted, labels, constants)
-                if recurrence is not None:
-                    teacher = self.smoothed(self._with_clue(teacher, recurrence, constants.recurrence_weight), strength)
-        weights = self.model.fit.weights
-        held_out = self.fitted if self.held_out is None else self.held_out
-        if teacher is not self.fitted:
-            taught = replace(self.model, boost=boost_to_mark(self.model, teacher, labels, share))
-            weights, held_out = clues.imitation(self.problem, taught.infer(teacher, labels).posterior, self.folds)
-
-        if pointed:
-            likeness, unseen = clues.likeness_to_found(self.problem, self.folds)
-            own = 1 / (1 + constants.found_weight)
-            scale = self._scale(self.problem.logits(likeness), constants.found_weight)
-            weights = own * (weights + scale * likeness)
-            held_out = own * (held_out + scale * unseen)
+        ranking, share = self._taught(strength)
+        if self.pointed:
+            likeness = Ranking(*clues.likeness_to_found(self.problem, self.folds))
+            ranking = self._blended(ranking, likeness, constants.found_weight)
             strength = max(strength, constants.found_smoothing if self.is_sequence else 0)
+        if self.bags.prior is not None:
+            ranking = self._blended(ranking, Ranking(0 * ranking.weights, self.bags.prior, 1.0), constants.prior_weight)
 
-        logits = self.smoothed(self.problem.logits(weights), strength)
-        if by_gap and self.plain.any():
+        logits = self.smoothed(self._logits(ranking), strength)
+        if self.pointed and self.is_picture and self.plain.any():
             share = share_above_gap(logits[self.plain])
-        model = replace(self.model, fit=replace(self.model.fit, weights=weights), context=Context(strength))
+        fit = replace(self.model.fit, weights=ranking.weights)
+        model = replace(self.model, fit=fit, context=Context(strength, float(ranking.prior_weight)))
         model = replace(model, boost=boost_to_mark(model, logits, labels, share))
-        if pointed and self.is_sequence and constants.nearness_reaches:
+        if self.pointed and self.is_sequence and constants.nearness_reaches:
             near, reach = learn_nearness(model.infer(logits, labels).posterior >= 0.5, labels, constants)
             model = replace(model, boost=Boost(near=near, near_reach=reach))
             model = replace(model, boost=boost_to_mark(model, logits, labels, share))
-        return Sharpened(model, logits, self.smoothed(held_out, strength))
+        return Sharpened(model, logits, self.smoothed(ranking.held_out, strength))
 
 
 def checked_by_verdicts(sharpened: Sharpened, blind: Sharpened, labels: Labels) -> Sharpened:

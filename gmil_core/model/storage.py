@@ -19,6 +19,9 @@ from gmil_core.model.likelihood import Tolerance
 from gmil_core.model.settings import TrainSettings
 from gmil_core.model.trained import Boost, Context, TrainedModel, TrainingSummary
 
+# For each later constant, the value under which models saved without it behave as they did.
+ADDED_SINCE_FORMAT_2: dict[str, Any] = {}
+
 
 def labeler_to_json(labeler: Labeler) -> dict[str, Any]:
     return {"case": labeler.case, **asdict(labeler)}
@@ -58,7 +61,8 @@ def model_from_entries(document: Mapping[str, Any], arrays: Mapping[str, Array])
     scaling = Scaling(arrays["mean"], arrays["scale"])
     feature_map = FeatureMap(scaling, arrays.get("quantiles"), document["spherical"], arrays.get("landmarks"))
     labeler = labeler_from_json(document["labeler"])
-    constants = {**asdict(Constants()), **document.get("constants", FORMAT_1_CONSTANTS)}
+    format_1 = {**asdict(Constants()), **FORMAT_1_CONSTANTS}  # it uses none of the later ones
+    constants = {**ADDED_SINCE_FORMAT_2, **document.get("constants", format_1)}
     model = TrainedModel(
         feature_map,
         Fit(arrays["weights"], labeler, tuple(document["history"]), document["converged"]),
@@ -66,7 +70,7 @@ def model_from_entries(document: Mapping[str, Any], arrays: Mapping[str, Array])
         Constants(**_numbers(Constants, constants)),
         Tolerance(**_numbers(Tolerance, document["tolerance"])),
         Boost(**_numbers(Boost, {**asdict(Boost()), **document["boost"]})),
-        TrainingSummary(**_values(TrainingSummary, document["facts"])),
+        TrainingSummary(**_values(TrainingSummary, {"held_out_files": None, **document["facts"]})),
         Context(**_numbers(Context, document.get("context", asdict(Context())))),
     )
     _check_arrays(model)

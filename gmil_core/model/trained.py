@@ -59,6 +59,8 @@ class TrainingSummary:
     held_out_auc: float | None = None
     # The slope and intercept that turn the labeler's log-odds of a yes into calibrated ones.
     calibration: tuple[float, ...] | None = None
+    # How many of each kind the AUC compares, if not the positive and the negative files.
+    held_out_files: tuple[int, ...] | None = None
 
     @classmethod
     def of(cls, labels: Labels) -> TrainingSummary:

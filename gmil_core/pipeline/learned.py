@@ -8,7 +8,9 @@ from typing import Literal
 
 from gmil_core.pipeline.model_file import SavedModel
 
-BEYOND_CHANCE = 2.33  # standard errors: chance gets this far once in a hundred
+# In standard errors of an AUC. Folds share their training files, so chance gets this far about once in a hundred.
+BEYOND_CHANCE = 3.0
+ALWAYS_ENOUGH = 0.97  # or six files of each kind could never pass
 
 
 @dataclass(frozen=True)
@@ -21,13 +23,13 @@ def what_was_learned(saved: SavedModel) -> Learned:
     summary = saved.model.summary
     if (auc := summary.held_out_auc) is None:
         return Learned("unknown", "There are too few labelled files to test on.")
-    yes = summary.positive_files
-    no = summary.negative_files
-    beats_chance = auc > 0.5 + BEYOND_CHANCE * sqrt((yes + no + 1) / (12 * yes * no))
+    yes, no = summary.held_out_files or (summary.positive_files, summary.negative_files)
+    beats_chance = auc > min(0.5 + BEYOND_CHANCE * sqrt((yes + no + 1) / (12 * yes * no)), ALWAYS_ENOUGH)
     return Learned("yes" if beats_chance else "no", f"On held-out files the AUC is {auc:.2f}; chance gives 0.50.")
 
 
 def training_notes(saved: SavedModel) -> list[str]:
     """Choices that training made, which the user should know of."""
     model = saved.model
-    return [f"Case {model.settings.case}, count threshold {model.threshold}. {model.fit.stop_reason}"]
+    notes = [f"Case {model.settings.case}, count threshold {model.threshold}. {model.fit.stop_reason}"]
+    return [note for note in (*notes, saved.extractor.prior_note) if note]

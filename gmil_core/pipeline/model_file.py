@@ -22,7 +22,7 @@ VERSION = 2
 
 def bags_of(extractor: Extractor, features: Array, segments: Segments) -> Bags:
     layout = segments.medium.layout(segments) if extractor.segmenter.tiles else None
-    return Bags(features, segments.offsets, layout)
+    return Bags(features, segments.offsets, layout, extractor.prior_scores(features))
 
 
 @dataclass(frozen=True)

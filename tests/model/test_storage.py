@@ -88,7 +88,9 @@ def test_a_model_trained_with_other_constants_comes_back_whole():
 
     document, arrays = model_entries(model)
     again = model_from_entries(json.loads(json.dumps(document)) | {"target": "owl"}, arrays | {"other": np.ones(1)})
+    constants = replace(constants, interval_shared_error=model.constants.interval_shared_error)
     assert (again.constants, again.settings, again.summary) == (constants, model.settings, model.summary)
+    assert again.context == model.context
     assert outputs(again) == outputs(model)
 
 
