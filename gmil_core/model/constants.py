@@ -107,6 +107,7 @@ class Constants:
     # In time, support reaches this far for each instance that the target lasts beyond a brief run.
     reach_per_duration: float = 0.25
     longest_reach: float = 8.0
+    duration_rounds: int = 3
     brief_run: float = 2.5
     found_smoothing: float = 0.3
     picture_smoothing: float = 0.3
@@ -123,7 +124,7 @@ class Constants:
     recurrence_references: int = 12_000
     # Another model's score first teaches the classifier, and is then added to it.
     prior_teaching: float = 1.5
-    prior_weight: float = 0.5
+    prior_weight: float = 0.7
     found_weight: float = 2.0
     found_rivals: float = 2.0
     fewest_found: int = 5

@@ -49,7 +49,7 @@ def excess_share(scores: Array, inside: Array, outside: Array) -> float:
 
 
 def share_unlike(inside: Array, outside: Array, level: float) -> float:
-    """The share of the scores inside that those outside do not account for, if the target outscores ``level`` of them."""
+    """The share of ``inside`` that ``outside`` does not account for, if the target outscores ``level`` of that."""
     return float(1 - np.mean(inside <= np.quantile(outside, level)) / level)
 
 

@@ -102,19 +102,23 @@ class Sharpener:
         if not self.negative.any():
             return needed
         views = [self.fitted] if self.held_out is None else [self.fitted, self.held_out]
-        excess = np.mean([excess_share(logits, self.holding, self.negative) for logits in views])
+        excess = float(np.mean([excess_share(logits, self.holding, self.negative) for logits in views]))
         gap = self.constants.gap_allowance * share_above_gap(self.fitted[self.holding])
         unlike = share_unlike(self.fitted[self.holding], self.fitted[self.negative], self.constants.negatives_outscored)
-        return float(max(needed, excess, min(gap, unlike, excess / max(1 - excess, excess))))
+        return max(needed, excess, min(gap, unlike, excess / max(1 - excess, excess)))
 
     def learn_smoothing(self, logits: Array) -> float:
         """In time, support reaches further the longer the target lasts, as measured on the marks so far."""
         constants = self.constants
         if not self.is_sequence:
             return constants.picture_smoothing if self.is_picture else 0.0
-        marked = self.holding & (logits >= np.quantile(logits[self.holding], 1 - self.share))
-        reach = constants.reach_per_duration * (mean_run(marked, self.labels.offsets) - constants.brief_run)
-        return float(np.clip(reach, 0, constants.longest_reach) ** 2)
+        strength = 0.0
+        for _ in range(constants.duration_rounds):  # noise breaks long runs up, less so with each round
+            smoothed = self.smoothed(logits, strength)
+            marked = self.holding & (smoothed >= np.quantile(smoothed[self.holding], 1 - self.share))
+            reach = constants.reach_per_duration * (mean_run(marked, self.labels.offsets) - constants.brief_run)
+            strength = float(np.clip(reach, 0, constants.longest_reach) ** 2)
+        return strength
 
     def _with_clues(self, weighted: list[tuple[Array, float]]) -> Array:
         """Spread as the fit is, since the boost and the count rule take logits at face value."""

@@ -68,7 +68,7 @@ def test_background_does_not_become_present_by_going_on():
         return model.presence_probability(model.logits(features), np.array([0, len(features)]))[0]
 
     assert present(hour) < 0.5
-    hour[::20, 0] += 4
+    hour[::20] += 2
     assert present(hour) > 0.9
 
 
