@@ -28,6 +28,7 @@ from gmil_core.project.training import train
 from tests.browser import Server, browser_page, see, settle
 
 FILES = 250
+DISTINCT_FILES = 10  # the rest are copies, which are quick to describe
 SECONDS = 200  # 100,000 half-second segments in all
 PRESSES = 40
 LENGTHS = {"minute": 1, "hour": 60}
@@ -59,7 +60,11 @@ def make_project(folder: Path) -> None:
     )
     (folder / "season").mkdir()
     for number in range(FILES):
-        soundfile.write(folder / "season" / f"{number:03d}.wav", sound[70_001 * number :][: SECONDS * 24_000], 24_000)
+        path = folder / "season" / f"{number:03d}.wav"
+        if number < DISTINCT_FILES:
+            soundfile.write(path, sound[700_001 * number :][: SECONDS * 24_000], 24_000)
+        else:
+            path.hardlink_to(path.with_stem(f"{number % DISTINCT_FILES:03d}"))
     if run := load_run(species):
         apply_model(run.saved, project_for(run.saved, folder / "season", None), silent)
 
@@ -80,12 +85,13 @@ def median_lap(page: Any, url: str, total: str, holder: str) -> float:
 
 def project_of_lengths(folder: Path) -> str:
     noise = np.random.default_rng(0).integers(-900, 900, 60 * 48_000, dtype=np.int16)
+    (folder / "lengths").mkdir()
     for name, minutes in LENGTHS.items():
+        with soundfile.SoundFile(path := folder / f"{name}.wav", "w", 48_000, 1) as file:
+            for _ in range(minutes):
+                file.write(noise)
         for copy in range(OPENINGS):
-            (folder / "lengths").mkdir(exist_ok=True)
-            with soundfile.SoundFile(folder / "lengths" / f"{name}{copy}.wav", "w", 48_000, 1) as file:
-                for _ in range(minutes):
-                    file.write(noise)
+            (folder / "lengths" / f"{name}{copy}.wav").hardlink_to(path)
     read_in_place(project := Project.create("Lengths"), folder / "lengths")
     return project.key
 

@@ -38,6 +38,8 @@ def sidebar(species: Species) -> None:
     with st.sidebar:
         st.caption("Project")
         st.markdown(f"**{md(project.name)}**")
+        if project.sample:
+            st.badge("Simulated data", icon=":material/science:", color="orange")
         every = {each.id: each.name for each in Species.all_of(project)}
         if len(every) > 1:
             switch = {"options": list(every), "format_func": every.get}
@@ -58,5 +60,3 @@ def sidebar(species: Species) -> None:
             _delete_species_button(species)
         delete_project_button(project, project.name, type="tertiary")
         reviewer_box()
-        if project.sample:
-            st.badge("Simulated data", icon=":material/science:", color="orange")

@@ -12,7 +12,7 @@ from gmil_core.media.cut_settings import CutSettings
 from gmil_core.pipeline.offering import chances_by_file, offering_order
 from gmil_core.pipeline.site_days import SiteDays
 from gmil_core.project.finding import load_finder
-from gmil_core.project.inventory import Inventory, look
+from gmil_core.project.inventory import Inventory, current_source, look
 from gmil_core.project.labels import current_labelling
 from gmil_core.project.runs import load_run
 from gmil_core.project.species import Species
@@ -51,17 +51,18 @@ def _settings(species: Species, inventory: Inventory) -> CutSettings:
 
 def listening_view(species: Species) -> bool:
     """Offers the view, if the project has files to hear or see. Returns whether it was chosen, and so drawn."""
-    inventory = None
+    view = None
     with suppress(InputError, OSError):  # the first step says what is wrong
-        inventory = look(check_files(species.project))
+        view = VIEWS[current_source(check_files(species.project)).medium]
     # Always one element, so that the steps below keep their places when the first files arrive.
     with st.container():
-        if inventory is None or not (view := VIEWS[inventory.source.medium]).has_pictures:
+        if view is None or not view.has_pictures:
             return False
         views = {"steps": "Files, labels and segments", LISTENING: view.labelling_title}
         looks = {"format_func": views.get, "label_visibility": "collapsed"}
         if in_address(st.segmented_control, "View", "view", list(views), **looks) != LISTENING:
             return False
+    inventory = look(species.project)
     names = list(inventory.source.of_medium(inventory.source.medium))
     ordered = kept("offered files", (species, names), lambda: _order(species, inventory, names))
     workbench(ListenDesk(species, inventory, _settings(species, inventory), ordered))

@@ -43,7 +43,7 @@ class AnnotateDesk(CutDesk):
     def _file(self, want: Json) -> Json:
         species = self.species
         name = want["file"]
-        one = self.run.annotation(species).of_file(self.numbers[name])
+        one = self.run.annotation(species).of_file(self.number_of(name))
         segments = one.segments
         marks = self._marks(one)
         first = marks[0]["box"] if marks else None

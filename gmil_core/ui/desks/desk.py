@@ -64,6 +64,8 @@ class Desk:
         return check_readable(path) if self._in_place else path
 
     def serve(self, want: Json) -> Json:
+        if "file" in want and want["file"] not in self.contents:
+            raise InputError("It is no longer one of the project's files.")
         if server := self.servers.get(want["what"]):
             return server(want)
         return self.view.piece(partial(self.path, want["file"]), want, self.settings)
@@ -102,8 +104,13 @@ class CutDesk(Desk):
     def paths(self) -> Mapping[str, Path]:
         return self.cut.source(check_files(self.species.project)).paths
 
+    def number_of(self, name: str) -> int:
+        if name not in self.numbers:
+            raise InputError("It is not among the files that were last cut into segments.")
+        return self.numbers[name]
+
     def one(self, name: str) -> Segments:
-        return self.cut.segments.of_file(self.numbers[name])
+        return self.cut.segments.of_file(self.number_of(name))
 
     def described_cut(self, one: Segments) -> Json:
         return self.described(one.names[0], one.extents[0]) | ({"cut": self.scene["id"]} if one.regions else {})

@@ -13,8 +13,10 @@ from gmil_core.pipeline.annotation import Annotation
 from gmil_core.pipeline.events import Events
 from gmil_core.pipeline.site_days import SiteDays
 from gmil_core.project.finding import Finder
+from gmil_core.project.fingerprints import fingerprint
 from gmil_core.project.runs import Run
 from gmil_core.project.species import Species
+from gmil_core.project.staleness import CUT, FILES
 from gmil_core.ui.desks.desk import CutDesk
 from gmil_core.ui.media_views.view import Json
 
@@ -32,6 +34,9 @@ class Queue:
 class ItemsDesk(CutDesk):
     def __init__(self, species: Species, cut: Run | Finder, **scene: object) -> None:
         super().__init__(species, cut, **scene)
+        # Undo brings an item back, so its history must be of segments that were cut this way.
+        made_from = [cut.inputs.get(FILES), cut.inputs.get(CUT)]
+        self.scene["history"] = f"{type(self).__name__}/{fingerprint(made_from)}"
         self.servers["answers"] = self._answers
 
     def _answers(self, want: Json) -> Json:

@@ -9,14 +9,18 @@ export class Desk {
   isOpen = true;
   hint = "";
 
-  constructor(bench, scene, history = scene.desk) {
+  constructor(bench, scene) {
     this.bench = bench;
     this.scene = scene;
-    this.acts = new Acts(bench.line.outbox, scene.scope, history);
+    this.acts = new Acts(bench.line.outbox, scene.scope, scene.history ?? scene.desk);
   }
 
   /** Whether this key or click can be an answer to what is shown. If not, says so. */
   saw(event) {
+    if (this.view?.problem) {
+      this.bench.say("What cannot be shown cannot be answered. Go on to the next.");
+      return false;
+    }
     const allowed = this.bench.attention.allows(event);
     this.bench.say(allowed ? "" : "That came before the picture could be seen, so it was not counted.");
     return allowed;

@@ -25,9 +25,10 @@ export function listenToKeys(press) {
     const isForControl = movesByTab && target !== document.body && OWN_KEYS_OF_CONTROLS.includes(event.key);
     // AltGr, which some keyboards need for brackets, may arrive as Ctrl and Alt together.
     const isShortcut = event.metaKey || (event.ctrlKey !== event.altKey && /^[a-z\d+=-]|^Arrow/i.test(event.key));
-    if (isShortcut || isTextBox(target) || target.closest?.('[role="listbox"], [role="dialog"], [role="grid"]')) return;
+    if (isShortcut || isTextBox(target) || target.closest?.('[role="listbox"], [role="grid"]')) return;
     if (isForControl && !event.repeat) return;
     if (!isForControl && !press(event)) return;
+    if (event.key === "Escape") return; // it closes the page's menus too
     taken = event.key;
     event.preventDefault();
     event.stopPropagation();

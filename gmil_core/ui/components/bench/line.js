@@ -93,6 +93,11 @@ export class Line {
     this.#soon();
   }
 
+  /** Sends unsaved acts without waiting their turn, as the page may be about to change. */
+  flush() {
+    if (this.#hasNews && this.outbox.entries.length > 0) this.#send(FIRST_PATIENCE_MS);
+  }
+
   #start(scene) {
     this.#scene = scene;
     this.#wants.clear();

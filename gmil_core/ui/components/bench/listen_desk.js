@@ -113,7 +113,9 @@ export class ListenDesk extends FileDesk {
   }
 
   #hear(event) {
-    const heard = this.view.file && (this.view.example ?? this.view.justHeard);
+    const { file, example, cursor } = this.view;
+    const isPast = example && this.bench.player.isPlaying(this.view) && (cursor < example[0] || cursor > example[1]);
+    const heard = file && (example && !isPast ? example : this.view.justHeard);
     if (heard) this.placed(heard, event);
     else this.bench.say("Press Space to play, then H just after you hear it.");
   }

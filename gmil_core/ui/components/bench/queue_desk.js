@@ -26,7 +26,7 @@ export class QueueDesk extends Desk {
   #checks = 0;
 
   constructor(bench, scene) {
-    super(bench, scene, "queue");
+    super(bench, scene);
     this.undoButton = this.keys.button("Undo", "z", () => this.#undo());
     queueMicrotask(() => this.show());
   }

@@ -15,6 +15,10 @@ export class RowsView extends View {
 
   static loadFile() {}
 
+  get problem() {
+    return this.file?.problem;
+  }
+
   open(file, item = null) {
     super.open(file, item);
     if (item) setText(this.message, `${file.name}, segment ${item.segments.map((each) => each.number).join(", ")}`);

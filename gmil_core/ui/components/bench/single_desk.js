@@ -100,9 +100,6 @@ export class SingleDesk extends QueueDesk {
 
   #answer(answer, event) {
     if (!this.saw(event)) return;
-    if (this.bench.View.loaded(this.bench, this.#item)?.problem) {
-      return this.bench.say("It cannot be shown, so it cannot be answered. Skip it.");
-    }
     this.give([[this.#item, answer, this.#note.value.trim()]]);
     this.#move(this.onward(this.position + 1));
   }

@@ -108,6 +108,8 @@ export class SoundView extends View {
     super.open(file, item);
     this.range = null;
     this.#isComplete = false;
+    setText(this.#clock, "");
+    this.canvas.dataset.sharp = false;
     if (!file || file.problem) this.file = null;
     else {
       this.#card = item && SoundView.loaded(this.bench, item);

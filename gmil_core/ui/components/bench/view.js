@@ -30,6 +30,11 @@ export class View {
     return {};
   }
 
+  /** Why the file cannot be shown, if it cannot. */
+  get problem() {
+    return this.message.textContent;
+  }
+
   /** The stretch of a long file whose segments are wanted, and whether those in hand cover the view. */
   get wantedSpan() {
     return null;

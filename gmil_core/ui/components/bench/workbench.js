@@ -55,6 +55,8 @@ class Workbench {
     this.line.onRefusal = (batch, reason) => queueMicrotask(() => this.#desk.refused(batch, reason));
     listenToKeys((event) => this.#takesKeys && this.#afterAct(this.#desk.keys.press(event)));
     for (const name of ["click", "pointerup", "focusout"]) this.root.addEventListener(name, () => this.#afterAct());
+    const flushOutside = (event) => event.composedPath().includes(this.root) || this.line.flush();
+    window.addEventListener("pointerdown", flushOutside, true);
     window.addEventListener("resize", () => this.#fit());
     window.addEventListener("focus", () => this.#parent && this.#desk.refresh());
   }
