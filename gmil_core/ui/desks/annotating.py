@@ -16,6 +16,8 @@ from gmil_core.ui.desks.desk import CutDesk, scene_id
 from gmil_core.ui.desks.listening import places_in
 from gmil_core.ui.media_views.view import Json
 
+LONGEST_MARK = 40  # segments
+
 
 class AnnotateDesk(CutDesk):
     def __init__(self, species: Species, run: Run, names: Sequence[str]) -> None:
@@ -33,12 +35,13 @@ class AnnotateDesk(CutDesk):
         self.servers |= {"files": lambda want: {"names": list(names)}, "file": self._file}
 
     def _marks(self, one: Annotation) -> list[Json]:
-        """Marked segments that touch are one mark."""
+        """Marked segments that touch are one mark, or several if they would not fit in view."""
         events: dict[int, list[int]] = {}
         numbers = event_numbers(one.segments, one.marked)
         for number in np.flatnonzero(one.marked).tolist():
             events.setdefault(numbers[number], []).append(number)
-        return [{"numbers": each, "box": self.view.box_around(one.segments.boxes[each])} for each in events.values()]
+        parts = [each[at : at + LONGEST_MARK] for each in events.values() for at in range(0, len(each), LONGEST_MARK)]
+        return [{"numbers": each, "box": self.view.box_around(one.segments.boxes[each])} for each in parts]
 
     def _file(self, want: Json) -> Json:
         species = self.species

@@ -7,6 +7,7 @@ export const UNSURE = 2;
 export const UNANSWERED = -1;
 export const ANSWER_WORDS = { [YES]: "yes", [NO]: "no", [UNSURE]: "unsure" };
 const UNDO_DEPTH = 200;
+const STORE_AFTER_MS = 1000;
 
 /** The identity of what was shown, with the answer that was shown on each segment. */
 export function verdictOn(file, segments, answer, note) {
@@ -27,6 +28,7 @@ export class Acts {
   #scope;
   #storageKey;
   #history;
+  #storeTimer;
 
   constructor(outbox, scope, desk) {
     this.#outbox = outbox;
@@ -73,10 +75,19 @@ export class Acts {
 
   #keep(history) {
     this.#history = history;
+    // Not between a key and its picture: a long history takes a while to write.
+    clearTimeout(this.#storeTimer);
+    this.#storeTimer = setTimeout(this.store, STORE_AFTER_MS);
+    window.addEventListener("pagehide", this.store);
+  }
+
+  store = () => {
+    clearTimeout(this.#storeTimer);
+    window.removeEventListener("pagehide", this.store);
     try {
-      sessionStorage.setItem(this.#storageKey, JSON.stringify(history));
+      sessionStorage.setItem(this.#storageKey, JSON.stringify(this.#history));
     } catch {
       // Storage is full or forbidden. Undo then lasts until a reload.
     }
-  }
+  };
 }

@@ -53,5 +53,6 @@ export class Desk {
 
   close() {
     this.isOpen = false;
+    this.acts.store();
   }
 }

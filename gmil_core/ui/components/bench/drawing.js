@@ -16,8 +16,7 @@ export function paletteOf(node) {
 }
 
 /** A cleared canvas, measured in CSS pixels. */
-export function penFor(canvas) {
-  const { clientWidth: width, clientHeight: height } = canvas;
+export function penFor(canvas, { width, height }) {
   const scale = window.devicePixelRatio;
   if (canvas.width !== Math.round(width * scale)) canvas.width = Math.round(width * scale);
   if (canvas.height !== Math.round(height * scale)) canvas.height = Math.round(height * scale);

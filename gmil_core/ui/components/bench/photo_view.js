@@ -2,7 +2,7 @@
 import { setText } from "../dom.js";
 import { NO, YES } from "./acts.js";
 import { spacer, tickBox } from "./controls.js";
-import { badge, clamp, frame, onDrag, paletteOf, penFor, pointIn, wheelFactor } from "./drawing.js";
+import { badge, clamp, frame, onDrag, penFor, pointIn, wheelFactor } from "./drawing.js";
 import { decodePicture } from "./line.js";
 import { Regions } from "./regions.js";
 import { View } from "./view.js";
@@ -129,7 +129,7 @@ export class PhotoView extends View {
   }
 
   draw() {
-    const { pen, width, height } = penFor(this.canvas);
+    const { pen, width, height } = penFor(this.canvas, this.size);
     this.#place = null;
     if (!this.file || !this.#photo || width === 0) return;
     const [across, down] = this.#photo.size;
@@ -146,7 +146,7 @@ export class PhotoView extends View {
     pen.imageSmoothingQuality = "high";
     pen.drawImage(this.#sharpest(size[0]).image, ...place);
     if (!this.#tinted) return;
-    const palette = paletteOf(this.root);
+    const { palette } = this.bench;
     if (this.#regions) this.#drawRegions(pen, palette);
     for (const { place: point, present } of this.data.within) {
       const [x, y] = this.#onScreen([point[0] / across, point[1] / down]);

@@ -16,11 +16,12 @@ function decodeSound({ pcm, peak }) {
   return { buffer, peak, bytes: 4 * whole.length };
 }
 
-function chunksOf({ file, from, to, band, speed }) {
+/** Chunks are counted from `origin`, so that playing from anywhere after it reuses them. */
+function chunksOf({ file, origin, from, to, band, speed }) {
   const length = CHUNK_S * speed;
-  const first = Math.floor(from / length + 1e-9);
-  return Array.from({ length: Math.max(0, Math.ceil(to / length - 1e-9) - first) }, (_, step) => {
-    const span = [(first + step) * length, (first + step + 1) * length];
+  const first = Math.floor((from - origin) / length + 1e-9);
+  return Array.from({ length: Math.max(0, Math.ceil((to - origin) / length - 1e-9) - first) }, (_, step) => {
+    const span = [origin + (first + step) * length, origin + (first + step + 1) * length];
     return { what: "sound", file: file.name, span, band, speed };
   });
 }

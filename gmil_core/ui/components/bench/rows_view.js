@@ -1,6 +1,6 @@
 // A bag of a feature table, which has nothing to show but its segments' scores.
 import { setText } from "../dom.js";
-import { badge, clamp, frame, onDrag, paint, paletteOf, penFor, ticks, write } from "./drawing.js";
+import { badge, clamp, frame, onDrag, paint, penFor, ticks, write } from "./drawing.js";
 import { View } from "./view.js";
 
 const MARGIN = { left: 44, top: 22, bottom: 22 };
@@ -27,10 +27,10 @@ export class RowsView extends View {
   }
 
   draw() {
-    const { pen, width, height } = penFor(this.canvas);
+    const { pen, width, height } = penFor(this.canvas, this.size);
     const { segments, cutoff } = this.data;
     if (segments.length === 0 || width === 0) return;
-    const palette = paletteOf(this.root);
+    const { palette } = this.bench;
     const step = (width - MARGIN.left) / segments.length;
     const floor = height - MARGIN.bottom;
     const y = (score) => floor - score * (floor - MARGIN.top);

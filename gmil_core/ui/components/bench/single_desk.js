@@ -51,9 +51,10 @@ export class SingleDesk extends QueueDesk {
     else attention.hidden();
     this.#describe();
     this.supply();
+    this.#prepareSounds();
     // Not at once: one who is racing through would hear only clicks.
     clearTimeout(this.#soundTimer);
-    if (item) this.#soundTimer = setTimeout(() => this.#sound(), SOUND_DELAY_MS);
+    if (item) this.#soundTimer = setTimeout(() => this.#play(), SOUND_DELAY_MS);
   }
 
   answersChanged(items) {
@@ -72,8 +73,11 @@ export class SingleDesk extends QueueDesk {
     this.view.close();
   }
 
-  #sound() {
+  #play() {
     if (navigator.userActivation?.hasBeenActive && this.root.isConnected) this.view.play();
+  }
+
+  #prepareSounds() {
     const coming = () => this.items.slice(this.position, this.position + 1 + SOUNDS_AHEAD);
     for (const item of coming()) this.view.prepareSound(item, () => coming().includes(item));
   }

@@ -78,8 +78,8 @@ export function drawStretches(pen, palette, scales, within) {
 }
 
 /** The whole file: scores as bars, marks as blocks beneath them, verdicts as badges, and the part in view. */
-export function drawOverview(canvas, palette, duration, span, { overview, within }) {
-  const { pen, width, height } = penFor(canvas);
+export function drawOverview(canvas, size, palette, duration, span, { overview, within }) {
+  const { pen, width, height } = penFor(canvas, size);
   const x = (time) => (time * width) / duration;
   const floor = height - 6;
   paint(pen, palette.ink, 0.06, 0, 0, width, height);

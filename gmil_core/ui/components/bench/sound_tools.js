@@ -6,8 +6,9 @@ const SPEEDS = [0.1, 0.25, 0.5, 1, 1.5, 2];
 
 /** Tiles are black on white. The filter stretches their greys, and turns them over for the dark theme. */
 export function contrastFilter(contrast, dark) {
+  if (contrast === 0) return dark ? "invert(1)" : "none";
   const gain = 2 ** contrast;
-  const spread = 1 + 2 * gain * Math.max(0, 0.04 + 0.07 * contrast);
+  const spread = 1 + 2 * gain * Math.max(0, 0.09 * contrast);
   return `invert(1) brightness(${gain / spread}) contrast(${spread}) invert(${dark ? 0 : 1})`;
 }
 

@@ -1,6 +1,6 @@
 // A recording: its spectrogram, with a playhead, zoom and selection.
 import { element, setText } from "../dom.js";
-import { clamp, clock, frame, onDrag, paint, paletteOf, penFor, pointIn, wheelFactor, zoomed } from "./drawing.js";
+import { clamp, clock, frame, onDrag, paint, penFor, pointIn, wheelFactor, zoomed } from "./drawing.js";
 import { decodePicture } from "./line.js";
 import { drawAxes, drawOverview, drawSegments, drawStretches, scalesFor } from "./sound_layers.js";
 import { contrastFilter, soundTools } from "./sound_tools.js";
@@ -8,6 +8,7 @@ import { Tiles } from "./tiles.js";
 import { View } from "./view.js";
 
 const AXIS_PX = 44;
+const OVERVIEW_PX = 34; // as in workbench.css
 const SCORES_PX = 26;
 const HEARD_S = 2;
 const FLAT_DRAG_PX = 24;
@@ -108,10 +109,11 @@ export class SoundView extends View {
     super.open(file, item);
     this.range = null;
     this.#isComplete = false;
-    setText(this.#clock, "");
-    this.canvas.dataset.sharp = false;
-    if (!file || file.problem) this.file = null;
-    else {
+    if (!file || file.problem) {
+      this.file = null;
+      this.canvas.dataset.sharp = false;
+      setText(this.#clock, "");
+    } else {
       this.#card = item && SoundView.loaded(this.bench, item);
       this.#tiles.open(file, this.#card);
       this.span = item ? spanAround(item, this.bench.preferences.context) : file.opening;
@@ -138,6 +140,9 @@ export class SoundView extends View {
 
   goTo({ numbers, box }) {
     this.bench.player.stop();
+    // All of it must be seen, as one answer will be about all of it.
+    const overflow = (box[1] - box[0]) / (this.span[1] - this.span[0]);
+    if (overflow > 1) this.zoomTime(1.2 * overflow);
     if (box[0] < this.span[0] || box[1] > this.span[1]) this.#centreOn((box[0] + box[1]) / 2);
     this.select(numbers, { range: box });
   }
@@ -193,8 +198,9 @@ export class SoundView extends View {
     this.bench.player.stop();
     const [start, end] = this.range ?? (this.item ? this.span : [0, this.file.duration]);
     const from = this.cursor > start && this.cursor < end - 1e-3 ? this.cursor : start;
+    const origin = this.item ? start : 0;
     const box = this.range?.length === 4 ? this.range : this.item?.box;
-    this.bench.player.play(this.#passage(this.file, from, end, box), this);
+    this.bench.player.play({ ...this.#passage(this.file, from, end, box), origin }, this);
     if (this.#playButton) setText(this.#playButton.firstChild, "Pause");
   }
 
@@ -204,7 +210,7 @@ export class SoundView extends View {
 
   prepareSound(item, needed) {
     const span = spanAround(item, this.bench.preferences.context);
-    this.bench.player.prepare(this.#passage(item.file, ...span, item.box), needed);
+    this.bench.player.prepare({ ...this.#passage(item.file, ...span, item.box), origin: span[0] }, needed);
   }
 
   moved(position) {
@@ -223,10 +229,10 @@ export class SoundView extends View {
   }
 
   draw() {
-    const { pen, width, height } = penFor(this.canvas);
+    const { pen, width, height } = penFor(this.canvas, this.size);
     this.root.classList.toggle("empty", !this.file);
-    if (!this.file || width === 0) return;
-    const palette = paletteOf(this.root);
+    if (!this.file || width <= AXIS_PX || height <= SCORES_PX) return;
+    const { palette } = this.bench;
     const lane = this.data.overview ? SCORES_PX : 0;
     const left = this.desk ? AXIS_PX : 0;
     const area = { left, top: 0, width: width - left, height: height - lane - (this.desk ? 22 : 0) };
@@ -239,7 +245,7 @@ export class SoundView extends View {
 
     const asOpened = this.item && `${this.span}` === `${spanAround(this.item, this.bench.preferences.context)}`;
     const fetching = !(asOpened && this.#card && !this.#bandIsChosen);
-    const drawn = this.#tiles.draw(this.#picture, this.span, this.band, { fetching, readingAhead: !this.item });
+    const drawn = this.#tiles.draw(this.#picture, area, this.span, this.band, { fetching, readingAhead: !this.item });
     this.isSharp = drawn.complete;
     setText(this.message, drawn.problem ?? this.#card?.problem ?? "");
 
@@ -256,7 +262,14 @@ export class SoundView extends View {
     this.#placePlayhead();
     if (!this.desk) return;
     drawAxes(pen, palette, scales, this.span, this.band, lane);
-    drawOverview(this.#overview, palette, this.file.duration, this.span, this.data);
+    drawOverview(
+      this.#overview,
+      { width: area.width, height: OVERVIEW_PX },
+      palette,
+      this.file.duration,
+      this.span,
+      this.data,
+    );
     Object.assign(this.canvas.dataset, { span: this.span, band: this.band, left, sharp: this.isSharp });
     if (drawn.complete && !this.#isComplete) {
       this.#isComplete = true;
@@ -278,7 +291,8 @@ export class SoundView extends View {
     this.#playhead.hidden = outside || !(this.desk || this.bench.player.isPlaying(this));
     this.#playhead.style.transform = `translateX(${this.#scales.x(this.cursor) - 1}px)`;
     const slowed = this.file.speed < 1 ? ", ten times slower" : "";
-    setText(this.#clock, `${clock(this.cursor, 2)} of ${clock(this.file.duration, 1)}${slowed}`);
+    const digits = this.bench.player.isPlaying(this) ? 1 : 2;
+    setText(this.#clock, `${clock(this.cursor, digits)} of ${clock(this.file.duration, 1)}${slowed}`);
   }
 
   #look(span, band) {

@@ -35,8 +35,8 @@ export class Tiles {
   }
 
   /** Returns whether all is there, and any problem. Tiles of another zoom stand in meanwhile. */
-  draw(canvas, span, band, { fetching, readingAhead }) {
-    const { pen, width, height } = penFor(canvas);
+  draw(canvas, size, span, band, { fetching, readingAhead }) {
+    const { pen, width, height } = penFor(canvas, size);
     const requests = fetching ? Tiles.requests(this.#file, span, band, width) : [];
     const ahead = [span[1], Math.min(2 * span[1] - span[0], this.#file.duration)];
     const next = readingAhead ? Tiles.requests(this.#file, [ahead[0], 2 * span[1] - span[0]], band, width) : [];

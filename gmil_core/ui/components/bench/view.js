@@ -1,5 +1,5 @@
 // What the desks ask of a picture of one file, whatever its medium.
-import { element } from "../dom.js";
+import { element, setText } from "../dom.js";
 import { row } from "./controls.js";
 
 export class View {
@@ -14,7 +14,11 @@ export class View {
   stage = element("div", "stage", {}, this.canvas, this.message);
   tools = row("tools");
   root = element("div", "view", {}, this.stage);
-  #resizing = new ResizeObserver(() => this.draw());
+  #size = null;
+  #resizing = new ResizeObserver(([{ contentRect }]) => {
+    this.#size = contentRect;
+    this.draw();
+  });
 
   /** `desk` hears of what is `selected`, `placed` and `viewed`. A view with no desk is a gallery's still picture. */
   constructor(bench, desk) {
@@ -28,6 +32,11 @@ export class View {
 
   static loaded() {
     return {};
+  }
+
+  /** Remembered, as measuring makes the browser lay the page out between a key and its picture. */
+  get size() {
+    return this.#size ?? this.stage.getBoundingClientRect();
   }
 
   /** Why the file cannot be shown, if it cannot. */
@@ -62,7 +71,7 @@ export class View {
     this.item = item;
     this.data = { segments: [], within: [] };
     this.selected = new Set();
-    this.message.textContent = file?.problem ?? "";
+    setText(this.message, file?.problem ?? "");
     this.canvas.setAttribute("aria-label", file?.name ?? "");
   }
 

@@ -3,7 +3,7 @@ import { element, setText } from "../dom.js";
 import { AnnotateDesk } from "./annotate_desk.js";
 import { Attention } from "./attention.js";
 import { row, spacer } from "./controls.js";
-import { clamp } from "./drawing.js";
+import { clamp, paletteOf } from "./drawing.js";
 import { PreviewDesk } from "./file_desk.js";
 import { GalleryDesk } from "./gallery_desk.js";
 import { listenToKeys } from "./keyboard.js";
@@ -33,9 +33,9 @@ class Workbench {
   attention = new Attention(this.root);
   preferences = { contrast: 0, bandOnly: true, speed: 1, context: 1 };
   View = null;
+  palette = paletteOf(document.body);
   #desk = null;
   #parent = null;
-  #ink = "";
   #notice = "";
   #leaveTimer;
   #status = element("span", "status", { role: "status" });
@@ -81,9 +81,9 @@ class Workbench {
       if (page) this.#pageResizing.observe(page);
     }
     this.#fit();
-    const ink = getComputedStyle(this.root).color;
-    if (ink !== this.#ink && !isNew) this.#desk.redraw();
-    this.#ink = ink;
+    const { ink } = this.palette;
+    this.palette = paletteOf(this.root);
+    if (ink !== this.palette.ink && !isNew) this.#desk.redraw();
     this.#showState();
   }
 
