@@ -109,7 +109,7 @@ class Constants:
     longest_reach: float = 8.0
     duration_rounds: int = 3
     brief_run: float = 2.5
-    found_smoothing: float = 0.3
+    found_smoothing: float = 0.15
     picture_smoothing: float = 0.3
     # Tried for how far from a known positive the target stays commoner.
     nearness_reaches: tuple[float, ...] = (2.0, 5.0, 12.0, 30.0)
@@ -117,7 +117,7 @@ class Constants:
     # Clues, each weighed beside the fitted logits' 1
 
     clue_penalty: float = 0.05
-    # Recurrence helps only where the target is less than this share of the holding bags.
+    # A target is rare below this share of the holding bags. Recurrence helps only then.
     sparse_share: float = 0.15
     recurrence_weight: float = 2.5
     recurrence_instances: int = 4_000
@@ -143,6 +143,8 @@ class Constants:
     gap_allowance: float = 1.15
     # Positive instances are taken to score above this share of the negative ones.
     negatives_outscored: float = 0.7
+    # A rare target is counted only where holding bags have this many times the negative ones' share of instances.
+    sparse_ratio: float = 3.0
     largest_positive_share: float = 0.95
     # How far the boost is expected to be off before verdicts are seen.
     boost_uncertainty: float = 1.0

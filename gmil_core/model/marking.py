@@ -41,11 +41,13 @@ def share_above_gap(values: Array) -> float:
     return float(np.mean(values > natural_gap(values)))
 
 
-def excess_share(scores: Array, inside: Array, outside: Array) -> float:
-    """The most by which the share of high scores is greater inside than outside: at least so much is the target."""
-    from scipy.stats import ks_2samp
+def excess_share(scores: Array, inside: Array, outside: Array, ratio: float = 1.0) -> float:
+    """By how much high scores are commoner inside, down to the score at which they are ``ratio`` times as common."""
+    from sklearn.metrics import roc_curve  # slow to load, and applying a model does not need it
 
-    return float(ks_2samp(scores[outside], scores[inside], "greater", "asymp").statistic)
+    either = inside | outside
+    outside_above, inside_above, _ = roc_curve(inside[either], scores[either])
+    return float((inside_above - outside_above)[np.argmax(inside_above - ratio * outside_above)])
 
 
 def share_unlike(inside: Array, outside: Array, level: float) -> float:

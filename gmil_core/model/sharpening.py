@@ -103,6 +103,8 @@ class Sharpener:
             return needed
         views = [self.fitted] if self.held_out is None else [self.fitted, self.held_out]
         excess = float(np.mean([excess_share(logits, self.holding, self.negative) for logits in views]))
+        if excess < self.constants.sparse_share:  # the background that came with a rare target would swamp it
+            return max(needed, excess_share(self.fitted, self.holding, self.negative, self.constants.sparse_ratio))
         gap = self.constants.gap_allowance * share_above_gap(self.fitted[self.holding])
         unlike = share_unlike(self.fitted[self.holding], self.fitted[self.negative], self.constants.negatives_outscored)
         return max(needed, excess, min(gap, unlike, excess / max(1 - excess, excess)))
@@ -179,12 +181,12 @@ class Sharpener:
         labels = self.labels
         strength = self.learn_smoothing(self.fitted)
         ranking, share = self._taught(strength)
+        if self.bags.prior is not None:
+            ranking = self._blended(ranking, Ranking(0 * ranking.weights, self.bags.prior, 1.0), constants.prior_weight)
         if self.pointed:
             likeness = Ranking(*clues.likeness_to_found(self.problem, self.folds))
             ranking = self._blended(ranking, likeness, constants.found_weight)
             strength = max(strength, constants.found_smoothing if self.is_sequence else 0)
-        if self.bags.prior is not None:
-            ranking = self._blended(ranking, Ranking(0 * ranking.weights, self.bags.prior, 1.0), constants.prior_weight)
 
         logits = self.smoothed(self._logits(ranking), strength)
         if self.pointed and self.is_picture and self.plain.any():
