@@ -122,9 +122,10 @@ class Constants:
     recurrence_weight: float = 2.5
     recurrence_instances: int = 4_000
     recurrence_references: int = 12_000
-    # Another model's score first teaches the classifier, and is then added to it.
+    # Another model's score is added to the classifier's. For a rare target it counts more, and first teaches it.
+    prior_weight: float = 0.25
+    rare_prior_weight: float = 1.0
     prior_teaching: float = 1.5
-    prior_weight: float = 0.7
     found_weight: float = 2.0
     found_rivals: float = 2.0
     fewest_found: int = 5
@@ -144,7 +145,7 @@ class Constants:
     # Positive instances are taken to score above this share of the negative ones.
     negatives_outscored: float = 0.7
     # A rare target is counted only where holding bags have this many times the negative ones' share of instances.
-    sparse_ratio: float = 3.0
+    sparse_ratio: float = 4.0
     largest_positive_share: float = 0.95
     # How far the boost is expected to be off before verdicts are seen.
     boost_uncertainty: float = 1.0

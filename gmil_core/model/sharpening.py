@@ -109,6 +109,10 @@ class Sharpener:
         unlike = share_unlike(self.fitted[self.holding], self.fitted[self.negative], self.constants.negatives_outscored)
         return max(needed, excess, min(gap, unlike, excess / max(1 - excess, excess)))
 
+    @property
+    def rare(self) -> bool:
+        return self.share < self.constants.sparse_share
+
     def learn_smoothing(self, logits: Array) -> float:
         """In time, support reaches further the longer the target lasts, as measured on the marks so far."""
         constants = self.constants
@@ -142,8 +146,10 @@ class Sharpener:
 
     def _clues_in_time(self) -> list[tuple[Array, float]]:
         constants = self.constants
+        if not self.rare:
+            return []
         found: list[tuple[Array | None, float]] = [(self.bags.prior, constants.prior_teaching)]
-        if self.is_sequence and self.share < constants.sparse_share and constants.recurrence_weight:
+        if self.is_sequence and constants.recurrence_weight:
             recurrence = clues.recurrence(self.bags, self.model.feature_map, self.fitted, self.labels, constants)
             found.append((recurrence, constants.recurrence_weight))
         return [(clue, weight) for clue, weight in found if clue is not None and weight]
@@ -182,7 +188,8 @@ class Sharpener:
         strength = self.learn_smoothing(self.fitted)
         ranking, share = self._taught(strength)
         if self.bags.prior is not None:
-            ranking = self._blended(ranking, Ranking(0 * ranking.weights, self.bags.prior, 1.0), constants.prior_weight)
+            weight = constants.rare_prior_weight if self.rare else constants.prior_weight
+            ranking = self._blended(ranking, Ranking(0 * ranking.weights, self.bags.prior, 1.0), weight)
         if self.pointed:
             likeness = Ranking(*clues.likeness_to_found(self.problem, self.folds))
             ranking = self._blended(ranking, likeness, constants.found_weight)
