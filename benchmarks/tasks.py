@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -45,7 +45,10 @@ PIXEL_VALUES = {
     "car": 12,
     "flower": 14,
     "sign": 15,
+    "bird": 16,
+    "chair": 18,
     "road": 19,
+    "dog": 21,
     "cat": 20,
 }
 PHOTO_YES_PERCENT = 20
@@ -105,7 +108,7 @@ class Task:
         return float(2 * self.hits[marked].sum() / ((self.hits + self.misses)[marked].sum() + self.hits.sum()))
 
 
-def _bands(amounts: Array, edges: Sequence[int], unit: str) -> list[str]:
+def bands_of(amounts: Array, edges: Sequence[int], unit: str) -> list[str]:
     return [
         f"{edges[i - 1] + (not unit)}-{edges[i]}{unit}" if i else f"0{unit}" for i in np.searchsorted(edges, amounts)
     ]
@@ -127,7 +130,7 @@ def table_tasks(data: Path) -> Iterator[Task]:
                     1.0 * truth,
                     1.0 * ~truth,
                     counts >= t,
-                    _bands(counts, COUNT_EDGES, ""),
+                    bands_of(counts, COUNT_EDGES, ""),
                     t,
                 )
 
@@ -141,10 +144,13 @@ def audio_tasks(
 ) -> Iterator[Task]:
     survey = survey_of(data / "nips4b/audio", CutSettings(features=features), network)
     events = timed_truth(data / "nips4b/events.csv", survey.segments.names, "species")
+    known = np.arange(len(survey.bags)) % 3 > 0
     for name in species:
         truth = events.of(survey.segments, survey.extractor.segmenter, [name]) == 1
         percent = 100 * sum_within(truth, survey.bags.offsets) / survey.bags.sizes
-        yield Task(name, survey.bags, 1.0 * truth, 1.0 * ~truth, percent > 0, _bands(percent, SHARE_EDGES, "%"))
+        extractor = survey.extractor.with_prior("", survey.bags, known & (percent > 0), known & (percent == 0))
+        bags = replace(survey.bags, prior=extractor.prior_scores(survey.bags.features))
+        yield Task(name, bags, 1.0 * truth, 1.0 * ~truth, percent > 0, bands_of(percent, SHARE_EDGES, "%"))
 
 
 def photo_tasks(
@@ -161,7 +167,7 @@ def photo_tasks(
         known = np.concatenate([np.bincount(r, m > 0) for r, m in zip(regions, maps, strict=True)])  # 0 is void
         percent = 100 * sum_within(hits, segments.offsets) / segments.extents.prod(axis=1)
         yield Task(
-            name, survey.bags, hits, known - hits, percent >= PHOTO_YES_PERCENT, _bands(percent, SHARE_EDGES, "%")
+            name, survey.bags, hits, known - hits, percent >= PHOTO_YES_PERCENT, bands_of(percent, SHARE_EDGES, "%")
         )
 
 
