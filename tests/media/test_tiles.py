@@ -32,6 +32,14 @@ def test_a_tone_is_drawn_at_its_time_and_pitch(tmp_path, span, band):
     assert np.median(drawn.pixels) > 220  # noise is pale at every zoom
 
 
+def test_a_faint_call_in_a_quiet_stretch_of_a_loud_file_is_seen(tmp_path):
+    time = np.arange(30 * RATE) / RATE
+    noise = np.random.default_rng(0).normal(0, 0.1, len(time)) * np.where(time < 25, 1, 0.02)
+    recording = written(tmp_path / "a.wav", noise + 0.005 * np.sin(2 * np.pi * 3100 * time) * (time > 28))
+    pixels = tile(recording, (26, 34), BAND, Levels.of(recording, BAND)).pixels
+    assert pixels[:, 140:250].min(axis=0).max() < 150 < pixels[:, :120].min() and pixels[:, 270:].min() == 255
+
+
 @pytest.mark.parametrize("speed", [1.0, 0.25])
 def test_chunks_join_into_the_band_of_the_sound_at_that_speed(tmp_path, speed):
     time = np.arange(2 * RATE) / RATE

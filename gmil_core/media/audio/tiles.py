@@ -15,6 +15,7 @@ from gmil_core.media.audio.spectra import power_frames
 TILE_COLUMNS = 512
 TILE_ROWS = 360  # about as many as are shown
 MOST_SAMPLES_IN_VIEW = 2**24
+MOST_LIFT_DB = 40
 PROBES = 8
 PROBE_SAMPLES = 2**15
 PROBE_FRAME = 512
@@ -92,7 +93,11 @@ def tile(
     power = np.concatenate([power_frames(frames[batch].ravel(), size, size)[:, bins] for batch in batches])
     power = power.reshape(TILE_COLUMNS, frames_to_a_column, -1).mean(axis=1)
     decibels = _decibels(gaussian_filter(power, 0.55, mode="nearest"), size)  # calms the speckle of noise
-    darkness = (decibels - np.interp(bins * rate / size, levels.hertz, levels.white)) / levels.depth
+    decibels -= np.interp(bins * rate / size, levels.hertz, levels.white)
+    # A stretch that is much quieter than the rest of its file would be blank, so it is lifted, at the price of a seam.
+    if (sounding := power.any(axis=1)).any():
+        decibels -= np.clip(np.percentile(decibels[sounding], 75), -MOST_LIFT_DB, 0)
+    darkness = decibels / levels.depth
     pixels = (255 - 255 * np.clip(darkness, 0, 1).T[::-1]).astype(np.uint8)
     return Spectrogram(pixels, *span_s, (bins[0] - 0.5) * rate / size, (bins[-1] + 0.5) * rate / size)
 

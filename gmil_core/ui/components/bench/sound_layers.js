@@ -2,6 +2,15 @@
 import { NO, UNANSWERED, YES } from "./acts.js";
 import { answerColour, badge, clock, frame, paint, penFor, ticks, write } from "./drawing.js";
 
+const NARROW_PX = 24;
+
+/** The sides of tall, narrow boxes would hide the sound, so those get only a top and a bottom. */
+function outline(pen, colour, thickness, box, dashes) {
+  const [left, top, width, height] = box;
+  if (width >= NARROW_PX || height < 6 * NARROW_PX) return frame(pen, colour, thickness, box, dashes);
+  for (const down of [top, top + height - 3]) paint(pen, colour, 1, left, down, width, 3);
+}
+
 /** Times and frequencies as pixels within `area`, and back. */
 export function scalesFor(area, [start, end], [low, high]) {
   const x = (time) => area.left + ((time - start) * area.width) / (end - start);
@@ -54,16 +63,16 @@ export function drawSegments(pen, palette, scales, segments, selected, lane) {
     paint(pen, palette.ink, 0.7, left, floor - 1 - (lane - 2) * segment.probability, Math.max(1, width - 1), 1);
     if (segment.answer !== UNANSWERED) {
       const colour = answerColour(palette, segment.answer);
-      frame(pen, colour, segment.answer === YES ? 2 : 1.5, box, segment.answer === YES ? [] : [2, 3]);
+      outline(pen, colour, segment.answer === YES ? 2 : 1.5, box, segment.answer === YES ? [] : [2, 3]);
       badge(pen, palette, segment.answer, left + width / 2, top + 11);
     } else if (segment.marked) {
       paint(pen, palette.score, 0.07, ...box);
-      frame(pen, palette.mark, 1, box);
+      outline(pen, palette.mark, 1, box);
     }
   }
   for (const segment of segments.filter((each) => selected.has(each.number))) {
     paint(pen, palette.pick, 0.1, ...scales.box(segment.box));
-    frame(pen, palette.pick, 2, scales.box(segment.box), [7, 4]);
+    outline(pen, palette.pick, 2, scales.box(segment.box), [7, 4]);
   }
 }
 
