@@ -48,7 +48,7 @@ def run(arguments: Namespace) -> None:
     with claiming(targets.values()), open_source(arguments.data, not_features) as source:
         cut = inputs.cut_settings(arguments, source)
         target, said = read_labels(arguments, source)
-        check_file_labels(said, cut)
+        check_file_labels(said, cut, has_verdicts=bool(checked))
         if source.other_columns:
             say(f"Columns not used as features: {name_some(source.other_columns, 10)}.")
         visits = account_for(arguments, source, targets, said, target)

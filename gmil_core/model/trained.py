@@ -155,9 +155,9 @@ class TrainedModel:
     def presence_probability(self, logits: Array, offsets: Array) -> Array:
         """P(the bag would be labelled as holding the thing), from its instances alone."""
         logits = logits + self.boost.labelled
-        if self.summary.calibration is None:
+        if self.summary.calibration is None and not self.context.usual_size:
             return np.exp(presence_evidence(logits, offsets, self.fit.labeler, 1, self.constants))
-        slope, intercept = self.summary.calibration
+        slope, intercept = self.summary.calibration or (1.0, 0.0)
         # Any long enough bag would pass the count rule on its background alone. So one that is longer than those
         # of training is judged in pieces of their length, and gets the mean of their odds.
         sizes = np.diff(offsets)
