@@ -140,12 +140,15 @@ class Constants:
 
     largest_boost: float = 12.0
     largest_range_boost: float = 2.5
-    # Some of the target always lies below the gap in the logits.
+    # A gap in the logits that is this many standard deviations wide settles what is the target.
+    clear_gap: float = 0.3
+    # Otherwise some of the target lies below the gap in the logits.
     gap_allowance: float = 1.15
     # Positive instances are taken to score above this share of the negative ones.
     negatives_outscored: float = 0.7
     # A rare target is counted only where holding bags have this many times the negative ones' share of instances.
     sparse_ratio: float = 4.0
+    pointed_ratio: float = 2.0
     largest_positive_share: float = 0.95
     # How far the boost is expected to be off before verdicts are seen.
     boost_uncertainty: float = 1.0
@@ -155,6 +158,8 @@ class Constants:
     # New bags
 
     fewest_for_intervals: int = 20
+    # Above the stated rate, as inferred counts lie nearer to the logits than true ones do.
+    interval_training_rate: float = 0.99
     usual_size_quantile: float = 0.9
 
 

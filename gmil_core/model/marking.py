@@ -41,6 +41,11 @@ def share_above_gap(values: Array) -> float:
     return float(np.mean(values > natural_gap(values)))
 
 
+def gap_width(values: Array) -> float:
+    """How much empty space there is at the natural gap, in standard deviations."""
+    return float(2 * np.abs(values - natural_gap(values)).min() / (values.std() + 1e-9))
+
+
 def excess_share(scores: Array, inside: Array, outside: Array, ratio: float = 1.0) -> float:
     """By how much high scores are commoner inside, down to the score at which they are ``ratio`` times as common."""
     from sklearn.metrics import roc_curve  # slow to load, and applying a model does not need it

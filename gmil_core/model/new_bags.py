@@ -23,7 +23,7 @@ def rise_to_mark(held_out: Array, marked: Array, constants: Constants) -> float:
 
 
 def shared_error(held_out: Array, counts: Array, labels: Labels, constants: Constants) -> float:
-    """The shift of all of a bag's logits at which the intervals of the holding bags reach their stated rate."""
+    """The shift of all of a bag's logits at which the intervals hold nearly all the holding bags' counts."""
     holding = labels.holding
     if holding.sum() < constants.fewest_for_intervals:
         return constants.interval_shared_error
@@ -37,7 +37,7 @@ def shared_error(held_out: Array, counts: Array, labels: Labels, constants: Cons
 
     def surplus(error: float) -> float:
         covered = (end(-error, low) - 0.5 <= counts[holding]) & (counts[holding] <= end(error, high) + 0.5)
-        return float(covered.mean() - (high - low))
+        return float(covered.mean() - constants.interval_training_rate)
 
     return max(0.0, shift_where(surplus, constants.largest_boost))
 

@@ -16,6 +16,7 @@ from gmil_core.model.marking import (
     boost_from_verdicts,
     boost_to_mark,
     excess_share,
+    gap_width,
     learn_nearness,
     share_above_gap,
     share_unlike,
@@ -91,6 +92,15 @@ class Sharpener:
     def smoothed(self, logits: Array, strength: float) -> Array:
         return self.links.smoothed(logits, strength) if strength else logits
 
+    @property
+    def _views(self) -> list[Array]:
+        return [self.fitted] if self.held_out is None else [self.fitted, self.held_out]
+
+    @cached_property
+    def settled(self) -> bool:
+        """Whether a wide, empty gap already parts the target from the rest."""
+        return all(gap_width(logits[self.holding]) > self.constants.clear_gap for logits in self._views)
+
     @cached_property
     def share(self) -> float:
         """How much of the holding bags is the target: what lies above the gap in their logits, within bounds.
@@ -98,13 +108,18 @@ class Sharpener:
         The lower bound is their excess of high logits over the negative bags. The fit memorises some background,
         and held-out fits miss some of the target, so the two are averaged.
         """
+        if self.settled:
+            return share_above_gap(self.fitted[self.holding])
         needed = float(self.model.infer(self.fitted, self.labels).posterior[self.holding].mean())
         if not self.negative.any():
             return needed
-        views = [self.fitted] if self.held_out is None else [self.fitted, self.held_out]
-        excess = float(np.mean([excess_share(logits, self.holding, self.negative) for logits in views]))
+        if self.model.threshold == 1:  # a soft labeler's posterior says little of how much there is
+            needed = min(needed, self.labels.holding.sum() / self.holding.sum())
+        excess = float(np.mean([excess_share(logits, self.holding, self.negative) for logits in self._views]))
         if excess < self.constants.sparse_share:  # the background that came with a rare target would swamp it
-            return max(needed, excess_share(self.fitted, self.holding, self.negative, self.constants.sparse_ratio))
+            ratio = self.constants.pointed_ratio if self.pointed else self.constants.sparse_ratio
+            scores = [self.fitted] if self.bags.prior is None else [self.fitted, self.bags.prior]
+            return max(needed, *(excess_share(each, self.holding, self.negative, ratio) for each in scores))
         gap = self.constants.gap_allowance * share_above_gap(self.fitted[self.holding])
         unlike = share_unlike(self.fitted[self.holding], self.fitted[self.negative], self.constants.negatives_outscored)
         return max(needed, excess, min(gap, unlike, excess / max(1 - excess, excess)))
@@ -136,7 +151,8 @@ class Sharpener:
     @cached_property
     def pointed(self) -> bool:
         """Whether people have shown enough places of the target to learn from."""
-        return bool(self.labels.found.sum() >= self.constants.fewest_found and self.constants.found_weight)
+        enough = self.labels.found.sum() >= self.constants.fewest_found
+        return bool(enough and self.constants.found_weight and (self.is_picture or not self.settled))
 
     def _subject(self) -> Array | None:
         layout = self.bags.layout

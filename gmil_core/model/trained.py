@@ -167,4 +167,5 @@ class TrainedModel:
             pieces, pieces
         )
         log_odds = presence_log_odds(logits, np.append(starts, offsets[-1]), self.fit.labeler, self.constants)
-        return expit(np.logaddexp.reduceat(slope * log_odds + intercept, first[:-1]) - np.log(pieces))
+        chances = expit(np.logaddexp.reduceat(slope * log_odds + intercept, first[:-1]) - np.log(pieces))
+        return chances * (sizes > 0) if self.context.usual_size else chances

@@ -47,6 +47,9 @@ def train_model(
     doubts = np.zeros(len(bags))
     if not (labels.presence == 1).any():  # φ explains yes and no, and counts leave it nothing to learn
         settings = replace(settings, case=ThresholdLabeler.case, threshold=settings.threshold or 1)
+    if settings.preset != "paper" and (labels.found & ~labels.checked).any():
+        # Whoever points to the target says yes for one. Tuning would bend φ only to make the stretches likelier.
+        settings = replace(settings, case=settings.case or ThresholdLabeler.case, threshold=settings.threshold or 1)
     if settings.threshold == 1 and settings.preset != "paper":
         labels = labels.with_found_as_yes()
     if settings.preset == "paper":

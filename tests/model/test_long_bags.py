@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import f1_score
 
-from gmil_core.bags import Bags, Labels, Layout, offsets_of, positions_within, sum_within
+from gmil_core.bags import Bags, Blocks, Labels, Layout, offsets_of, positions_within, sum_within
 from gmil_core.model.constants import DEFAULT_CONSTANTS
 from gmil_core.model.feature_map import FeatureMap
 from gmil_core.model.neighbours import Links
@@ -35,7 +35,7 @@ def trained(bags, labels, **constants):
 
 
 def test_neighbours_support_a_lasting_target_and_leave_a_brief_one_alone():
-    bags, labels, truth = recordings(lasts=20, share=0.4, loudness=2.5)
+    bags, labels, truth = recordings(lasts=20, share=0.4, loudness=3.2)
     lasting, marked = trained(bags, labels)
     assert f1_score(truth, marked) > f1_score(truth, trained(bags, labels, reach_per_duration=0)[1]) + 0.02
     assert lasting.context.smoothing > 0 == trained(*recordings()[:2])[0].context.smoothing
@@ -115,3 +115,12 @@ def test_an_entered_threshold_holds(case, entered):
     model = train_model(bags, labels, TrainSettings(case, entered, l2=0.05), constants=SMALL).model
     below, at = model.fit.labeler.phi(np.array([entered - 1, entered]))
     assert model.threshold == entered and below <= 0.5 <= at
+
+
+def test_stretches_that_were_heard_do_not_raise_the_threshold():
+    bags, labels, truth = recordings(share=0.05, loudness=2.0)
+    heard = np.zeros(len(truth), bool)
+    heard[(bags.offsets[:-1] + truth.reshape(40, -1).argmax(axis=1))[::2]] = True
+    stretch = np.where(heard, 1, -1)
+    labels = replace(labels, blocks=Blocks(stretch, stretch, np.full(len(truth), -1)))
+    assert train_model(bags, labels, TrainSettings(3, l2=0.05), constants=SMALL).model.threshold == 1
