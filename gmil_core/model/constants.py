@@ -139,6 +139,8 @@ class Constants:
     # How much to mark, in logits
 
     largest_boost: float = 12.0
+    # Where the count rule alone marks enough, no boost is low enough.
+    lowest_boost: float = -4.0
     largest_range_boost: float = 2.5
     # A gap in the logits that is this many standard deviations wide settles what is the target.
     clear_gap: float = 0.3

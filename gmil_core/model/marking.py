@@ -69,7 +69,7 @@ def _shift_to_mark(model: TrainedModel, name: str, logits: Array, labels: Labels
         posterior = replace(model, boost=boost).infer(own, chosen).posterior
         return float(np.quantile(posterior, 1 - min(share, model.constants.largest_positive_share)) - 0.5)
 
-    return shift_where(surplus, model.constants.largest_boost)
+    return max(shift_where(surplus, model.constants.largest_boost), model.constants.lowest_boost)
 
 
 def boost_to_mark(model: TrainedModel, logits: Array, labels: Labels, share: float) -> Boost:

@@ -134,6 +134,8 @@ class Sharpener:
         if not self.is_sequence:
             return constants.picture_smoothing if self.is_picture else 0.0
         strength = 0.0
+        if self.share >= constants.largest_positive_share:  # runs that fill their bags have no length to measure
+            return strength
         for _ in range(constants.duration_rounds):  # noise breaks long runs up, less so with each round
             smoothed = self.smoothed(logits, strength)
             marked = self.holding & (smoothed >= np.quantile(smoothed[self.holding], 1 - self.share))
