@@ -1,0 +1,69 @@
+"""What format 2 saved opens whole. tests/fixtures/format2/README.md says what each fixture is."""
+
+import io
+
+import pandas as pd
+import pytest
+
+from gmil_core.exports.catalog import all_exports
+from gmil_core.formats.table_writing import csv_bytes
+from gmil_core.project.archives import open_archive
+from gmil_core.project.audits import Audit
+from gmil_core.project.comparisons import load_comparison
+from gmil_core.project.files import relocate
+from gmil_core.project.results import results_of
+from gmil_core.project.runs import load_run
+from gmil_core.project.species import Species
+from gmil_core.project.staleness import changed_since
+from tests.needs import package
+from tests.project.test_format1 import DATA, FORMAT_1
+
+FORMAT_2 = FORMAT_1.with_name("format2")
+NAMES = [name for name in DATA if name != "dask"]
+
+
+def assert_as_saved(content, path, atol=1e-6):
+    expected = pd.read_csv(path)
+    pd.testing.assert_frame_equal(pd.read_csv(io.BytesIO(content)).iloc[:, : expected.shape[1]], expected, atol=atol)
+
+
+def opened(name):
+    with (FORMAT_2 / name / "project.zip").open("rb") as archive:
+        project = open_archive(archive, "project.zip")
+    relocate(project, FORMAT_1 / "data" / DATA[name])
+    return Species.all_of(project)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_project_gives_the_same_exports_and_is_no_staler(name):
+    compared = set()
+    for species in opened(name):
+        run = load_run(species)
+        annotation = run.annotation(species)
+        results = results_of(species, run, annotation, run.source(species.project))
+        for export in all_exports():
+            saved = FORMAT_2 / name / export.file_name.replace(".", f"-{species.id}." if species.id > 1 else ".")
+            if saved.suffix == ".csv" and saved.exists():
+                assert_as_saved(export.download(annotation, results), saved)
+                compared.add(saved.name)
+        assert changed_since(run.inputs, species) == ["the verdicts"] * ((name, species.id) == ("two_species", 1))
+    assert compared == {path.name for path in (FORMAT_2 / name).glob("[sfv]*.csv")}
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_model_gives_the_same_scores(gmil, tmp_path, request, name):
+    options = ("--feature-model", request.getfixturevalue("birdnet_file")) if name == "birdnet" else ()
+    package({"dinov2": "transformers", "m4a": "av"}.get(name, "numpy"))
+    out = tmp_path / "out.csv"
+    gmil("predict", FORMAT_2 / name / "model.gmil", FORMAT_1 / "data" / DATA[name], "--out", out, *options)
+    assert_as_saved(out.read_bytes(), FORMAT_2 / name / "predicted.csv", atol=0.01)
+
+
+def test_the_sample_comparison_note_and_settings_survive():
+    species = opened("two_species")[0]
+    estimates = Audit.load(species).estimates(load_run(species).answers(species).answers)
+    assert_as_saved(csv_bytes(pd.DataFrame(estimates)), FORMAT_2 / "two_species/precision.csv")
+    comparison, _ = load_comparison(species, "comparison")
+    assert_as_saved(csv_bytes(comparison.rows), FORMAT_2 / "two_species/comparison.csv")
+    assert "faint; listen again" in [verdict.note for verdict in species.project.ledger.verdicts(species.id)]
+    assert species.settings.precision_percent == 80
