@@ -17,7 +17,7 @@ from benchmarks import tasks
 from benchmarks.accuracy import trained
 from benchmarks.peers import fit_milwrap
 from gmil_core import SORLR
-from gmil_core.bags import Array, Labels, offsets_of
+from gmil_core.bags import Array, Bags, Labels, Layout, offsets_of, positions_within
 from gmil_core.model.constants import Constants
 from gmil_core.model.counts import infer
 from gmil_core.model.labelers import Labeler
@@ -25,6 +25,8 @@ from gmil_core.model.labelers.logistic import LogisticLabeler
 from gmil_core.model.labelers.table import TableLabeler
 from gmil_core.model.labelers.threshold import ThresholdLabeler
 from gmil_core.model.likelihood import Tolerance, count_likelihood
+from gmil_core.model.settings import TrainSettings
+from gmil_core.model.training import train_model
 
 
 def seconds(work: Callable[[], object], repeats: int = 3) -> float:
@@ -115,7 +117,26 @@ def hja(data: Path) -> None:
     print(f"  default {default:.2f} s: {theirs / default:.2f} times faster, F1 {trained(task, task.presence())[1]:.3f}")
 
 
+def fit_by_length() -> None:
+    """The default on 24 files, with its settings given."""
+    rng = np.random.default_rng(0)
+
+    def fit(size: int) -> float:
+        offsets = offsets_of(np.full(24, size))
+        yes = np.arange(24) % 2
+        calls = (rng.random(24 * size) < 0.05) * np.repeat(yes, size)
+        bags = Bags(
+            rng.normal(size=(24 * size, 32)) + calls[:, None], offsets, Layout(1.0 * positions_within(offsets)[:, None])
+        )
+        return seconds(lambda: train_model(bags, Labels.from_presence(offsets, yes), TrainSettings(3, 1, l2=0.05)), 1)
+
+    fit(12)  # loads the libraries
+    short, long = fit(720), fit(7200)
+    print(f"default on files of 7,200 segments: {long:.1f} s, {long / short:.1f} times that on files of 720")
+
+
 if __name__ == "__main__":
     e_steps()
     million()
+    fit_by_length()
     hja(Path(sys.argv[1]))

@@ -15,11 +15,13 @@ from gmil_core.model.sharpening import Sharpened
 from gmil_core.model.trained import TrainedModel, presence_log_odds
 
 
-def rise_to_mark(held_out: Array, marked: Array, constants: Constants) -> float:
-    """What to add to held-out logits so that as many pass 0 as are marked."""
-    if not marked.any() or marked.all():
-        return 0.0
-    return float(np.clip(-np.quantile(held_out, 1 - marked.mean()), -constants.largest_boost, constants.largest_boost))
+def rise_to_mark(held_out: Array, posterior: Array, constants: Constants) -> float:
+    """What to add to held-out logits so that those above 0 have the best F1, if the posterior is the truth."""
+    ranked = np.argsort(-held_out)
+    f1 = posterior[ranked].cumsum() / (np.arange(1, len(ranked) + 1) + posterior.sum())
+    last = int(f1.argmax())
+    cut = held_out[ranked[last : last + 2]].mean()
+    return float(np.clip(-cut, -constants.largest_boost, constants.largest_boost))
 
 
 def shared_error(held_out: Array, counts: Array, labels: Labels, constants: Constants) -> float:
@@ -46,7 +48,7 @@ def for_new_bags(sharpened: Sharpened, labels: Labels) -> TrainedModel:
     """Unlabelled bags get no boost, so the intercept rises. Labelled ones have the rise taken back."""
     model = sharpened.model
     posterior = model.infer(sharpened.logits, labels).posterior
-    rise = rise_to_mark(sharpened.held_out, posterior >= 0.5, model.constants)
+    rise = rise_to_mark(sharpened.held_out, posterior, model.constants)
     error = shared_error(sharpened.held_out + rise, sum_within(posterior, labels.offsets), labels, model.constants)
     summary = model.summary
     if summary.calibration:
