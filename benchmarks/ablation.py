@@ -22,7 +22,7 @@ from gmil_core.bags import Labels
 from gmil_core.model.constants import DEFAULT_CONSTANTS
 from gmil_core.model.settings import TrainSettings
 
-TASKS_OF_A_SUITE = 4
+TASKS = {"minutes": 4, "birdnet": 2, "mosquito": 1, "objects": 2}
 
 # The addition, the suite, what is said of its files, and the constants that switch the addition off.
 ADDITIONS: list[tuple[str, str, str, dict[str, Any]]] = [
@@ -58,7 +58,7 @@ def main(data: Path, network: Path | None = None) -> None:
             return [(task, task.presence()) for task in list(table_tasks(data))[::5]]
         bird = suite == "birdnet"
         found = hard_tasks(data, "minutes", None, suite, network) if bird else hard_tasks(data, suite)
-        return [(hard.task, hard.placed) for hard in found[:TASKS_OF_A_SUITE]]
+        return [(hard.task, hard.placed) for hard in found[: TASKS[suite]]]
 
     def mean_f1(suite: str, said: str, **off: Any) -> float:
         scores = []

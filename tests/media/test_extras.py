@@ -20,6 +20,8 @@ from gmil_core.media.segments import FileSegments
 from tests.needs import package
 from tests.sounds import RATE, marked, sound, true_calls
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.filterwarnings("ignore:.*preserve_all_tensors")
 def test_the_embedding_is_the_tensor_that_the_makers_package_reads(birdnet_file):

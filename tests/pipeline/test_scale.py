@@ -17,6 +17,8 @@ from tests.browser import free_port
 from tests.needs import ROOT, package
 from tests.sounds import write_sound
 
+pytestmark = pytest.mark.slow
+
 GMIL = [sys.executable, "-m", "gmil_core"]
 
 
