@@ -8,7 +8,9 @@ true labels, spends 50 and 200 acts on the gallery, or on labelling random files
 from __future__ import annotations
 
 import sys
+from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
@@ -72,11 +74,12 @@ def _f1(own: tasks.Task, held: tasks.Task, presence: Array, verdicts: Array) -> 
     return held.f1(model.model.logits_in_context(held.bags) >= 0)
 
 
-def simulated_user(survey: Survey, task: tasks.Task, calls: pd.DataFrame) -> dict[str, float]:
+def simulated_user(index: LikenessIndex, task: tasks.Task, calls: pd.DataFrame) -> dict[str, float]:
     """Both ways begin with the same call, whose file is known to be a yes."""
     own, held = task.split()
-    segments = survey.segments.take(np.flatnonzero(~task.held))
-    index = LikenessIndex.of(segments, own.bags.features)
+    rows = np.repeat(~task.held, task.bags.sizes)
+    segments = index.segments.take(np.flatnonzero(~task.held))
+    index = replace(index, segments=segments, points=index.points[rows], crowding=index.crowding[rows])
     call = next(call for call in calls.itertuples() if call.file in segments.names)
     first = segments.names.index(call.file)
     example = index.example_at(first, (call.start_s, call.end_s))
@@ -95,9 +98,10 @@ def simulated_user(survey: Survey, task: tasks.Task, calls: pd.DataFrame) -> dic
     return figures
 
 
-def main(data: Path, simulated: int) -> None:
-    survey = tasks.survey_of(data / "nips4b/audio", CutSettings())
-    index = LikenessIndex.of(survey.segments, survey.bags.features)
+def main(data: Path, simulated: int, scratch: Path) -> None:
+    reader = tasks.reader_of(data / "nips4b/audio", CutSettings())
+    survey = reader.load()
+    index, _ = LikenessIndex.of(reader, scratch)
     calls = calls_by_species(data, survey)
     table = pd.DataFrame({name: first_ten(survey, index, own) for name, own in calls.items()}).T
     parts = {"tuned on": table[::2], "not tuned on": table[1::2], "all": table}
@@ -108,10 +112,11 @@ def main(data: Path, simulated: int) -> None:
         truth = events.of(survey.segments, survey.extractor.segmenter, [name]) == 1
         yes = np.isin(survey.segments.names, calls[name].file)
         task = tasks.Task(name, survey.bags, 1.0 * truth, 1.0 * ~truth, yes, [""] * len(yes))
-        figures[name] = simulated_user(survey, task, calls[name])
+        figures[name] = simulated_user(index, task, calls[name])
     if figures:
         tasks.print_table(figures)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else 8)
+    with TemporaryDirectory() as folder:
+        main(Path(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else 8, Path(folder))

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import tasks
-from gmil_core.bags import UNKNOWN
+from gmil_core.bags import UNKNOWN, Array
 from gmil_core.labels.for_model import no_verdicts
 from gmil_core.labels.labelling import Labelling
 from gmil_core.labels.text import FileLabel
@@ -25,7 +25,7 @@ from gmil_core.pipeline.annotation import Annotation
 from gmil_core.pipeline.queues import review_queue
 from gmil_core.pipeline.report import Report
 from gmil_core.pipeline.survey import Survey
-from gmil_core.pipeline.training import train_survey
+from gmil_core.pipeline.training import Lesson, train_species, verdicts_by_file
 
 
 def measure(task: tasks.Task) -> dict[str, float]:
@@ -33,18 +33,21 @@ def measure(task: tasks.Task) -> dict[str, float]:
     segments = Segments(TABLE, names, task.bags.offsets, np.zeros((len(task.hits), 0)), np.zeros((len(names), 2)))
     survey = Survey(segments, task.bags, Extractor.newest(CutSettings("rows")), Report(), {}, np.arange(len(names)))
     labels = {name: FileLabel("", "presence", int(yes), int(yes)) for name, yes in zip(names, task.yes, strict=True)}
-    start = train_survey(
-        survey, Labelling(labels), no_verdicts(segments), TrainSettings(threshold=task.threshold), "", 0.5
-    )
+
+    def trained(verdicts: Array, settings: TrainSettings) -> Annotation:
+        found = train_species(survey, Lesson("", Labelling(labels), verdicts_by_file(segments, verdicts), settings))
+        return found.annotation(segments, found.saved.logits(task.bags.features, segments))
+
+    start = trained(no_verdicts(segments), TrainSettings(threshold=task.threshold))
     settings = replace(start.saved.model.settings, threshold=task.threshold)
     figures = {"no verdicts": task.f1(start.marked)}
     for order in ("useful", "random"):
-        annotation: Annotation = start
+        annotation = start
         verdicts = no_verdicts(segments)
         for total in (50, 200):
             rows = review_queue(annotation, order, verdicts == UNKNOWN)[: total - (verdicts != UNKNOWN).sum()]
             verdicts[rows] = task.truth[rows]
-            annotation = train_survey(survey, Labelling(labels), verdicts.copy(), settings, "", 0.5)
+            annotation = trained(verdicts, settings)
             figures[f"{order}, {total}"] = task.f1(annotation.marked)
     return figures
 

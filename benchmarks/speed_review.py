@@ -17,8 +17,7 @@ import numpy as np
 import soundfile
 
 from gmil_core.pipeline.samples import SAMPLES
-from gmil_core.progress import silent
-from gmil_core.project.applying import apply_model, project_for
+from gmil_core.project.applying import apply_models, project_for
 from gmil_core.project.files import read_in_place
 from gmil_core.project.inventory import current_source
 from gmil_core.project.project import Project
@@ -66,7 +65,7 @@ def make_project(folder: Path) -> None:
         else:
             path.hardlink_to(path.with_stem(f"{number % DISTINCT_FILES:03d}"))
     if run := load_run(species):
-        apply_model(run.saved, project_for(run.saved, folder / "season", None), silent)
+        apply_models(project_for([run.saved], folder / "season", None))
 
 
 def median_lap(page: Any, url: str, total: str, holder: str) -> float:

@@ -18,7 +18,7 @@ from gmil_core.media.cut_settings import CutSettings
 from gmil_core.media.opening import read_source
 from gmil_core.media.photo.regions import unpack_regions
 from gmil_core.media.table.reading import read_feature_table
-from gmil_core.pipeline.survey import Survey, load_survey
+from gmil_core.pipeline.survey import Survey, SurveyReader
 from gmil_core.pipeline.workers import Workers
 
 TABLE_TASKS: dict[str, dict[str, tuple[int, ...]]] = {
@@ -135,8 +135,12 @@ def table_tasks(data: Path) -> Iterator[Task]:
                 )
 
 
+def reader_of(folder: Path, settings: CutSettings, network: Path | None = None) -> SurveyReader:
+    return SurveyReader.open(read_source(folder), settings, feature_cache(), Workers(), network=network)
+
+
 def survey_of(folder: Path, settings: CutSettings, network: Path | None = None) -> Survey:
-    return load_survey(read_source(folder), settings, feature_cache(), Workers(), network=network)
+    return reader_of(folder, settings, network).load()
 
 
 def audio_tasks(

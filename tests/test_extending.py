@@ -6,7 +6,7 @@ import pytest
 from gmil_core.exports.catalog import EXPORTS
 from gmil_core.media.catalog import EMBEDDERS
 from gmil_core.model.labeler_table import LABELERS
-from gmil_core.pipeline.model_file import read_model
+from gmil_core.pipeline.model_file import read_models
 from gmil_core.project.runs import load_run
 from gmil_core.project.training import train
 from tests.pages import labelled, show
@@ -23,7 +23,7 @@ def annotate(gmil, survey):
         outputs = ("--out", survey / "out.csv", "--model-out", survey / "m.gmil")
         gmil("annotate", survey / "files", "--labels", survey / "labels.csv", *outputs, *options)
         assert marked(pd.read_csv(survey / "out.csv")) == true_calls(survey)
-        return read_model((survey / "m.gmil").read_bytes(), "m.gmil")
+        return read_models((survey / "m.gmil").read_bytes(), "m.gmil")[0]
 
     return run
 

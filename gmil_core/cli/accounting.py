@@ -14,7 +14,9 @@ from gmil_core.labels.metadata import Metadata
 from gmil_core.labels.visit_summary import visit_warnings, visits_in_words
 from gmil_core.labels.visits import Visits
 from gmil_core.media.source import Source
+from gmil_core.pipeline.first_look import first_look
 from gmil_core.pipeline.report import Report
+from gmil_core.pipeline.survey import SurveyReader
 
 
 def _say_metadata(visits: Visits) -> None:
@@ -40,6 +42,16 @@ def early_report(visits: Visits) -> Report:
         report.skip(name, reason)
     for name, warning in visit_warnings(visits, visits.source.names).items():
         report.warn(name, warning)
+    return report
+
+
+def report_so_far(reader: SurveyReader, said: Iterable[Labelling], visits: Visits) -> Report:
+    """Files that have not been read yet are judged by their headers."""
+    unread = [name for name in reader.paths if name not in reader.report.statuses]
+    report = Report.joined([reader.report, first_look(reader.source, unread, reader.extractor.settings.medium)])
+    for labelling in said:
+        report.note_sheets(labelling)
+    report.note_visits(visits)
     return report
 
 

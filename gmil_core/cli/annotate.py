@@ -3,66 +3,79 @@
 from __future__ import annotations
 
 from argparse import Namespace
-from copy import deepcopy
+from collections.abc import Mapping, Sequence
 
-from gmil_core.bags import Array
 from gmil_core.cli import inputs
-from gmil_core.cli.accounting import account_for, early_report
+from gmil_core.cli.accounting import account_for, early_report, report_so_far
 from gmil_core.cli.claims import claiming
 from gmil_core.cli.console import progress_bar, say, say_report
-from gmil_core.cli.outputs import wanted_exports, write_outputs
+from gmil_core.cli.outputs import label_files, wanted_exports
 from gmil_core.cli.sheets import read_labels
-from gmil_core.errors import count_of, name_some
-from gmil_core.exports.export import Results
-from gmil_core.formats.cells import Sheet, read_bytes
-from gmil_core.labels.for_model import check_file_labels, no_verdicts
-from gmil_core.labels.identity import FileIndex
-from gmil_core.labels.sheet import names_a_species
-from gmil_core.labels.verdict_sheet import answers_from_sheet, other_species_in, read_verdict_sheet
+from gmil_core.cli.verdicts import VerdictSheets
+from gmil_core.errors import InputError, name_some
+from gmil_core.labels.for_model import check_file_labels
+from gmil_core.labels.labelling import Labelling, of_all_species
+from gmil_core.media.cut_settings import CutSettings
 from gmil_core.media.opening import open_source
 from gmil_core.model.settings import DEFAULT_CUTOFF
 from gmil_core.pipeline.annotation import check_cutoff
 from gmil_core.pipeline.learned import training_notes, what_was_learned
-from gmil_core.pipeline.survey import Survey, load_survey
-from gmil_core.pipeline.training import train_survey
+from gmil_core.pipeline.survey import SurveyReader
+from gmil_core.pipeline.training import Lesson, Trained, none_trained, train_each
 
 
-def _verdicts(sheet: Sheet | None, target: str, survey: Survey) -> Array:
-    if sheet is None:
-        return no_verdicts(survey.segments)
-    if names_a_species(target) and (others := other_species_in(sheet, target)):
-        say(f"Check that {sheet.title} is the right file: it names {name_some(others)}, and the target is '{target}'.")
-    files = FileIndex({name: survey.contents.get(name, "") for name in survey.report.statuses})
-    found = answers_from_sheet(sheet, target, survey.segments, files)
-    if found.set_aside:
-        say(f"Not used: {count_of(found.set_aside, 'verdict')} on skipped or changed files, or from another cut.")
-    return found.verdicts
+def _hopeless(said: Mapping[str, Labelling], cut: CutSettings, checked: VerdictSheets) -> dict[str, InputError]:
+    reasons = {}
+    for target, labelling in said.items():
+        try:
+            check_file_labels(labelling, cut, has_verdicts=checked.speak_of(target))
+        except InputError as error:
+            reasons[target] = error
+    if len(reasons) == len(said):
+        raise none_trained(reasons)
+    return reasons
+
+
+def _say_outcomes(trained: Sequence[Trained], refused: Mapping[str, InputError]) -> None:
+    several = len(trained) + len(refused) > 1
+    for saved in (each.saved for each in trained):
+        lead = f"{saved.target}: " if several else ""
+        for note in training_notes(saved):
+            say(lead + note)
+        learned = what_was_learned(saved)
+        say(f"Learned: {learned.answer}. {lead}{learned.evidence}")
+    for target, reason in refused.items():
+        say(f"Not trained, and left out of the outputs: {target}. {reason}")
 
 
 def run(arguments: Namespace) -> None:
     targets = wanted_exports(arguments)
     cutoff = check_cutoff(DEFAULT_CUTOFF if arguments.cutoff is None else arguments.cutoff)
     settings = inputs.train_settings(arguments)
-    checked = arguments.verdicts and read_verdict_sheet(read_bytes(arguments.verdicts), arguments.verdicts.name)
-    not_features = [name for name in (arguments.target, arguments.group) if name]
-    with claiming(targets.values()), open_source(arguments.data, not_features) as source:
+    not_features = [name for name in (*arguments.target, arguments.group) if name]
+    with claiming(targets.values()), open_source(arguments.data, not_features, inputs.run_name(arguments)) as source:
         cut = inputs.cut_settings(arguments, source)
-        target, said = read_labels(arguments, source)
-        check_file_labels(said, cut, has_verdicts=bool(checked))
+        said = read_labels(arguments, source, needed=not arguments.verdicts)
+        checked = VerdictSheets(arguments.verdicts, list(said))
+        refused = _hopeless(said, cut, checked)
         if source.other_columns:
             say(f"Columns not used as features: {name_some(source.other_columns, 10)}.")
-        visits = account_for(arguments, source, targets, said, target)
+        visits = account_for(arguments, source, targets, of_all_species(said.values()), next(iter(said)))
+        hopeful = {target: labelling for target, labelling in said.items() if target not in refused}
         with progress_bar() as progress:
             workers = inputs.workers(arguments)
-            survey = load_survey(source, cut, inputs.feature_cache(), workers, progress, arguments.feature_model)
-            verdicts = _verdicts(checked, target, survey)
-            survey.report.note_sheets(said)
-            survey.report.note_visits(visits)
-            say_report(told := deepcopy(survey.report), early_report(visits))
-            annotation = train_survey(survey, said, verdicts, settings, target, cutoff, progress)
-        for note in training_notes(annotation.saved):
-            say(note)
-        learned = what_was_learned(annotation.saved)
-        say(f"Learned: {learned.answer}. {learned.evidence}")
-        annotation.report_problems(survey.report)
-        write_outputs(targets, [annotation], Results(annotation.saved, visits, survey.report), arguments.out, told)
+            reader = SurveyReader.open(source, cut, inputs.feature_cache(), workers, progress, arguments.feature_model)
+            survey = reader.load(checked.files(reader).union(*(each.spoken_of for each in hopeful.values())), progress)
+            lessons = [
+                Lesson(target, labelling, checked.on(survey.segments, target, reader), settings, cutoff, visits.site)
+                for target, labelling in hopeful.items()
+            ]
+            told = report_so_far(reader, said.values(), visits)
+            say_report(told, early_report(visits))
+            outcomes = dict(zip(hopeful, train_each(survey, lessons, arguments.jobs, progress), strict=True))
+            del survey
+            refused |= {target: each for target, each in outcomes.items() if isinstance(each, InputError)}
+            if not (trained := [each for each in outcomes.values() if isinstance(each, Trained)]):
+                raise none_trained(refused)
+            _say_outcomes(trained, refused)
+            label_files(arguments, targets, trained, reader, visits, told, progress)

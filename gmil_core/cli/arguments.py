@@ -39,6 +39,11 @@ def channel(text: str) -> int:
     return 0 if text == "mix" else from_one(text)
 
 
+def _add_verdicts(parser: ArgumentParser) -> None:
+    about = "file,segment,verdict, or the app's verdicts; repeat it to merge them"
+    parser.add_argument("--verdicts", type=Path, action="append", default=[], metavar="CSV", help=about)
+
+
 def _add_cutting(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("cutting files into segments").add_argument
     add("--segments", choices=ways_to_cut_files(), help="default: windows, or superpixels for photos")
@@ -71,11 +76,16 @@ def _add_outputs(parser: ArgumentParser, command: str) -> None:
     add("--cutoff", type=float, metavar="P", help="posterior from which a segment is labelled 1")
 
 
-def _add_running(parser: ArgumentParser) -> None:
-    add_metadata(parser)
-    add = parser.add_argument_group("running").add_argument
+def _add_workers(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("workers").add_argument
     add("--jobs", type=from_one, metavar="N", help="files worked on at once (default: the cores, up to 8)")
     add("--scheduler", metavar="ADDRESS", help="read the files on this Dask cluster, which must share them")
+
+
+def _add_running(parser: ArgumentParser) -> None:
+    add_metadata(parser)
+    _add_workers(parser)
+    add = parser.add_argument_group("running").add_argument
     add("--feature-model", type=Path, metavar="PATH", help="BirdNET's .tflite file or DINOv2's folder")
     add("--seed", type=from_zero, default=0, metavar="N", help="the random seed (default 0)")
 
@@ -112,7 +122,7 @@ def build_parser(chosen: str | None) -> ArgumentParser:
     def command(name: str, summary: str) -> ArgumentParser:
         return commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
 
-    command("app", "Open the app in a browser (the default).")
+    _add_workers(command("app", "Open the app in a browser (the default)."))
 
     sample = command("sample", "Write a simulated sample: its files, labels and truth.")
     sample.add_argument("name", choices=["birds", "forest"])
@@ -120,13 +130,13 @@ def build_parser(chosen: str | None) -> ArgumentParser:
 
     annotate = command("annotate", "Train on file labels, then label every segment of every file.")
     annotate.add_argument("data", type=Path, metavar="DATA", help=DATA_HELP)
-    annotate.add_argument("--verdicts", type=Path, metavar="CSV", help="file,segment,verdict, or the app's verdicts")
-    for add_options in (add_labels, _add_cutting, _add_training, _add_running):
+    for add_options in (_add_verdicts, add_labels, _add_cutting, _add_training, _add_running):
         add_options(annotate)
 
     predict = command("predict", "Apply a saved model to other files.")
     predict.add_argument("model", type=Path, metavar="MODEL")
     predict.add_argument("data", type=Path, metavar="DATA", help=DATA_HELP)
+    _add_verdicts(predict)
     _add_running(predict)
 
     compare = command("compare", "Cross-validate the methods side by side.")

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from argparse import Namespace
+from collections.abc import Mapping
+
+import pandas as pd
 
 from gmil_core.baselines import METHODS
 from gmil_core.cli import inputs
-from gmil_core.cli.accounting import account_for, early_report
+from gmil_core.cli.accounting import account_for, early_report, report_so_far
 from gmil_core.cli.claims import claiming
 from gmil_core.cli.console import progress_bar, say, say_report
 from gmil_core.cli.outputs import wanted_exports
@@ -14,15 +17,17 @@ from gmil_core.cli.sheets import read_labels
 from gmil_core.disk import write_file
 from gmil_core.errors import InputError, name_some
 from gmil_core.evaluation.comparison import Comparison, Plan, compare
+from gmil_core.evaluation.study import Study
 from gmil_core.evaluation.trust import judge
 from gmil_core.formats.table_writing import csv_bytes
 from gmil_core.labels.for_model import check_file_labels
-from gmil_core.labels.labelling import Labelling
+from gmil_core.labels.labelling import Labelling, of_all_species
 from gmil_core.media.opening import open_source
 from gmil_core.model.settings import TrainSettings
 from gmil_core.pipeline.comparing import study_of
-from gmil_core.pipeline.survey import load_survey
+from gmil_core.pipeline.survey import SurveyReader
 from gmil_core.pipeline.workers import Workers
+from gmil_core.progress import Progress
 
 SHOWN = ["segment_accuracy", "segment_f1", "segment_auc", "file_accuracy", "file_auc"]
 
@@ -54,6 +59,20 @@ def _summarise(comparison: Comparison, plan: Plan) -> None:
         say("\n".join([trust.summary, *(f"Warning: {warning}" for warning in trust.warnings.values())]))
 
 
+def _of_each(studies: Mapping[str, Study], plan: Plan, workers: Workers, progress: Progress) -> dict[str, Comparison]:
+    comparisons = {}
+    for target, study in studies.items():
+        try:
+            comparisons[target] = compare(study, plan, workers.map, progress)
+        except InputError as error:
+            if len(studies) == 1:
+                raise
+            say(f"Not compared: {target}. {error}")
+    if not comparisons:
+        raise InputError("No species can be compared; the reasons are above.")
+    return comparisons
+
+
 def _compare(arguments: Namespace) -> None:
     plan = _plan(arguments)
     with open_source(arguments.data, [name for name in (arguments.truth_column, arguments.group) if name]) as source:
@@ -68,25 +87,32 @@ def _compare(arguments: Namespace) -> None:
             raise InputError(
                 f"There is no column '{arguments.group}' to group by. Give a sheet that has it with --labels."
             )
-        said = Labelling() if plan.thresholds and not arguments.labels else read_labels(arguments, source)[1]
-        if not plan.thresholds:
-            check_file_labels(said, cut)
-        visits = account_for(arguments, source, (), said)
+        every = {"": Labelling()} if plan.thresholds and not arguments.labels else read_labels(arguments, source)
+        if len(every) > 1 and (plan.thresholds or truth):
+            raise InputError("The truth is that of one species, which --positive names. Give one --target with it.")
+        if not plan.thresholds and len(every) == 1:
+            check_file_labels(next(iter(every.values())), cut)
+        visits = account_for(arguments, source, (), of_all_species(every.values()))
         with progress_bar() as progress:
             workers = inputs.workers(arguments)
-            survey = load_survey(source, cut, inputs.feature_cache(), workers, progress, arguments.feature_model)
-            survey.report.note_sheets(said)
-            survey.report.note_visits(visits)
-            survey.report.note_absent(truth.unmatched if truth else (), "The truth")
-            say_report(survey.report, early_report(visits))
+            reader = SurveyReader.open(source, cut, inputs.feature_cache(), workers, progress, arguments.feature_model)
+            labelled = set().union(*(said.spoken_of for said in every.values()))
+            survey = reader.load(None if plan.thresholds else labelled, progress)
+            report = report_so_far(reader, every.values(), visits)
+            report.note_absent(truth.unmatched if truth else (), "The truth")
+            say_report(report, early_report(visits))
             known = truth.of(survey.segments, survey.extractor.segmenter, arguments.positive) if truth else None
-            study = study_of(survey, visits, said, known)
-            comparison = compare(study, plan, Workers(arguments.jobs).map, progress)
+            studies = {target: study_of(survey, visits, said, known) for target, said in every.items()}
+            comparisons = _of_each(studies, plan, Workers(arguments.jobs), progress)
     wanted_exports(arguments)  # one may have been opened in Excel meanwhile
-    write_file(arguments.out, csv_bytes(comparison.rows))
+    tables = [each.rows.assign(species=target or ",".join(arguments.positive)) for target, each in comparisons.items()]
+    write_file(arguments.out, csv_bytes(pd.concat(tables)))
     if arguments.report:
-        write_file(arguments.report, csv_bytes(survey.report.table()))
-    _summarise(comparison, plan)
+        write_file(arguments.report, csv_bytes(report.table()))
+    for target, comparison in comparisons.items():
+        if len(every) > 1:
+            say(f"{target}:")
+        _summarise(comparison, plan)
 
 
 def run(arguments: Namespace) -> None:

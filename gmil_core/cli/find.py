@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from argparse import Namespace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from gmil_core.cli import inputs
 from gmil_core.cli.console import progress_bar, say, say_report
 from gmil_core.cli.outputs import wanted_exports
-from gmil_core.disk import replacing, write_file
+from gmil_core.disk import home, replacing, write_file
 from gmil_core.errors import InputError, count_of
 from gmil_core.formats.table_writing import csv_bytes, table_writer
 from gmil_core.media.file_names import NameIndex
@@ -16,7 +17,7 @@ from gmil_core.media.opening import open_source
 from gmil_core.media.source import Source
 from gmil_core.pipeline.examples import check_kind, describe_example
 from gmil_core.pipeline.similarity import LikenessIndex
-from gmil_core.pipeline.survey import load_survey
+from gmil_core.pipeline.survey import SurveyReader
 
 
 def _name_in(source: Source, like: Path) -> str | None:
@@ -32,25 +33,30 @@ def run(arguments: Namespace) -> None:
     like = arguments.like
     if like.resolve() in {path.resolve() for path in wanted_exports(arguments).values()}:
         raise InputError(f"An output would overwrite {like}, which is the example. Name another file.")
-    with open_source(arguments.data) as source, progress_bar() as progress:
+    home().mkdir(parents=True, exist_ok=True)
+    with (
+        open_source(arguments.data) as source,
+        progress_bar() as progress,
+        TemporaryDirectory(prefix="finding-", dir=home(), ignore_cleanup_errors=True) as scratch_folder,
+    ):
         cut = inputs.cut_settings(arguments, source)
         if (name := _name_in(source, like)) is None:
             check_kind(cut.medium, like.name)
         workers = inputs.workers(arguments)
-        survey = load_survey(source, cut, inputs.feature_cache(), workers, progress, arguments.feature_model)
-        names = survey.segments.names
-        progress("Sorting the segments by likeness", 0.0)
-        index = LikenessIndex.of(survey.segments, survey.bags.features)
-    if name is None:
-        example = index.example_from(like.name, describe_example(survey.extractor, like.name, like), arguments.at)
-    elif name in names:
-        example = index.example_at(names.index(name), arguments.at)
-    else:
-        raise InputError(f"The example '{name}' cannot be used. {' '.join(survey.report.reasons[name])}")
-    table = index.table(index.scores(example))
+        reader = SurveyReader.open(source, cut, inputs.feature_cache(), workers, progress, arguments.feature_model)
+        index, _ = LikenessIndex.of(reader, Path(scratch_folder), progress)
+        names = index.segments.names
+        if name is None:
+            example = index.example_from(like.name, describe_example(reader.extractor, like.name, like), arguments.at)
+        elif name in names:
+            example = index.example_at(names.index(name), arguments.at)
+        else:
+            raise InputError(f"The example '{name}' cannot be used. {' '.join(reader.report.reasons[name])}")
+        table = index.table(index.scores(example))
+        del index  # Windows removes no file that is mapped
     with replacing(arguments.out) as scratch, table_writer(scratch) as write:
         write(table)
     if arguments.report:
-        write_file(arguments.report, csv_bytes(survey.report.table()))
-    say_report(survey.report)
+        write_file(arguments.report, csv_bytes(reader.report.table()))
+    say_report(reader.report)
     say(f"Wrote {count_of(len(table), 'segment')} to {arguments.out}, most similar first.")

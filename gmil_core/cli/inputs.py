@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import hashlib
+import os
 from argparse import Namespace
 
 from gmil_core.cli.console import say
@@ -56,6 +58,11 @@ def announce_features(arguments: Namespace, settings: CutSettings) -> None:
         say(pretrained.licence)
     if arguments.feature_model and not pretrained:
         say("--feature-model is ignored: it applies only to --features from a pretrained model.")
+
+
+def run_name(arguments: Namespace) -> str:
+    """The same for runs with the same output."""
+    return hashlib.sha256(os.fsencode(arguments.out.resolve())).hexdigest()[:16]
 
 
 def workers(arguments: Namespace) -> Workers:

@@ -2,22 +2,28 @@
 
 from __future__ import annotations
 
+import shutil
 from argparse import Namespace
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
 from pathlib import Path
 
 from gmil_core.cli.console import say, say_report
 from gmil_core.errors import InputError, count_of
 from gmil_core.exports.catalog import all_exports
-from gmil_core.exports.export import Export, FolderExport, Results
+from gmil_core.exports.export import Export, FolderExport, Part, Results
 from gmil_core.exports.writing import write_exports
-from gmil_core.pipeline.annotation import Annotation
+from gmil_core.labels.visits import Visits
+from gmil_core.pipeline.predict import Scored, predict
 from gmil_core.pipeline.report import Report
+from gmil_core.pipeline.survey import SurveyReader
+from gmil_core.pipeline.training import Trained
+from gmil_core.progress import Progress
 
+REPEATED_INPUTS = ("labels", "metadata", "verdicts")
 INPUTS = {
     "data": "DATA",
     "model": "MODEL",
-    "verdicts": "--verdicts",
     "truth": "--truth",
     "feature_model": "--feature-model",
 }
@@ -28,7 +34,7 @@ def wanted_exports(arguments: Namespace) -> dict[Export, Path]:
     given = vars(arguments)
     targets = {export: path for export in all_exports() if (path := given.get(export.option.replace("-", "_")))}
     taken = {given[option].resolve(): name for option, name in INPUTS.items() if given.get(option)}
-    taken |= {path.resolve(): f"--{option}" for option in ("labels", "metadata") for path in given.get(option, ())}
+    taken |= {path.resolve(): f"--{option}" for option in REPEATED_INPUTS for path in given.get(option, ())}
     for export, path in targets.items():
         name = f"--{export.option}"
         export.check_target(path)
@@ -41,18 +47,55 @@ def wanted_exports(arguments: Namespace) -> dict[Export, Path]:
     return targets
 
 
-def write_outputs(
-    targets: Mapping[Export, Path], parts: Iterable[Annotation], results: Results, out: Path, told: Report | None = None
+def _parts(trained: Sequence[Trained], scored: Iterable[Scored], report: Report) -> Iterator[Part]:
+    leads = [f"{each.saved.target}: " if len(trained) > 1 else "" for each in trained]
+    for files in scored:
+        part = [each.annotation(files.segments, logits) for each, logits in zip(trained, files.logits, strict=True)]
+        for annotation, lead in zip(part, leads, strict=True):
+            annotation.report_problems(report, lead)
+        yield part
+    for each, lead in zip(trained, leads, strict=True):
+        report.note_sheets(each.lesson.said, lead)
+
+
+def label_files(
+    arguments: Namespace,
+    targets: Mapping[Export, Path],
+    trained: Sequence[Trained],
+    reader: SurveyReader,
+    visits: Visits,
+    told: Report,
+    progress: Progress,
 ) -> None:
-    """``told`` is the report as it was last shown."""
-    medium = results.saved.extractor.settings.medium
+    """Score every file and write the outputs. ``told`` is the report as it was last shown."""
+    medium = reader.extractor.settings.medium
     for export in targets:
         if export.medium and not export.suits(medium):
             say(f"--{export.option} is ignored: it applies to {export.medium.noun}s only.")
-    write_exports({export: path for export, path in targets.items() if export.suits(medium)}, parts, results)
-    for notice in results.notices:
+    out = arguments.out
+    report = reader.report
+    done = out.with_name(f".{out.name}.resume")  # what has been done so far; removed when the run ends well
+    if kept := sum(1 for _ in done.glob("[!.]*.npz")):
+        say(f"An earlier run was interrupted after {count_of(kept, 'file')}. What still fits is not done again.")
+    scratch = {out: done} if reader.paths else {}
+    elsewhere = arguments.command == "predict"
+    every = [
+        Results(each.saved, visits, report, trained_elsewhere=elsewhere, scratch_folders=scratch) for each in trained
+    ]
+    suited = {export: path for export, path in targets.items() if export.suits(medium)}
+    # The workers stop before a ZIP's files are removed.
+    with closing(predict([each.saved for each in trained], reader, progress, done)) as scored:
+        write_exports(suited, _parts(trained, scored, report), every)
+    shutil.rmtree(done, ignore_errors=True)
+    for notice in dict.fromkeys(notice for results in every for notice in results.notices):
         say(notice)
-    results.report.note_visits(results.visits)
-    if results.report != told:
-        say_report(results.report, told)
-    say(f"Wrote {count_of(results.segments, 'segment')} to {out}; {sum(results.marks.values()):,} are labelled 1.")
+    report.note_visits(visits)
+    if report != told:
+        say_report(report, told)
+    segments = count_of(every[0].segments, "segment")
+    marks = {results.saved.target: sum(results.marks.values()) for results in every}
+    if len(every) == 1:
+        say(f"Wrote {segments} to {out}; {sum(marks.values()):,} are labelled 1.")
+    else:
+        each_species = ", ".join(f"{count:,} for {target}" for target, count in marks.items())
+        say(f"Wrote {segments} for each of {len(every)} species to {out}. Labelled 1: {each_species}.")

@@ -2,48 +2,52 @@
 
 from __future__ import annotations
 
-import hashlib
-import os
-import shutil
 from argparse import Namespace
-from contextlib import closing
 from dataclasses import replace
 
 from gmil_core import limits
+from gmil_core.cli import inputs
 from gmil_core.cli.accounting import account_for, early_report
 from gmil_core.cli.claims import claiming
 from gmil_core.cli.console import progress_bar
-from gmil_core.cli.inputs import announce_features, feature_cache, workers
-from gmil_core.cli.outputs import wanted_exports, write_outputs
-from gmil_core.exports.export import Results
+from gmil_core.cli.outputs import label_files, wanted_exports
+from gmil_core.cli.verdicts import VerdictSheets
 from gmil_core.formats.cells import read_bytes
 from gmil_core.media.opening import open_source
 from gmil_core.pipeline.annotation import check_cutoff
-from gmil_core.pipeline.model_file import read_model
-from gmil_core.pipeline.predict import check_applicable, predict
-from gmil_core.pipeline.report import Report
+from gmil_core.pipeline.model_file import read_models
+from gmil_core.pipeline.predict import check_applicable
+from gmil_core.pipeline.survey import SurveyReader
+from gmil_core.pipeline.training import Lesson, Trained
 
 
 def run(arguments: Namespace) -> None:
     targets = wanted_exports(arguments)
-    saved = read_model(read_bytes(arguments.model, limits.MODEL_BYTES), arguments.model.name)
+    models = read_models(read_bytes(arguments.model, limits.MODEL_BYTES), arguments.model.name)
     if arguments.cutoff is not None:
-        saved = replace(saved, cutoff=check_cutoff(arguments.cutoff))
-    announce_features(arguments, saved.extractor.settings)
-    out = arguments.out
-    done = out.with_name(f".{out.name}.resume")  # what has been done so far; removed when the run ends well
-    run_name = hashlib.sha256(os.fsencode(out.resolve())).hexdigest()[:16]
+        models = [replace(saved, cutoff=check_cutoff(arguments.cutoff)) for saved in models]
+    extractor = models[0].extractor
+    inputs.announce_features(arguments, extractor.settings)
+    checked = VerdictSheets(arguments.verdicts, [saved.target for saved in models])
     with (
         claiming(targets.values()),
-        open_source(arguments.data, run_name=run_name) as source,
+        open_source(arguments.data, run_name=inputs.run_name(arguments)) as source,
         progress_bar() as progress,
     ):
-        check_applicable(saved, source)
-        visits = account_for(arguments, source, targets, target=saved.target)
-        results = Results(saved, visits, Report(), scratch_folders={out: done} if source.paths else {})
-        parts = predict(
-            saved, source, feature_cache(), workers(arguments), results.report, progress, arguments.feature_model, done
+        check_applicable(models[0], source)
+        visits = account_for(arguments, source, targets, target=models[0].target)
+        reader = SurveyReader.open(
+            source,
+            extractor,
+            inputs.feature_cache(),
+            inputs.workers(arguments),
+            progress,
+            arguments.feature_model,
+            digest_all=bool(arguments.verdicts),  # which follow a file's content
         )
-        with closing(parts):  # the workers stop before a ZIP's files are removed
-            write_outputs(targets, parts, results, out, early_report(visits))
-        shutil.rmtree(done, ignore_errors=True)
+        lessons = [Lesson(saved.target) for saved in models]
+        if arguments.verdicts:
+            segments = reader.segments(checked.files(reader), progress)
+            lessons = [replace(each, verdicts=checked.on(segments, each.target, reader)) for each in lessons]
+        trained = list(map(Trained, models, lessons))
+        label_files(arguments, targets, trained, reader, visits, early_report(visits), progress)

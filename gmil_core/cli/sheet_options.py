@@ -23,7 +23,9 @@ def _role_and_name(text: str) -> tuple[str, str]:
 def add_labels(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("labels").add_argument
     add("--labels", type=Path, action="append", default=[], metavar="SHEET", help=LABELS_HELP)
-    add("--target", metavar="COLUMN", help="which label column or listed species, if there are several")
+    which = "which label column or listed species, if there are several"
+    add("--target", action="append", default=[], metavar="COLUMN", help=f"{which}; repeat it to take more")
+    add("--all-targets", action="store_true", help="every species of the sheets, in one run")
     add("--group", metavar="COLUMN", help="the column that holds the site")
     add("--column", type=_role_and_name, action="append", default=[], metavar="ROLE=NAME", help=COLUMN_HELP)
     add("--label-kind", choices=KINDS, type=str.lower, help=KIND_HELP)

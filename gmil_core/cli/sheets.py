@@ -3,26 +3,28 @@
 from __future__ import annotations
 
 from argparse import Namespace
+from collections.abc import Sequence
 from dataclasses import replace
 
 from gmil_core.cli.console import PROBLEMS_SHOWN, say
 from gmil_core.errors import InputError, count_of, name_some
-from gmil_core.formats.cells import read_bytes
+from gmil_core.formats.cells import read_bytes, spelling_key
 from gmil_core.labels.first_reading import check_columns, settled
+from gmil_core.labels.identity import FileIndex
 from gmil_core.labels.labelling import Labelling, derive
 from gmil_core.labels.ledger import Ledger
 from gmil_core.labels.sheet import UNNAMED_TARGET, choose_target, layouts_of, names_a_species, spelled_in, targets_in
 from gmil_core.labels.sheet_account import account_of
 from gmil_core.labels.sheet_outcome import check_new_sheet
-from gmil_core.labels.sheet_tables import read_label_sheet
+from gmil_core.labels.sheet_tables import LabelSheet, read_label_sheet
 from gmil_core.labels.statements import GivenSheet, SheetReading
 from gmil_core.media.source import Source
 
 SPECIES = 0
+Readings = Sequence[tuple[LabelSheet, SheetReading]]
 
 
-def _ledger(arguments: Namespace, source: Source) -> Ledger:
-    given = [GivenSheet(title=path.name, content=read_bytes(path)) for path in arguments.labels]
+def _readings(arguments: Namespace, source: Source, given: Sequence[GivenSheet], wanted: Sequence[str]) -> Readings:
     sheets = [read_label_sheet(each.content, each.title) for each in given]
     group = None if source.sites(arguments.group) else arguments.group
     columns = dict(arguments.column)
@@ -31,9 +33,10 @@ def _ledger(arguments: Namespace, source: Source) -> Ledger:
     asked = SheetReading(
         species=SPECIES, sheet=0, kind=arguments.label_kind, group=group, columns=columns, unlisted=arguments.unlisted
     )
-    wanted = arguments.target
-    readings = [settled(sheet, asked, source.names, [wanted] if wanted else []) for sheet in sheets]
-    pairs = list(zip(sheets, readings, strict=True))
+    return [(sheet, settled(sheet, asked, source.names, wanted)) for sheet in sheets]
+
+
+def _ledger(given: Sequence[GivenSheet], pairs: Readings, wanted: str | None, *, alone: bool) -> Ledger:
     known = next(filter(None, (spelled_in(sheet, wanted, reading) for sheet, reading in pairs if wanted)), None)
     any_targets = any(targets_in(*pair) for pair in pairs)
     ledger = Ledger()
@@ -44,9 +47,16 @@ def _ledger(arguments: Namespace, source: Source) -> Ledger:
             target = known  # a list in which it never comes up
         elif any_targets and not targets and not any(layout.lists for layout in layouts):
             target = None  # only sites and dates, or the files' ids
+        elif known and not alone and not spelled_in(sheet, known, reading):
+            if not any(map(names_a_species, targets)):
+                raise InputError(
+                    f"{statement.title} does not say which species its labels are for. "
+                    f"Head its '{targets[0] if targets else UNNAMED_TARGET}' column with the species' name."
+                )
+            target = None  # it is about the other species
         else:
             # Among several sheets, one with a plain `label` column needs no --target.
-            is_plain = len(sheets) > 1 and targets and not any(map(names_a_species, targets))
+            is_plain = len(pairs) > 1 and targets and not any(map(names_a_species, targets))
             target = choose_target(sheet, None if is_plain else wanted, reading)
         ledger = ledger.adding(statement, replace(reading, sheet=ledger.next_id, target=target))
     return ledger
@@ -58,33 +68,64 @@ def _target(labelling: Labelling) -> str:
     if len(named) > 1:
         raise InputError(
             f"The sheets have labels for different things: {name_some(named.values())}. "
-            "Give their columns one name if they are the same, or run one at a time."
+            "Give their columns one name if they are the same, or choose with --target or --all-targets."
         )
     return next(iter([*named.values(), *targets]), UNNAMED_TARGET)
 
 
-def read_labels(arguments: Namespace, source: Source) -> tuple[str, Labelling]:
-    """The target's name, and what the sheets or folders say of it."""
-    ledger = _ledger(arguments, source)
-    files = ledger.index(dict.fromkeys(source.names, ""))
-    labelling = derive(ledger, SPECIES, files)
-    target = _target(labelling)
-    for sheet in labelling.sheets:
-        check_new_sheet(sheet, files)
-        for line in account_of(sheet, files):
-            say(line)
+def _check_any_label(labelling: Labelling, source: Source, target: str) -> None:
     if not labelling.sheets and not labelling.labels:
         raise InputError(
             f"There are no labels for {source.title}. Give a sheet with --labels, "
             "or sort the files into folders named positive and negative."
         )
-    if not labelling.labels and not labelling.within:
+    if not labelling.spoken_of:
         title = labelling.sheets[0].given.title
         raise InputError(f"{title} gives no file a label. Fill in its '{target}' column with yes and no.")
-    for note in labelling.notes:
-        say(note)
+
+
+def _in_words(labelling: Labelling, files: FileIndex) -> list[str]:
+    lines = [*(line for sheet in labelling.sheets for line in account_of(sheet, files)), *labelling.notes]
     if disagreements := labelling.disagreements:
-        say(f"The sheets disagree about {count_of(len(disagreements), 'file')}; the later sheet counts.")
-        for name in list(disagreements)[:PROBLEMS_SHOWN]:
-            say(f"  {name}: {disagreements[name]}")
-    return target, labelling
+        lines.append(f"The sheets disagree about {count_of(len(disagreements), 'file')}; the later sheet counts.")
+        lines += [f"  {name}: {disagreements[name]}" for name in list(disagreements)[:PROBLEMS_SHOWN]]
+    return lines
+
+
+def _wanted(arguments: Namespace, source: Source, given: Sequence[GivenSheet]) -> list[str]:
+    wanted = arguments.target
+    if arguments.all_targets:
+        if wanted:
+            raise InputError("--all-targets takes every species already. Give either that or --target.")
+        pairs = _readings(arguments, source, given, [])
+        wanted = [target for pair in pairs for target in targets_in(*pair) if names_a_species(target)]
+    spelled: dict[str, str] = {}
+    for target in wanted:
+        spelled.setdefault(spelling_key(target), target)
+    return list(spelled.values())
+
+
+def read_labels(arguments: Namespace, source: Source, *, needed: bool = True) -> dict[str, Labelling]:
+    """What the sheets or folders say of each target, by its name."""
+    given = [GivenSheet(title=path.name, content=read_bytes(path)) for path in arguments.labels]
+    wanted: Sequence[str | None] = _wanted(arguments, source, given) or [None]
+    if len(wanted) > 1 and not given:
+        raise InputError("Several species need a sheet that has labels for each. Give it with --labels.")
+    files = FileIndex(dict.fromkeys(source.names, ""))
+    found = {}
+    said = set()
+    for each in wanted:
+        pairs = _readings(arguments, source, given, [each] if each else [])
+        labelling = derive(_ledger(given, pairs, each, alone=len(wanted) == 1), SPECIES, files)
+        target = _target(labelling)
+        for sheet in labelling.sheets:
+            check_new_sheet(sheet, files)
+        lines = _in_words(labelling, files)
+        for line in lines:
+            if line not in said:  # what holds for every species is said once
+                say(line)
+        said.update(lines)
+        if needed and len(wanted) == 1:
+            _check_any_label(labelling, source, target)
+        found[target] = labelling
+    return found

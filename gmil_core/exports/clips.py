@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import soxr
 
 from gmil_core.bags import Array
 from gmil_core.errors import InputError, UnusableFileError
-from gmil_core.exports.export import Entry, FolderExport, Results
+from gmil_core.exports.export import Entry, FolderExport, Part, Results
 from gmil_core.media.audio import birdnet
 from gmil_core.media.audio.listening import wav_bytes
 from gmil_core.media.audio.medium import AUDIO
@@ -51,18 +51,23 @@ def _covering(spans: Array, latest_s: float) -> list[float]:
     return sorted(set(starts))
 
 
-def _clip_starts(one: Annotation) -> tuple[list[float], list[float]]:
-    """Clips that cover the marks; and, clear of any mark, the rejected segments and a no-file's likeliest one."""
-    spans = one.segments.boxes[:, :2]
-    latest_s = max(0.0, one.segments.extents[0, 0] - CLIP_S)
-    marks = spans[one.marked]
+def _background(one: Annotation) -> Array:
+    """The spans of the rejected segments, and of a no-file's likeliest one."""
     rejected = one.verdicts == 0
-    if len(spans) and not len(marks) and not one.labels.positive[0]:
+    if len(rejected) and not one.marked.any() and not one.labels.positive[0]:
         # Where nobody has said no, the likeliest segment may be a missed call, so the least likely is taken.
         rejected[one.logits.argmax() if one.labels.labelled[0] else one.logits.argmin()] = True
-    starts = _covering(spans[rejected], latest_s)
+    return one.segments.boxes[rejected, :2]
+
+
+def _clip_starts(one: Part) -> dict[str, list[float]]:
+    """By folder: clips that cover each species' marks, and background that is clear of them all."""
+    latest_s = max(0.0, one[0].segments.extents[0, 0] - CLIP_S)
+    own = {class_folder(each.saved.target): each.segments.boxes[each.marked, :2] for each in one}
+    marks = np.vstack([*own.values()])
+    starts = _covering(np.unique(np.vstack([_background(each) for each in one]), axis=0), latest_s)
     clear = [start for start in starts if not ((marks[:, 0] < start + CLIP_S) & (marks[:, 1] > start)).any()]
-    return _covering(marks, latest_s), clear
+    return {folder: _covering(spans, latest_s) for folder, spans in own.items()} | {BACKGROUND: clear}
 
 
 def _clip(recording: Recording, start_s: float) -> bytes:
@@ -73,23 +78,24 @@ def _clip(recording: Recording, start_s: float) -> bytes:
 class TrainingClips(FolderExport):
     label = "clips (ZIP)"
     file_name = "clips.zip"
-    about = "3 s clips in a folder for the species and one for background: a training set for BirdNET."
+    about = "3 s clips in a folder for each species and one for background: a training set for BirdNET."
     medium = AUDIO
     writes_media = True
 
-    def details(self, results: Results) -> str:
-        if gone := [name for name in results.marks if name not in results.visits.source.paths]:
+    def details(self, every: Sequence[Results]) -> str:
+        if gone := [name for results in every for name in results.marks if name not in every[0].visits.source.paths]:
             raise InputError(
                 f"'{gone[0]}' is no longer among the files, so its clips cannot be cut. Put it back, or train again."
             )
         return ""
 
-    def entries(self, one: Annotation, results: Results) -> Iterator[Entry]:
-        name = one.segments.names[0]
+    def entries(self, one: Part, every: Sequence[Results]) -> Iterator[Entry]:
+        results = every[0]
+        name = one[0].segments.names[0]
         flat = results.stem(name).replace("/", "__")
         try:
-            recording = Recording(results.visits.source.paths[name], one.saved.extractor.settings.channel)
-            for folder, starts in zip((class_folder(one.saved.target), BACKGROUND), _clip_starts(one), strict=True):
+            recording = Recording(results.visits.source.paths[name], one[0].saved.extractor.settings.channel)
+            for folder, starts in _clip_starts(one).items():
                 for start_s in starts:
                     yield f"{folder}/{flat}_{start_s:.2f}s", ".wav", _clip(recording, start_s)
         except (OSError, UnusableFileError):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
@@ -40,6 +42,16 @@ def _detections(results: Results) -> tuple[pd.DataFrame, list[str]]:
     return table.drop(index=unrecorded).astype("Int8").rename_axis(columns=None).reset_index(), left_out
 
 
+def _of_all(every: Sequence[Results]) -> tuple[pd.DataFrame, list[str]]:
+    """With one species every column but the first is a date, as scripts expect."""
+    if len(every) == 1:
+        return _detections(every[0])
+    tables, left_out = zip(*map(_detections, every), strict=True)
+    table = pd.concat(tables, keys=[results.saved.target for results in every])
+    table = table[["site", *sorted(table.columns[1:])]].assign(species=table.index.get_level_values(0))
+    return table, list(dict.fromkeys(line for lines in left_out for line in lines))
+
+
 class DetectionTable(SummaryExport):
     label = "detections (CSV)"
     file_name = "detections.csv"
@@ -50,11 +62,11 @@ class DetectionTable(SummaryExport):
         if not any(map(visits.time, visits.source.names)):
             raise InputError(NO_DATES)
 
-    def content(self, results: Results) -> bytes:
-        table, left_out = _detections(results)
-        results.notices.extend(left_out)
+    def content(self, every: Sequence[Results]) -> bytes:
+        table, left_out = _of_all(every)
+        every[0].notices.extend(left_out)
         return csv_bytes(table, missing="NA")
 
-    def details(self, results: Results) -> str:
-        table, left_out = _detections(results)
+    def details(self, every: Sequence[Results]) -> str:
+        table, left_out = _detections(every[0])
         return " ".join([f"{count_of(len(table), 'site')} by {count_of(table.shape[1] - 1, 'date')}.", *left_out])

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from gmil_core.bags import Array
-from gmil_core.exports.export import Results, TableExport
+from gmil_core.exports.export import Part, Results, TableExport
 from gmil_core.labels.visits import Visits
 from gmil_core.media.audio.medium import AUDIO
 from gmil_core.media.audio.recorder_tags import expansion_or_one, silences_left_out
@@ -63,10 +63,11 @@ def event_table(annotation: Annotation) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=COLUMNS).round(dict.fromkeys(AUDIO.place_columns, 6))
 
 
-def events_as_played(one: Annotation, results: Results) -> pd.DataFrame:
+def events_as_played(one: Part, results: Results) -> pd.DataFrame:
     """One file's events where a sound editor shows them, which for a time-expanded file is later and lower."""
-    events = event_table(one)
-    factor = expansion_or_one(results.visits.source.paths.get(one.segments.names[0]))
+    tables = [event_table(each).assign(species=each.saved.target) for each in one]
+    events = pd.concat([table for table in tables if len(table)] or tables).sort_values("start_s", kind="stable")
+    factor = expansion_or_one(results.visits.source.paths.get(one[0].segments.names[0]))
     events[["start_s", "end_s"]] *= factor
     events[["low_hz", "high_hz"]] /= factor
     return events

@@ -14,13 +14,14 @@ from itertools import compress
 from pathlib import Path
 from typing import ClassVar
 
+import numpy as np
 import pandas as pd
 
 from gmil_core.bags import sum_within
 from gmil_core.disk import check_not_held, check_writable, inside, replacing
 from gmil_core.errors import count_of, name_some
 from gmil_core.exports.manifest import read_manifest
-from gmil_core.exports.owned_folder import owned_folder
+from gmil_core.exports.owned_folder import BETWEEN_SPECIES, owned_folder
 from gmil_core.formats.table_writing import csv_bytes, table_writer
 from gmil_core.labels.identity import FileIndex
 from gmil_core.labels.statements import Verdict
@@ -30,13 +31,14 @@ from gmil_core.pipeline.annotation import Annotation
 from gmil_core.pipeline.model_file import SavedModel
 from gmil_core.pipeline.report import Report
 
-Sink = Callable[[Annotation], object]
+Part = Sequence[Annotation]  # some files, once for each species
+Sink = Callable[[Part], object]
 Entry = tuple[str, str, bytes]  # a file's name without its ending, the ending, and the content
 
 
 @dataclass
 class Results:
-    """What exports need besides the marks. ``marks`` counts those of each file that has gone by."""
+    """What exports need of one species besides its marks. ``marks`` counts those of each file that has gone by."""
 
     saved: SavedModel
     visits: Visits
@@ -44,6 +46,7 @@ class Results:
     verdicts: Sequence[Verdict] = ()
     files: FileIndex = field(default_factory=lambda: FileIndex({}))
     evidence: Sequence[str] = ()  # further sentences for the methods paragraph
+    trained_elsewhere: bool = False
     scratch_folders: dict[Path, Path] = field(default_factory=dict)  # where a target is written before it is whole
     marks: dict[str, int] = field(default_factory=dict)
     said_present: set[str] = field(default_factory=set)  # labelled yes, unless every segment was rejected
@@ -67,8 +70,14 @@ class Results:
         return name if self._stems[stem.casefold()] > 1 else stem
 
 
+def _file_order(part: Part) -> list[str]:
+    return list(dict.fromkeys(name for annotation in part for name in annotation.segments.names))
+
+
 @dataclass(frozen=True)
 class Export(ABC):
+    """``every`` has the results of each species, in the order of a part."""
+
     option: str
 
     label: ClassVar[str]  # follows "Download"
@@ -91,42 +100,51 @@ class Export(ABC):
     def check_visits(self, visits: Visits) -> None:  # noqa: B027 (most need no sites or times)
         """Refuse before the work, if the sites and times will not do."""
 
-    def details(self, results: Results) -> str:
+    def details(self, every: Sequence[Results]) -> str:
         """More to say on the page. Raises InputError if it cannot be made."""
         return ""
 
     @abstractmethod
-    def download(self, annotation: Annotation, results: Results) -> bytes: ...
+    def download(self, whole: Part, every: Sequence[Results]) -> bytes: ...
 
     @abstractmethod
-    def writing(self, path: Path, results: Results, commits: ExitStack) -> AbstractContextManager[Sink]:
-        """Takes the annotation part by part. What it writes reaches ``path`` when ``commits`` ends well."""
+    def writing(self, path: Path, every: Sequence[Results], commits: ExitStack) -> AbstractContextManager[Sink]:
+        """Takes the files part by part. What it writes reaches ``path`` when ``commits`` ends well."""
 
 
 class TableExport(Export):
     @abstractmethod
-    def rows(self, part: Annotation, results: Results) -> pd.DataFrame: ...
+    def rows(self, part: Annotation, results: Results) -> pd.DataFrame:
+        """Of one species, with a `file` column."""
 
-    def download(self, annotation: Annotation, results: Results) -> bytes:
-        return csv_bytes(self.rows(annotation, results))
+    def _all_rows(self, part: Part, every: Sequence[Results]) -> pd.DataFrame:
+        """By file and then by species, so that the order is the same however the files come."""
+        tables = list(map(self.rows, part, every))
+        if len(filled := [table for table in tables if len(table)] or tables[:1]) == 1:
+            return filled[0]
+        table = pd.concat(filled)
+        return table.iloc[np.argsort(pd.Index(_file_order(part)).get_indexer(table.file), kind="stable")]
+
+    def download(self, whole: Part, every: Sequence[Results]) -> bytes:
+        return csv_bytes(self._all_rows(whole, every))
 
     @contextmanager
-    def writing(self, path: Path, results: Results, commits: ExitStack) -> Iterator[Sink]:
-        with table_writer(commits.enter_context(replacing(path, results.scratch_folders.get(path)))) as write:
-            yield lambda part: write(self.rows(part, results))
+    def writing(self, path: Path, every: Sequence[Results], commits: ExitStack) -> Iterator[Sink]:
+        with table_writer(commits.enter_context(replacing(path, every[0].scratch_folders.get(path)))) as write:
+            yield lambda part: write(self._all_rows(part, every))
 
 
 class SummaryExport(Export):
     @abstractmethod
-    def content(self, results: Results) -> bytes: ...
+    def content(self, every: Sequence[Results]) -> bytes: ...
 
-    def download(self, annotation: Annotation, results: Results) -> bytes:
-        return self.content(results)
+    def download(self, whole: Part, every: Sequence[Results]) -> bytes:
+        return self.content(every)
 
     @contextmanager
-    def writing(self, path: Path, results: Results, commits: ExitStack) -> Iterator[Sink]:
+    def writing(self, path: Path, every: Sequence[Results], commits: ExitStack) -> Iterator[Sink]:
         yield lambda part: None
-        commits.enter_context(replacing(path)).write_bytes(self.content(results))
+        commits.enter_context(replacing(path)).write_bytes(self.content(every))
 
 
 class FolderExport(Export):
@@ -134,12 +152,14 @@ class FolderExport(Export):
     metavar = "DIR"
 
     @abstractmethod
-    def entries(self, one: Annotation, results: Results) -> Iterator[Entry]:
+    def entries(self, one: Part, every: Sequence[Results]) -> Iterator[Entry]:
         """The files for one recording or photo."""
 
-    def _all_entries(self, annotation: Annotation, results: Results) -> Iterator[Entry]:
-        for file in range(len(annotation.segments.names)):
-            yield from self.entries(annotation.of_file(file), results)
+    def _all_entries(self, part: Part, every: Sequence[Results]) -> Iterator[Entry]:
+        numbers = [{name: file for file, name in enumerate(each.segments.names)} for each in part]
+        for name in _file_order(part):
+            one = [each.of_file(own[name]) for each, own in zip(part, numbers, strict=True) if name in own]
+            yield from self.entries(one, every)
 
     def check_target(self, path: Path) -> None:
         check_writable(path / "file")
@@ -147,27 +167,28 @@ class FolderExport(Export):
             if record.export == self.option:
                 check_not_held(inside(path, record.name))
 
-    def download(self, annotation: Annotation, results: Results) -> bytes:
+    def download(self, whole: Part, every: Sequence[Results]) -> bytes:
         buffer = io.BytesIO()
         with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-            for stem, ending, content in self._all_entries(annotation, results):
+            for stem, ending, content in self._all_entries(whole, every):
                 archive.writestr(inside(Path(), stem + ending).as_posix(), content)
         return buffer.getvalue()
 
     @contextmanager
-    def writing(self, path: Path, results: Results, commits: ExitStack) -> Iterator[Sink]:
+    def writing(self, path: Path, every: Sequence[Results], commits: ExitStack) -> Iterator[Sink]:
         def tell() -> None:
             if out.renamed:
-                results.notices.append(
+                every[0].notices.append(
                     f"In {path}, {count_of(len(out.renamed), 'name')} belonged to another species, or to files that "
                     f"gmil did not write or that were edited. Those are untouched; see {name_some(out.renamed, 2)}."
                 )
 
-        def write(part: Annotation) -> None:
-            for entry in self._all_entries(part, results):
+        def write(part: Part) -> None:
+            for entry in self._all_entries(part, every):
                 out.add(*entry)
 
         told = commits.enter_context(ExitStack())  # ends after the folder's own block, when the names are settled
-        out = commits.enter_context(owned_folder(path, export=self.option, species=results.saved.target))
+        species = BETWEEN_SPECIES.join(results.saved.target for results in every)
+        out = commits.enter_context(owned_folder(path, export=self.option, species=species))
         told.callback(tell)
         yield write

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
@@ -41,11 +43,12 @@ class FileTable(TableExport):
         table.insert(2, "time", [f"{moment.time:%Y-%m-%d %H:%M:%S}" if moment else "" for moment in moments])
         table = table.assign(**part.segments.medium.file_columns(part.saved.extractor.settings)).join(_amounts(part))
         offsets = [moment.time.utcoffset() if moment else None for moment in moments]
-        return table.assign(utc_offset=[np.nan if each is None else each.total_seconds() / 3600 for each in offsets])
+        hours = [np.nan if each is None else each.total_seconds() / 3600 for each in offsets]
+        return table.assign(utc_offset=hours, species=part.saved.target)
 
     def check_visits(self, visits: Visits) -> None:
         visits.check_times()
 
-    def details(self, results: Results) -> str:
-        results.visits.check_times()
+    def details(self, every: Sequence[Results]) -> str:
+        every[0].visits.check_times()
         return ""

@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from gmil_core.exports.export import Entry, FolderExport, Results
+from gmil_core.exports.export import Entry, FolderExport, Part, Results
+from gmil_core.exports.owned_folder import safe_in_name
 from gmil_core.media.photo.medium import PHOTO
 from gmil_core.media.photo.regions import mask_png, unpack_regions
-from gmil_core.pipeline.annotation import Annotation
 
 
 class Masks(FolderExport):
     label = "masks (ZIP)"
     file_name = "masks.zip"
-    about = "A PNG for each photo at its full size, white where marked."
+    about = "A PNG for each photo at its full size, white where marked. Several species get a folder each."
     medium = PHOTO
     writes_media = True
 
-    def entries(self, one: Annotation, results: Results) -> Iterator[Entry]:
-        width, height = map(int, one.segments.extents[0])
-        regions = unpack_regions(one.segments.regions[0])
-        yield one.segments.names[0], ".png", mask_png(regions, one.marked, (width, height))
+    def entries(self, one: Part, every: Sequence[Results]) -> Iterator[Entry]:
+        for each in one:
+            width, height = map(int, each.segments.extents[0])
+            mask = mask_png(unpack_regions(each.segments.regions[0]), each.marked, (width, height))
+            folder = f"{safe_in_name(each.saved.target)}/" if len(every) > 1 else ""
+            yield folder + each.segments.names[0], ".png", mask

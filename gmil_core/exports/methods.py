@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from importlib.metadata import version
 
 from gmil_core import __version__
+from gmil_core.errors import count_of
 from gmil_core.exports.export import Results, SummaryExport
-from gmil_core.pipeline.model_file import SavedModel
 
 
-def methods_paragraph(saved: SavedModel, *further: str) -> str:
+def methods_paragraph(results: Results) -> str:
+    saved = results.saved
     model = saved.model
     settings = saved.model.settings
     summary = saved.model.summary
@@ -24,9 +26,15 @@ def methods_paragraph(saved: SavedModel, *further: str) -> str:
             "In the three-fold cross-validation that also chose the open settings (files at random, not by site), "
             f"held-out file labels were ranked with an AUC of {summary.held_out_auc:.2f}."
         )
+    how = f"were inferred from file labels with gmil {__version__},"
+    if results.trained_elsewhere:
+        how = (
+            f"were marked in {count_of(len(results.marks), 'file')} with gmil {__version__}, by applying a saved "
+            "model. It had been trained beforehand, on files that are counted below,"
+        )
     sentences = [
-        f"Segments of '{saved.target}' were inferred from file labels with gmil {__version__}, by generalized "
-        "multi-instance learning (Pham, Raich, Fern, Wong and Guan).",
+        f"Segments of '{saved.target}' {how} by generalized multi-instance learning "
+        "(Pham, Raich, Fern, Wong and Guan).",
         saved.extractor.in_words(),
         f"A {form} logistic classifier was trained on {summary.positive_files:,} files with and "
         f"{summary.negative_files:,} without the target, and {summary.verdicts:,} checked segments ({preset}; "
@@ -34,7 +42,7 @@ def methods_paragraph(saved: SavedModel, *further: str) -> str:
         f"solver '{settings.solver}', seed {settings.seed}).",
         f"Segments with a posterior of {saved.cutoff:g} or more were labelled positive.",
         held_out,
-        *further,
+        *results.evidence,
         f"Libraries: {libraries}.",
     ]
     return " ".join(filter(None, sentences)) + "\n"
@@ -48,5 +56,5 @@ class MethodsParagraph(SummaryExport):
     metavar = "TXT"
     is_prose = True
 
-    def content(self, results: Results) -> bytes:
-        return methods_paragraph(results.saved, *results.evidence).encode()
+    def content(self, every: Sequence[Results]) -> bytes:
+        return "\n".join(map(methods_paragraph, every)).encode()

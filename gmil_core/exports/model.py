@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from gmil_core.exports.export import Results, SummaryExport
-from gmil_core.pipeline.model_file import model_bytes
+from gmil_core.pipeline.model_file import check_same_features, model_bytes
 
 
 class ModelFile(SummaryExport):
@@ -14,5 +16,9 @@ class ModelFile(SummaryExport):
     metavar = "FILE"
     commands = ("annotate",)
 
-    def content(self, results: Results) -> bytes:
-        return model_bytes(results.saved)
+    def content(self, every: Sequence[Results]) -> bytes:
+        return model_bytes(*(results.saved for results in every))
+
+    def details(self, every: Sequence[Results]) -> str:
+        check_same_features([results.saved for results in every])
+        return f"It holds all {len(every)} species." if len(every) > 1 else ""

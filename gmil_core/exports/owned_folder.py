@@ -20,6 +20,7 @@ from gmil_core.errors import InputError
 from gmil_core.exports.manifest import MANIFEST_NAME, Record, read_manifest, stays_inside, write_manifest
 
 SPECIES_BYTES_IN_NAME = 80
+BETWEEN_SPECIES = "\t"  # where files hold several
 _ONE_AT_A_TIME = threading.Lock()  # the app's tabs are threads, and may share a manifest
 
 
@@ -35,7 +36,7 @@ def _folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
 
-def _safe_in_name(species: str) -> str:
+def safe_in_name(species: str) -> str:
     safe = re.sub(r"[^\w \-]", "_", unicodedata.normalize("NFC", species))
     return safe.encode()[:SPECIES_BYTES_IN_NAME].decode(errors="ignore").strip(" -") or "target"
 
@@ -99,10 +100,12 @@ class OwnedFolder:
         return inside(self._folder, typed).relative_to(self._folder).as_posix()
 
     def _is_ours(self, record: Record) -> bool:
-        return record.export == self._export and _folded(record.species) == _folded(self._species)
+        """Unless it holds a species that this run lacks."""
+        then, now = (set(_folded(each).split(BETWEEN_SPECIES)) for each in (record.species, self._species))
+        return record.export == self._export and then <= now
 
     def _spare_names(self, staged: _Staged) -> Iterator[str]:
-        stem = f"{staged.stem}.{_safe_in_name(self._species)}"
+        stem = f"{staged.stem}.{safe_in_name(self._species)}"
         yield self._name(stem + staged.suffix)
         for number in count(2):
             yield self._name(f"{stem}.{number}{staged.suffix}")

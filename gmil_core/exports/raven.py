@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
 import pandas as pd
 
 from gmil_core.exports.events import events_as_played
-from gmil_core.exports.export import Entry, FolderExport, Results
+from gmil_core.exports.export import Entry, FolderExport, Part, Results
 from gmil_core.formats.table_writing import one_line
 from gmil_core.media.audio.medium import AUDIO
-from gmil_core.pipeline.annotation import Annotation
 
 HEADER = (
     "Selection,View,Channel,Begin Time (s),End Time (s),Low Freq (Hz),High Freq (Hz),Annotation,"
@@ -19,12 +18,12 @@ HEADER = (
 )
 
 
-def raven_table(events: pd.DataFrame, annotation: str, channel: int, file: str) -> bytes:
+def raven_table(events: pd.DataFrame, channel: int, file: str) -> bytes:
     lines = [HEADER.replace(",", "\t")]
     for number, event in enumerate(events.itertuples(), 1):
         place = f"{event.start_s:.6f}\t{event.end_s:.6f}\t{event.low_hz:.1f}\t{event.high_hz:.1f}"
         within = f"{one_line(file)}\t{event.start_s:.6f}"
-        lines.append(f"{number}\tSpectrogram 1\t{max(channel, 1)}\t{place}\t{one_line(annotation)}\t{within}")
+        lines.append(f"{number}\tSpectrogram 1\t{max(channel, 1)}\t{place}\t{one_line(event.species)}\t{within}")
     return "".join(f"{line}\n" for line in lines).encode()
 
 
@@ -34,10 +33,11 @@ class RavenTables(FolderExport):
     about = "A Raven selection table for each recording."
     medium = AUDIO
 
-    def entries(self, one: Annotation, results: Results) -> Iterator[Entry]:
-        name = one.segments.names[0]
+    def entries(self, one: Part, every: Sequence[Results]) -> Iterator[Entry]:
+        results = every[0]
+        name = one[0].segments.names[0]
         file = results.visits.source.paths.get(name, PurePosixPath(name)).name  # as on disk, if it was renamed here
         file = file if file.isprintable() else PurePosixPath(name).name
-        channel = one.saved.extractor.settings.channel
-        content = raven_table(events_as_played(one, results), one.saved.target, channel, file)
+        channel = one[0].saved.extractor.settings.channel
+        content = raven_table(events_as_played(one, results), channel, file)
         yield results.stem(name), ".Table.1.selections.txt", content

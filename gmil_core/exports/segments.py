@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from gmil_core.exports.export import Results, TableExport
@@ -18,6 +20,8 @@ class SegmentTable(TableExport):
     def rows(self, part: Annotation, results: Results) -> pd.DataFrame:
         return part.segment_table()
 
-    def details(self, results: Results) -> str:
-        marked = sum(results.marks.values())
-        return f"Of {results.segments:,}, {marked:,} are labelled 1 at a cut-off of {results.saved.cutoff:g}."
+    def details(self, every: Sequence[Results]) -> str:
+        marked = sum(sum(results.marks.values()) for results in every)
+        cutoffs = {results.saved.cutoff for results in every}
+        cutoff = f"a cut-off of {min(cutoffs):g}" if len(cutoffs) == 1 else "their species' cut-offs"
+        return f"Of {sum(results.segments for results in every):,}, {marked:,} are labelled 1 at {cutoff}."

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
+import pandas as pd
+
 from gmil_core.exports.export import Results, SummaryExport
 from gmil_core.formats.table_writing import csv_bytes
 from gmil_core.labels.verdict_log import log_table
@@ -13,6 +17,7 @@ class VerdictLog(SummaryExport):
     about = "Every verdict, with who gave it and when."
     commands = ()  # only the app collects them
 
-    def content(self, results: Results) -> bytes:
-        saved = results.saved
-        return csv_bytes(log_table(results.verdicts, results.files, saved.extractor.settings.medium, saved.target))
+    def content(self, every: Sequence[Results]) -> bytes:
+        medium = every[0].saved.extractor.settings.medium
+        tables = [log_table(results.verdicts, results.files, medium, results.saved.target) for results in every]
+        return csv_bytes(pd.concat([table for table in tables if len(table)] or tables))

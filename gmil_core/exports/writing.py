@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from gmil_core.exports.export import Export, Results
-from gmil_core.pipeline.annotation import Annotation
+from gmil_core.exports.export import Export, Part, Results
 
 
-def write_exports(targets: Mapping[Export, Path], parts: Iterable[Annotation], results: Results) -> None:
+def write_exports(targets: Mapping[Export, Path], parts: Iterable[Part], every: Sequence[Results]) -> None:
     """Write as the parts arrive. Nothing replaces an earlier output until all are whole."""
     with ExitStack() as commits, ExitStack() as writers:
-        sinks = [writers.enter_context(export.writing(path, results, commits)) for export, path in targets.items()]
+        sinks = [writers.enter_context(export.writing(path, every, commits)) for export, path in targets.items()]
         for part in parts:
-            results.count(part)
+            for results, annotation in zip(every, part, strict=True):
+                results.count(annotation)
             for sink in sinks:
                 sink(part)
         for export, path in targets.items():

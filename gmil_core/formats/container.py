@@ -29,6 +29,11 @@ def pack(document: Mapping[str, Any], arrays: Mapping[str, Array]) -> bytes:
     return buffer.getvalue()
 
 
+def document_of(content: bytes) -> dict[str, Any]:
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        return dict(json.loads(archive.read(DOCUMENT)))
+
+
 def unpack(content: bytes, limit: float = np.inf) -> tuple[dict[str, Any], dict[str, Array]]:
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         if sum(entry.file_size for entry in archive.infolist()) > limit:

@@ -6,7 +6,7 @@ The latest statement about a file counts. The earlier ones stay, and count again
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
@@ -51,6 +51,16 @@ class Labelling:
     sheets: list[SheetOutcome] = field(default_factory=list)
     set_aside: set[FileRef] = field(default_factory=set)  # spoken of, but not among the files
     rival_places: dict[str, str] = field(default_factory=dict)  # by file, where sheets disagree about a place in it
+
+    @property
+    def spoken_of(self) -> set[str]:
+        """The files that have a label, for the whole or for a place."""
+        return {*self.labels, *(name for name, _ in self.within)}
+
+    def in_files(self, names: Collection[str]) -> dict[tuple[str, tuple[float, ...]], FileLabel]:
+        """Their share of ``within``."""
+        wanted = set(names)
+        return {key: label for key, label in self.within.items() if key[0] in wanted}
 
     def overruled(self, name: str) -> list[Claim]:
         """The claims that the file's present label goes against."""
@@ -183,3 +193,13 @@ def derive(ledger: Ledger, species: int, files: FileIndex) -> Labelling:
     result.labels = {name: said[-1].label for name, said in result.claims.items() if said[-1].label}
     _settle_left_out(result, files)
     return result
+
+
+def of_all_species(labellings: Collection[Labelling]) -> Labelling:
+    """The sheets, sites and times that any of them has. It has no labels."""
+    joined = Labelling()
+    for each in labellings:
+        joined.sheets += each.sheets
+        joined.sites |= each.sites
+        joined.times |= each.times
+    return joined

@@ -24,6 +24,7 @@ from gmil_core.labels.text import yes_or_no
 from gmil_core.labels.verdict_log import read_log
 from gmil_core.labels.verdicts import SegmentAnswers, answer_segments
 from gmil_core.media.file_names import NameIndex
+from gmil_core.media.medium import Medium
 from gmil_core.media.segments import Segments
 
 ROUNDING = 0.006
@@ -43,12 +44,17 @@ def other_species_in(sheet: Sheet, target: str) -> list[str]:
     return sorted(name for name in named if name.casefold() != target.casefold() and names_a_species(name))
 
 
-def _rows_for(sheet: Sheet, target: str) -> Sheet:
-    """A sheet that names the target among other species gives only the target's rows."""
+def rows_for(sheet: Sheet, target: str, *, alone: bool) -> Sheet:
+    """The target's rows. If it is ``alone``, a sheet that calls it by another name, or by none, is all about it."""
     others = other_species_in(sheet, target)
-    if (column := sheet.column("species")) is None or not others:
+    column = sheet.column("species")
+    if not alone and (column is None or not all(names_a_species(row[column] or "label") for _, row in sheet.rows)):
+        raise InputError(
+            f"{sheet.title} does not say which species each verdict is about. Add a 'species' column, and fill it in."
+        )
+    if column is None or not others:
         return sheet
-    if any(cells[column].casefold() == target.casefold() for _, cells in sheet.rows):
+    if not alone or any(cells[column].casefold() == target.casefold() for _, cells in sheet.rows):
         return replace(sheet, rows=[row for row in sheet.rows if row[1][column] not in others])
     return sheet
 
@@ -110,9 +116,19 @@ def _numbered_verdicts(sheet: Sheet, segments: Segments, files: FileIndex) -> Se
     return SegmentAnswers(answers, skipped)
 
 
-def answers_from_sheet(sheet: Sheet, target: str, segments: Segments, files: FileIndex) -> SegmentAnswers:
+def files_with_verdicts(sheet: Sheet, files: FileIndex, medium: Medium) -> set[str]:
+    sheet = _without_totals(sheet, files)
+    if (verdict := sheet.column("verdict")) is None:
+        return {name for each in read_log(sheet, files, medium) if (name := files.find(each.file))}
+    column = sheet.require(*FILE_HEADERS)
+    names = NameIndex(files.contents)
+    rows = {cells[column]: number for number, cells in reversed(sheet.rows) if not is_unknown(cells[verdict])}
+    return {name for typed, number in rows.items() if (name := names.find(typed, f"{sheet.title}, row {number}"))}
+
+
+def answers_from_sheet(sheet: Sheet, segments: Segments, files: FileIndex) -> SegmentAnswers:
     """``files`` includes the skipped ones, whose verdicts are set aside."""
-    sheet = _without_totals(_rows_for(sheet, target), files)
+    sheet = _without_totals(sheet, files)
     if sheet.column("verdict") is not None:
         return _numbered_verdicts(sheet, segments, files)
     verdicts = read_log(sheet, files, segments.medium)

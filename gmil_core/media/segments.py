@@ -54,8 +54,8 @@ class Segments:
             medium,
             list(described),
             offsets_of([len(file.boxes) for file in files]),
-            np.concatenate([file.boxes for file in files]),
-            np.array([file.extent for file in files]),
+            np.concatenate([file.boxes for file in files] or [np.zeros((0, len(medium.place_columns)))]),
+            np.array([file.extent for file in files]).reshape(-1, 2),
             [file.regions for file in files if file.regions is not None],
         )
 

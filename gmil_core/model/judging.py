@@ -10,6 +10,7 @@ from gmil_core.bags import Array, Bags, Labels, sum_within
 from gmil_core.model.em import Problem
 from gmil_core.model.likelihood import range_middles
 from gmil_core.model.trained import TrainedModel
+from gmil_core.model.training import Training
 from gmil_core.model.tuning import Choice, Trial, Tuner, deal_folds
 from gmil_core.progress import Progress
 from gmil_core.threads import one_thread
@@ -45,12 +46,13 @@ def _sides(model: TrainedModel, labels: Labels) -> tuple[Array, Array] | None:
 
 
 @one_thread()
-def judged(model: TrainedModel, bags: Bags, labels: Labels, progress: Progress) -> TrainedModel:
+def judged(training: Training, bags: Bags, labels: Labels, progress: Progress) -> Training:
     """Yes against no; or else larger amounts against smaller ones; or else what was found against what was refused."""
+    model = training.model
     known = np.flatnonzero(labels.informative & (labels.sizes > 0))
     labels = labels.take(known)
     if model.summary.held_out_auc is not None or (sides := _sides(model, labels)) is None:
-        return model
+        return training
     from sklearn.metrics import roc_auc_score  # slow to load, and applying a model does not need it
 
     trial = _trial(model, bags.take(known), labels.with_found_as_yes() if model.threshold == 1 else labels, progress)
@@ -62,4 +64,6 @@ def judged(model: TrainedModel, bags: Bags, labels: Labels, progress: Progress) 
         scores.append((trial.log_odds if by_presence else means)[counts > 0])
     sizes = (len(scores[0]), len(scores[1]))
     auc = float(roc_auc_score(np.repeat([1, 0], sizes), np.concatenate(scores)))
-    return replace(model, summary=replace(model.summary, held_out_auc=auc, held_out_files=sizes))
+    model = replace(model, summary=replace(model.summary, held_out_auc=auc, held_out_files=sizes))
+    # The default's marks come from more than this one fit.
+    return Training(model, training.doubts, trial.logits if model.settings.preset == "paper" else training.held_out)

@@ -28,10 +28,14 @@ PAPER_L2 = 1.0
 
 @dataclass(frozen=True)
 class Training:
-    """The model, and for each bag the chance that its label is wrong (0 where that was not weighed)."""
+    """The model, and for each bag the chance that its label is wrong (0 where that was not weighed).
+
+    ``held_out`` are the logits of the informative bags, each from a fit that did not see it, if there were enough.
+    """
 
     model: TrainedModel
     doubts: Array
+    held_out: Array | None = None
 
 
 @one_thread()
@@ -53,10 +57,10 @@ def train_model(
     if settings.threshold == 1 and settings.preset != "paper":
         labels = labels.with_found_as_yes()
     if settings.preset == "paper":
-        model = _train_published(bags.take(known), labels.take(known), settings, progress, constants)
-    else:
-        model, doubts[known] = _train_default(bags.take(known), labels.take(known), settings, progress, constants)
-    return Training(model, doubts)
+        return Training(_train_published(bags.take(known), labels.take(known), settings, progress, constants), doubts)
+    training = _train_default(bags.take(known), labels.take(known), settings, progress, constants)
+    doubts[known] = training.doubts
+    return replace(training, doubts=doubts)
 
 
 def _train_published(
@@ -73,7 +77,7 @@ def _train_published(
 
 def _train_default(
     bags: Bags, labels: Labels, settings: TrainSettings, progress: Progress, constants: Constants
-) -> tuple[TrainedModel, Array]:
+) -> Training:
     progress("Comparing the segments", 0.0)
     rng = np.random.default_rng(settings.seed)
     linear = FeatureMap.evened_out(bags.features, constants)
@@ -113,7 +117,8 @@ def _train_default(
     model = for_new_bags(sharpened, consistent)
     weights = model.fit.weights
     weights = np.append(basis @ weights[:-1] if choice.kernel else weights[:-1], weights[-1])
-    return replace(model, fit=replace(model.fit, weights=weights)), doubts.chances
+    held_out = sharpened.held_out - model.boost.labelled if trial else None  # with the rise that new bags get
+    return Training(replace(model, fit=replace(model.fit, weights=weights)), doubts.chances, held_out)
 
 
 def _summarise(labels: Labels, trial: Trial | None, constants: Constants) -> TrainingSummary:

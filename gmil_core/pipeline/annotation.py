@@ -167,6 +167,6 @@ class Annotation:
             problems[name] = " ".join([problems.get(name, ""), *unused[:3]]).strip()
         return problems
 
-    def report_problems(self, report: Report) -> None:
+    def report_problems(self, report: Report, lead: str = "") -> None:
         for name, problem in self.label_problems().items():
-            report.warn(name, problem)
+            report.warn(name, lead + problem)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from gmil_core.media.cut_settings import CutSettings
 from gmil_core.media.glances import glance_at
+from gmil_core.media.medium import Medium
 from gmil_core.media.source import Source
 from gmil_core.pipeline.report import Report
 from gmil_core.pipeline.survey import paths_to_read
@@ -18,10 +19,10 @@ def spread(names: Sequence[str], most: int) -> Sequence[str]:
     return names[:: max(1, -(-len(names) // most))]
 
 
-def first_look(source: Source, names: Sequence[str]) -> Report:
+def first_look(source: Source, names: Sequence[str], medium: Medium | None = None) -> Report:
     """Everything that is not read, and what the headers of these files show."""
     report = Report()
-    paths = paths_to_read(source, source.medium, report) if source.paths else {}
+    paths = paths_to_read(source, medium or source.medium, report) if source.paths else {}
     for name in names:
         if name in paths and (glance := glance_at(paths[name])).fault:
             report.skip(name, glance.fault)

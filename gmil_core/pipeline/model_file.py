@@ -2,22 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from gmil_core import __version__, limits
 from gmil_core.bags import Array, Bags
-from gmil_core.errors import InputError
+from gmil_core.errors import InputError, name_some
 from gmil_core.formats.container import DAMAGE, pack, unpack
 from gmil_core.media.extractor import Extractor, UnknownRecipeError
 from gmil_core.media.segments import Segments
 from gmil_core.model.settings import DEFAULT_CUTOFF
 from gmil_core.model.storage import model_entries, model_from_entries
 from gmil_core.model.trained import TrainedModel
+from gmil_core.pipeline.held_out import HeldOut
 
 FORMAT = "gmil model"
 VERSION = 2
+HELD_OUT_ARRAYS = ("present", "seconds", "highest")
 
 
 def bags_of(extractor: Extractor, features: Array, segments: Segments) -> Bags:
@@ -31,30 +35,70 @@ class SavedModel:
     extractor: Extractor
     target: str
     cutoff: float = DEFAULT_CUTOFF
+    held_out: HeldOut | None = None
 
     def logits(self, features: Array, segments: Segments) -> Array:
         return self.model.logits_in_context(bags_of(self.extractor, features, segments))
 
 
-def model_bytes(saved: SavedModel) -> bytes:
+def check_same_features(models: Sequence[SavedModel]) -> None:
+    if others := [each.target for each in models if each.extractor.key != models[0].extractor.key]:
+        raise InputError(
+            f"The files were not cut or described for {name_some(others)} as they were for '{models[0].target}', "
+            "so one model cannot serve them all. Train all species again."
+        )
+
+
+def _entries(saved: SavedModel) -> tuple[dict[str, Any], dict[str, Array]]:
     model_document, model_arrays = model_entries(saved.model)
     extractor_document, extractor_arrays = saved.extractor.entries()
+    document = {"target": saved.target, "cutoff": saved.cutoff} | extractor_document | model_document
+    arrays = model_arrays | extractor_arrays
+    if held_out := saved.held_out:
+        document["held_out"] = {"names": held_out.names, "sites": held_out.sites}
+        arrays |= {f"held_out/{name}": getattr(held_out, name) for name in HELD_OUT_ARRAYS}
+    return document, arrays
+
+
+def _from_entries(document: Mapping[str, Any], arrays: Mapping[str, Array]) -> SavedModel:
+    extractor = Extractor.from_entries(document, arrays)
+    model = model_from_entries(document, arrays)
+    held_out = None
+    if texts := document.get("held_out"):
+        held_out = HeldOut(texts["names"], texts["sites"], *(arrays[f"held_out/{name}"] for name in HELD_OUT_ARRAYS))
+        if len({len(column) for column in vars(held_out).values()}) > 1:
+            raise ValueError("the held-out files' columns differ in length")
+    return SavedModel(model, extractor, str(document["target"]), float(document["cutoff"]), held_out)
+
+
+def model_bytes(*models: SavedModel) -> bytes:
+    """A single species stands at the top. Several are listed, and each has a numbered folder for its arrays."""
+    check_same_features(models)
     heading = {"format": FORMAT, "version": VERSION, "written_by": __version__}
-    choices = {"target": saved.target, "cutoff": saved.cutoff}
-    return pack(heading | choices | extractor_document | model_document, model_arrays | extractor_arrays)
+    documents, arrays = zip(*map(_entries, models), strict=True)
+    if len(models) == 1:
+        return pack(heading | documents[0], arrays[0])
+    numbered = {f"{number}/{name}": array for number, own in enumerate(arrays) for name, array in own.items()}
+    return pack(heading | {"species": documents}, numbered)
 
 
-def read_model(content: bytes, title: str) -> SavedModel:
-    """Of any format up to this release's."""
+def _in_folder(arrays: Mapping[str, Array], folder: str) -> dict[str, Array]:
+    return {name.removeprefix(folder): array for name, array in arrays.items() if name.startswith(folder)}
+
+
+def read_models(content: bytes, title: str) -> list[SavedModel]:
+    """One for each species, of any format up to this release's."""
     newer = InputError(f"{title} was saved by a newer gmil than this one ({__version__}). Update gmil to open it.")
     try:
         document, arrays = unpack(content, limits.MODEL_BYTES)
         if document["format"] != FORMAT or not all(np.isfinite(array).all() for array in arrays.values()):
             raise ValueError("foreign, or not finite")
         if document["version"] <= VERSION:
-            extractor = Extractor.from_entries(document, arrays)
-            model = model_from_entries(document, arrays)
-            return SavedModel(model, extractor, str(document["target"]), float(document["cutoff"]))
+            if not (listed := document.get("species")):
+                return [_from_entries(document, arrays)]
+            models = [_from_entries(each, _in_folder(arrays, f"{number}/")) for number, each in enumerate(listed)]
+            check_same_features(models)
+            return models
     except UnknownRecipeError as error:
         raise newer from error
     except (*DAMAGE, MemoryError) as error:

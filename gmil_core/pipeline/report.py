@@ -19,8 +19,22 @@ class Report:
     statuses: dict[str, str] = field(default_factory=dict)
     reasons: dict[str, list[str]] = field(default_factory=dict)
 
+    @classmethod
+    def joined(cls, reports: Iterable[Report]) -> Report:
+        """A new one, in which a file counts as used if any of them used it."""
+        joined = cls()
+        for report in reports:
+            for name, status in report.statuses.items():
+                if status != "skipped":
+                    joined.use(name, report.reasons.get(name, ()))
+                elif name not in joined.statuses:
+                    joined.skip(name, " ".join(report.reasons[name]))
+        return joined
+
     def use(self, name: str, warnings: Iterable[str] = ()) -> None:
-        self.statuses[name] = "ok"
+        if self.statuses.get(name) != "warning":  # else it was read before, for training
+            self.statuses[name] = "ok"
+            self.reasons.pop(name, None)
         for warning in warnings:
             self.warn(name, warning)
 
@@ -33,10 +47,10 @@ class Report:
         self.statuses[name] = "skipped"
         self.reasons[name] = [reason]
 
-    def note_sheets(self, said: Labelling) -> None:
+    def note_sheets(self, said: Labelling, lead: str = "") -> None:
         for name, disagreement in said.disagreements.items():
             if self.statuses.get(name) != "skipped":
-                self.warn(name, f"Its labels disagree: {disagreement}")
+                self.warn(name, f"{lead}Its labels disagree: {disagreement}")
         self.note_absent((name for sheet in said.sheets for name in sheet.unmatched), "The label sheet")
 
     def note_visits(self, visits: Visits) -> None:

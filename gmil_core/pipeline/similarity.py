@@ -1,6 +1,6 @@
 """Ranking a survey's segments by likeness to an example, and better with each yes and no. It needs no labels.
 
-    index = LikenessIndex.of(survey.segments, survey.bags.features)
+    index, _ = LikenessIndex.of(reader, folder)
     example = index.example_at(file, (12.4, 13.1))
     scores = index.scores(example, verdicts)
     rows = index.best(scores, verdicts == UNKNOWN, 24)
@@ -12,20 +12,26 @@ A place is a recording's ``(start_s, end_s)``, perhaps with ``low_hz, high_hz``;
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from gmil_core.bags import Array, positions_within
 from gmil_core.errors import InputError
+from gmil_core.formats.array_files import ArrayFile, array_writer, mapped
 from gmil_core.media.segments import FileSegments, Segments
+from gmil_core.pipeline.first_look import spread
 from gmil_core.pipeline.ranks import files_of_rows, rank_within
+from gmil_core.pipeline.survey import SurveyReader, nothing_usable
+from gmil_core.progress import Progress, silent
 from gmil_core.threads import one_thread
 
 DIRECTIONS = 128
 WHITENING = 0.25  # a direction is divided by this power of its variance: halfway to all counting alike
 EMBEDDING_WIDTH = 256  # from this many features up they share a unit, and a row's length is mostly loudness
+SAMPLE_FILES = 1000
 SAMPLE_ROWS = 6000
 ROWS_AT_A_TIME = 2048
 CONTEXT_SEGMENTS = 8  # on each side: a call is known by the song around it too
@@ -90,15 +96,17 @@ class Projection:
         points = np.empty((len(features), self.axes.shape[1]), np.float32)
         for rows in _blocks(len(features)):
             points[rows] = _unit((_levelled(features[rows]) - self.mean) @ self.axes)
-        return (_with_context(points) if in_sequence else points).astype(np.float16).astype(np.float32)
+        return (_with_context(points) if in_sequence else points).astype(np.float32)
 
 
-def _crowding(points: Array, files: Array) -> Array:
+def _crowding(points: Array, files: Array, progress: Progress) -> Array:
     sample = _sample(np.arange(len(points)))
     nearest = min(CROWD, len(sample))
     crowding = np.empty(len(points), np.float32)
+    others = points[sample].T
     for rows in _blocks(len(points)):
-        likeness = points[rows] @ points[sample].T
+        progress("Sorting the segments by likeness", rows.start / len(points))
+        likeness = points[rows] @ others
         likeness[files[rows, None] == files[sample]] = 0
         likeness.partition(-nearest, axis=1)
         crowding[rows] = likeness[:, -nearest:].mean(axis=1)
@@ -114,7 +122,7 @@ def _example(one: Segments, points: Array, place: Sequence[float]) -> Array:
 
 @dataclass(frozen=True)
 class LikenessIndex:
-    """A short row for each segment. Making it takes seconds; ranking with it, milliseconds."""
+    """A short row for each segment, on disk. Making it takes seconds; ranking with it, milliseconds."""
 
     segments: Segments
     projection: Projection
@@ -123,14 +131,27 @@ class LikenessIndex:
 
     @classmethod
     @one_thread()
-    def of(cls, segments: Segments, features: Array) -> LikenessIndex:
-        if not len(features):
+    def of(cls, reader: SurveyReader, folder: Path, progress: Progress = silent) -> tuple[LikenessIndex, ArrayFile]:
+        """With the file in ``folder`` that holds its points. Only one recording's features are in memory at a time."""
+        medium = reader.extractor.settings.medium
+        some = set(spread(reader.source.names, SAMPLE_FILES))
+        each = max(2 * SAMPLE_ROWS // len(some), 1)
+        learned_from = reader.described(some, progress, "Learning what the segments are like")
+        sample = [file.features[_sample(np.arange(len(file.features)), each)] for _, file in learned_from]
+        if not sample:
+            raise nothing_usable(reader.source, reader.report)
+        if not sum(map(len, sample)):
             raise InputError("No file has any segment, so there is nothing to search. Cut the files another way.")
-        projection = Projection.learn(features)
-        points = np.empty((len(features), projection.axes.shape[1]), np.float32)
-        for rows in map(segments.rows, range(len(segments.names))):
-            points[rows] = projection.points(features[rows], in_sequence=segments.medium.in_sequence)
-        return cls(segments, projection, points, _crowding(points, files_of_rows(segments)))
+        projection = Projection.learn(np.concatenate(sample))
+        bare = {}
+        with array_writer(folder) as writer:
+            for name, file in reader.described(None, progress):
+                writer.append(projection.points(file.features, in_sequence=medium.in_sequence))
+                bare[name] = replace(file, features=np.zeros(0))
+            stored = writer.finish()
+        segments = Segments.of_files(medium, bare)
+        points = mapped(folder, stored)
+        return cls(segments, projection, points, _crowding(points, files_of_rows(segments), progress)), stored
 
     def example_at(self, file: int, place: Sequence[float] = ()) -> Array:
         """From one of the survey's own files, by its number."""

@@ -1,9 +1,9 @@
-"""Cutting and describing all the files of a source."""
+"""Cutting and describing the files of a source."""
 
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Collection, Generator, Mapping
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -27,11 +27,13 @@ from gmil_core.pipeline.workers import Workers
 from gmil_core.progress import Progress, silent
 
 GONE = "It was deleted or moved during the run, or its disk was disconnected."
+SAME_CONTENT = "It has the same content as"
+CUTTING = "Cutting the files into segments"
 
 
 @dataclass(frozen=True)
 class Survey:
-    """The usable files of a source. ``twins`` gives, for each, the first file with the same content."""
+    """Files with their features. ``twins`` gives, for each, the first file with the same content."""
 
     segments: Segments
     bags: Bags
@@ -56,10 +58,11 @@ def _cache_key(medium: Medium, path: Path, digest: str) -> str:
 
 
 def describe_or_reason(cache: FeatureCache, extractor: Extractor, path: Path, digest: str) -> FileSegments | Exception:
+    """A blank ``digest`` is worked out here."""
     medium = extractor.settings.medium
     try:
         medium.check_cut(path, extractor.settings)
-        found = cache.describe(extractor, path, _cache_key(medium, path, digest))
+        found = cache.describe(extractor, path, _cache_key(medium, path, digest or content_digest(path)))
         return replace(found, warnings=[*found.warnings, *medium.cautions(path)])
     except UnusableFileError as error:
         return error if path.exists() else UnusableFileError(GONE)
@@ -79,9 +82,12 @@ def paths_to_read(source: Source, medium: Medium, report: Report) -> dict[str, P
     return paths
 
 
-def nothing_usable(source: Source, report: Report) -> InputError:
-    first = min(report.skipped, key=lambda name: name in source.passed_over)
-    return InputError(f"No file in {source.title} can be used. For example, '{first}': {report.reasons[first][0]}")
+def nothing_usable(source: Source, report: Report, among: Collection[str] | None = None) -> InputError:
+    """``among`` are the files with a label or verdict, if only they were tried."""
+    which = "file" if among is None or len(report.skipped) >= len(source.names) else "labelled file"
+    skipped = sorted(report.skipped, key=lambda name: (name not in (among or ()), name in source.passed_over))
+    example = f" For example, '{skipped[0]}': {report.reasons[skipped[0]][0]}" if skipped else " Label some first."
+    return InputError(f"No {which} in {source.title} can be used.{example}")
 
 
 def _digests(
@@ -100,58 +106,112 @@ def _digests(
     return digests
 
 
-def load_survey(
-    source: Source,
-    cut: CutSettings | Extractor,
-    cache: FeatureCache,
-    workers: Workers,
-    progress: Progress = silent,
-    network: Path | None = None,
-    known_digests: Mapping[str, str] | None = None,
-) -> Survey:
-    """Given settings, it first learns an extractor from these files."""
-    report = Report()
-    settings = cut.settings if isinstance(cut, Extractor) else cut
-    if ready := source.ready_made():
-        for name in source.names:
-            report.use(name)
-        extractor = Extractor.newest(settings, ready.columns)
-        return Survey(ready.segments, ready.bags, extractor, report, source.contents({}), np.arange(len(ready.bags)))
+class Twins:
+    """Warns of files that have the same content."""
 
-    paths = paths_to_read(source, settings.medium, report)
-    if not (digests := _digests(paths, known_digests or {}, workers, report, progress)):
-        raise nothing_usable(source, report)
+    def __init__(self, report: Report) -> None:
+        self._report = report
+        self._first: dict[str, str] = {}
 
-    progress("Learning what the files are like", 0.0)
-    by_digest = {_cache_key(settings.medium, paths[name], digest): paths[name] for name, digest in digests.items()}
-    extractor = (cut if isinstance(cut, Extractor) else cache.learn(cut, by_digest)).with_network(network)
-    tasks = [(paths[name], digest) for name, digest in digests.items()]
-    described = {}
-    with closing(workers.map(partial(describe_or_reason, cache, extractor), tasks)) as found:
-        for done, (name, file) in enumerate(zip(digests, cache.trimming(found), strict=True), 1):
-            if isinstance(file, FileSegments):
-                described[name] = file
-                report.use(name, file.warnings)
-            else:
-                report.skip(name, str(file))
-            progress("Cutting the files into segments", done / len(digests))
-    if not described:
-        raise nothing_usable(source, report)
-
-    segments = Segments.of_files(settings.medium, described)
-    bags = bags_of(extractor, np.concatenate([file.features for file in described.values()]), segments)
-    return Survey(segments, bags, extractor, report, digests, _find_twins(described, digests, report))
+    def first_like(self, name: str, content: str) -> str:
+        if (first := self._first.setdefault(content or name, name)) != name:
+            self._report.warn(name, f"{SAME_CONTENT} {name_some([first])}.")
+        return first
 
 
-def _find_twins(described: Mapping[str, FileSegments], digests: Mapping[str, str], report: Report) -> Array:
-    """Equal features reveal the same sound or picture even under another header or file type."""
-    names = list(described)
-    twins = []
-    first: dict[str, int] = {}
-    for number, (name, file) in enumerate(described.items()):
-        varied = len(file.features) and np.ptp(file.features[0]) > 0 and file.features.any(axis=0).mean() > 0.5
-        key = hashlib.sha256(file.features.tobytes()).hexdigest() if varied else digests[name]
-        twins.append(first.setdefault(key, number))
-        if twins[-1] != number:
-            report.warn(name, f"It has the same content as {name_some([names[twins[-1]]])}.")
-    return np.array(twins)
+def content_by_features(features: Array) -> str:
+    """Equal features reveal the same sound or picture even under another header or file type. Blank if too plain."""
+    varied = len(features) and np.ptp(features[0]) > 0 and features.any(axis=0).mean() > 0.5
+    return hashlib.sha256(features.tobytes()).hexdigest() if varied else ""
+
+
+@dataclass(frozen=True)
+class SurveyReader:
+    """Describes any of a source's files on request, so that a caller holds only those that it needs."""
+
+    source: Source
+    extractor: Extractor
+    cache: FeatureCache
+    workers: Workers
+    report: Report
+    paths: Mapping[str, Path]
+    contents: Mapping[str, str]  # the digests that are known
+
+    @classmethod
+    def open(
+        cls,
+        source: Source,
+        cut: CutSettings | Extractor,
+        cache: FeatureCache,
+        workers: Workers,
+        progress: Progress = silent,
+        network: Path | None = None,
+        known_digests: Mapping[str, str] | None = None,
+        *,
+        digest_all: bool = True,
+    ) -> SurveyReader:
+        """Given settings, it first learns an extractor from these files."""
+        report = Report()
+        settings = cut.settings if isinstance(cut, Extractor) else cut
+        if ready := source.ready_made():
+            for name in source.names:
+                report.use(name)
+            extractor = Extractor.newest(settings, ready.columns)
+            return cls(source, extractor, cache, workers, report, {}, source.contents({}))
+
+        paths = paths_to_read(source, settings.medium, report)
+        digests = known_digests or {}
+        if digest_all:
+            if not (digests := _digests(paths, digests, workers, report, progress)):
+                raise nothing_usable(source, report)
+            paths = {name: paths[name] for name in digests}
+        if not isinstance(cut, Extractor):
+            progress("Learning what the files are like", 0.0)
+            by_digest = {_cache_key(settings.medium, paths[name], each): paths[name] for name, each in digests.items()}
+            cut = cache.learn(cut, by_digest)
+        return cls(source, cut.with_network(network), cache, workers, report, paths, digests)
+
+    def described(
+        self, names: Collection[str] | None = None, progress: Progress = silent, stage: str = CUTTING
+    ) -> Generator[tuple[str, FileSegments], None, None]:
+        """The usable ones of these files, or of all, in the source's order. The report learns of the others."""
+        if ready := self.source.ready_made():
+            for number, name in enumerate(ready.segments.names):
+                rows = ready.segments.rows(number)
+                if names is None or name in names:
+                    yield name, FileSegments(ready.segments.boxes[rows], ready.bags.features[rows], (0, 0))
+            return
+        chosen = [name for name in self.paths if names is None or name in names]
+        tasks = [(self.paths[name], self.contents.get(name, "")) for name in chosen]
+        with closing(self.workers.map(partial(describe_or_reason, self.cache, self.extractor), tasks)) as found:
+            for done, (name, file) in enumerate(zip(chosen, self.cache.trimming(found), strict=True), 1):
+                if isinstance(file, FileSegments):
+                    self.report.use(name, file.warnings)
+                    yield name, file
+                else:
+                    self.report.skip(name, str(file))
+                progress(stage, done / len(chosen))
+
+    def segments(self, names: Collection[str], progress: Progress = silent) -> Segments:
+        """How these files are cut. A table comes whole."""
+        if ready := self.source.ready_made():
+            return ready.segments
+        bare = {name: replace(file, features=np.zeros(0)) for name, file in self.described(names, progress)}
+        return Segments.of_files(self.extractor.settings.medium, bare)
+
+    def load(self, names: Collection[str] | None = None, progress: Progress = silent) -> Survey:
+        """These files, or all, with their features in memory. A table comes whole."""
+        report = self.report
+        if ready := self.source.ready_made():
+            return Survey(ready.segments, ready.bags, self.extractor, report, self.contents, np.arange(len(ready.bags)))
+        if not (described := dict(self.described(names, progress))):
+            raise nothing_usable(self.source, report, names)
+        twins = Twins(report)
+        numbers = {name: number for number, name in enumerate(described)}
+        firsts = [
+            numbers[twins.first_like(name, content_by_features(file.features) or self.contents.get(name, ""))]
+            for name, file in described.items()
+        ]
+        segments = Segments.of_files(self.extractor.settings.medium, described)
+        bags = bags_of(self.extractor, np.concatenate([file.features for file in described.values()]), segments)
+        return Survey(segments, bags, self.extractor, report, self.contents, np.array(firsts))

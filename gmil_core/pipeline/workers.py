@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
@@ -15,6 +16,8 @@ from joblib import cpu_count
 from gmil_core.errors import InputError, import_extra
 from gmil_core.threads import one_thread
 
+JOBS_VARIABLE = "GMIL_JOBS"
+SCHEDULER_VARIABLE = "GMIL_SCHEDULER"
 MOST_DEFAULT_JOBS = 8
 CONNECT_SECONDS = 10
 WORKER_SECONDS = 60
@@ -70,6 +73,16 @@ class Workers:
 
     jobs: int | None = None
     scheduler: str | None = None
+
+    @classmethod
+    def from_environment(cls) -> Workers:
+        """For the app, whose operator chooses: a visitor must not make the server call any address."""
+        jobs = os.environ.get(JOBS_VARIABLE, "")
+        if jobs and not (jobs.isdecimal() and int(jobs)):
+            raise InputError(
+                f"{JOBS_VARIABLE} is '{jobs}'. Set it to a whole number from 1 up, and start the app again."
+            )
+        return cls(int(jobs) if jobs else None, os.environ.get(SCHEDULER_VARIABLE) or None)
 
     def map(self, function: Callable[..., Any], arguments: Sequence[tuple[Any, ...]]) -> Results:
         """Results in the order of ``arguments``, as they come."""

@@ -1,48 +1,101 @@
-"""A saved model on a new folder, as a project of its own so that every page works on the result."""
+"""Applying a project's models to its files, and starting a project from a model file."""
 
 from __future__ import annotations
 
-from dataclasses import replace
+import shutil
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from gmil_core.labels.for_model import no_verdicts
-from gmil_core.media.opening import read_source
-from gmil_core.media.segments import Segments
-from gmil_core.media.source import require_files
-from gmil_core.pipeline.model_file import SavedModel
-from gmil_core.pipeline.predict import check_applicable, predict
-from gmil_core.pipeline.report import Report
-from gmil_core.pipeline.workers import Workers
-from gmil_core.progress import Progress
+from gmil_core.errors import InputError
+from gmil_core.media.segments import FileSegments
+from gmil_core.pipeline.model_file import SavedModel, model_bytes, read_models
+from gmil_core.pipeline.predict import Earlier, check_applicable, predict
+from gmil_core.pipeline.survey import SAME_CONTENT, SurveyReader
+from gmil_core.progress import Progress, silent
 from gmil_core.project.files import read_in_place
-from gmil_core.project.inventory import take_stock
+from gmil_core.project.inventory import Inventory, current_source
 from gmil_core.project.project import Project
-from gmil_core.project.runs import RUN, Run
+from gmil_core.project.reading import every_file, open_reader
+from gmil_core.project.runs import Basis, Run, all_runs, save_runs
 from gmil_core.project.species import Species
 from gmil_core.project.staleness import FILES
 
+APPLYING = "Applying the model"
+GIVEN_MODEL = "given model"
+RESUME = "resume"  # the folder of an unfinished job's scores
 
-def project_for(saved: SavedModel, folder: Path, network: str | None) -> Species:
-    check_applicable(saved, require_files(read_source(folder)))
-    project = Project.create(f"{saved.target} in {folder.name}")
-    read_in_place(project, folder)
-    project.set_cut_settings(saved.extractor.settings)
+
+def project_for(models: Sequence[SavedModel], data: Path, network: str | None) -> Species:
+    """``data`` is a folder, a ZIP or a feature table. Returns the first species."""
+    subject = models[0].target if len(models) == 1 else f"{len(models)} species"
+    project = Project.create(f"{subject} in {data.name}")
+    try:
+        read_in_place(project, data)
+        check_applicable(models[0], current_source(project))
+    except InputError:
+        project.delete()
+        raise
+    project.set_cut_settings(models[0].extractor.settings)
     project.change(network=network)
-    species = Species.all_of(project)[0]
-    species.rename(saved.target)
-    species.change(cutoff=saved.cutoff)
-    return species
+    first = Species.all_of(project)[0]
+    first.rename(models[0].target)
+    for species, saved in zip(
+        [first, *(Species.create(project, each.target) for each in models[1:])], models, strict=True
+    ):
+        species.change(cutoff=saved.cutoff)
+        species.save_result(GIVEN_MODEL, model_bytes(saved))
+    return first
 
 
-def apply_model(saved: SavedModel, species: Species, progress: Progress) -> None:
+def score_and_save(
+    bases: Mapping[Species, Basis],
+    inventory: Inventory,
+    reader: SurveyReader,
+    progress: Progress,
+    earlier: Earlier | None = None,
+) -> None:
+    resume = inventory.project.folder / RESUME
+    with closing(predict([basis.saved for basis in bases.values()], reader, progress, resume, earlier)) as parts:
+        save_runs(bases, parts, reader.report, inventory.index.contents)
+    shutil.rmtree(resume, ignore_errors=True)
+
+
+def _scored_before(runs: Sequence[Run], contents: Mapping[str, str]) -> Earlier:
+    """The files that all these runs have scored, whatever they are called now."""
+    numbers = [{run.contents.get(name): file for file, name in enumerate(run.segments.names)} for run in runs]
+
+    def scores(content: str) -> FileSegments:
+        first = runs[0]
+        one = first.segments.of_file(numbers[0][content])
+        logits = [run.logits[run.segments.rows(own[content])] for run, own in zip(runs, numbers, strict=True)]
+        warnings = [each for each in first.report.reasons.get(one.names[0], []) if not each.startswith(SAME_CONTENT)]
+        return FileSegments(one.boxes, np.array(logits), tuple(one.extents[0]), warnings, next(iter(one.regions), None))
+
+    return {name: partial(scores, each) for name, each in contents.items() if all(each in own for own in numbers)}
+
+
+def apply_models(species: Species, progress: Progress = silent) -> None:
+    """Bring the marks of every species of its project up to date with the files, and change no model."""
     project = species.project
-    report = Report()
-    inventory = take_stock(project, progress)
-    parts = list(predict(saved, inventory.source, project.cache, Workers(), report, progress, project.network))
-    segments = Segments.joined([part.segments for part in parts])
-    logits = np.concatenate([part.logits for part in parts])
-    whole = replace(parts[0], segments=segments, logits=logits, verdicts=no_verdicts(segments))
-    run = Run.of(whole, report, inventory.index.contents, {FILES: inventory.fingerprint})
-    species.save_result(RUN, run.to_bytes())
+    inventory = every_file(project, progress)
+    runs = all_runs(project)
+    files = {FILES: inventory.fingerprint}
+    by_features = defaultdict[str, dict[Species, Basis]](dict)
+    for each in Species.all_of(project):
+        if run := runs.get(each):
+            basis = Basis(run.saved, run.inputs | files, run.judged)
+        elif given := each.result(GIVEN_MODEL):
+            basis = Basis(read_models(given, "The model")[0], files, {})
+        else:
+            continue
+        check_applicable(basis.saved, inventory.source)
+        by_features[basis.saved.extractor.key][each] = basis
+    for bases in by_features.values():
+        reader = open_reader(inventory, progress, next(iter(bases.values())).saved.extractor)
+        earlier = _scored_before([runs[each] for each in bases], reader.contents) if bases.keys() <= runs.keys() else {}
+        score_and_save(bases, inventory, reader, progress, earlier)

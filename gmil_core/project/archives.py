@@ -22,6 +22,7 @@ from gmil_core.project.files import TABLES, UPLOADS
 from gmil_core.project.fingerprints import fingerprint
 from gmil_core.project.inventory import shown_names, source_on_disk
 from gmil_core.project.project import Project, new_folder, shelf
+from gmil_core.project.runs import ARRAYS, array_files
 from gmil_core.project.settings import Location
 from gmil_core.project.species import Species
 from gmil_core.project.staleness import TRUTH
@@ -70,7 +71,8 @@ def write_archive(project: Project, stream: IO[bytes], files: dict[str, Path]) -
             copy.change(data=Location(UPLOADS if first.startswith(UPLOADS) else first))
         truths = _take_in_truths(copy, project.folder)
         archive.write(copy.path, database.FILE_NAME, zipfile.ZIP_DEFLATED)
-        for name, path in (files | truths).items():
+        arrays = {f"{ARRAYS}/{name}": project.folder / ARRAYS / name for name in array_files(copy)}
+        for name, path in (files | truths | {name: path for name, path in arrays.items() if path.exists()}).items():
             archive.write(path, name)
 
 

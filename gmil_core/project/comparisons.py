@@ -6,15 +6,15 @@ import json
 
 from gmil_core.errors import InputError
 from gmil_core.evaluation.comparison import Comparison, Plan, compare
-from gmil_core.labels.visits import Visits
 from gmil_core.model.settings import TrainSettings
 from gmil_core.pipeline.comparing import study_of
 from gmil_core.pipeline.workers import Workers
 from gmil_core.progress import Progress
 from gmil_core.project.inventory import current_source
+from gmil_core.project.reading import every_file, open_reader
 from gmil_core.project.species import Species
 from gmil_core.project.staleness import LABELS, TRAINING, VERDICTS, without
-from gmil_core.project.training import prepare
+from gmil_core.project.training import Prepared
 from gmil_core.project.truths import load_truth
 
 OWN_LABELS = "comparison"
@@ -26,12 +26,14 @@ def run_comparison(thresholds: tuple[int, ...], species: Species, progress: Prog
     choice = species.settings.truth
     if truth := load_truth(species, current_source(species.project)):
         truth.checked(choice.positive)
-    job = prepare(species, progress, needs_labels=not thresholds)
-    survey = job.survey
+    job = Prepared.of(species, every_file(species.project, progress))
+    if not thresholds:
+        job.checked()
+    survey = open_reader(job.inventory, progress).load(None if thresholds and truth else job.spoken_of, progress)
     known = truth.of(survey.segments, survey.extractor.segmenter, choice.positive) if truth else None
     inputs = job.inputs
     if choice.kind == "verdicts":
-        known = job.verdicts
+        known = job.verdicts_on(survey)
         if not (known == 1).any() or not (known == 0).any():
             raise InputError(
                 "Verdicts can serve as truth only if some are yes and some no. Check more segments in Review."
@@ -42,8 +44,10 @@ def run_comparison(thresholds: tuple[int, ...], species: Species, progress: Prog
     if thresholds:
         inputs = without(inputs, LABELS, TRAINING)
         settings = TrainSettings(seed=settings.seed)
-    study = study_of(survey, Visits(job.inventory.source, job.said), job.said, known)
-    comparison = compare(study, Plan(thresholds, settings=settings), Workers().map, progress)
+    study = study_of(survey, job.visits, job.said, known)
+    comparison = compare(
+        study, Plan(thresholds, settings=settings), Workers(Workers.from_environment().jobs).map, progress
+    )
     document = {"inputs": inputs, "comparison": comparison.to_json()}
     species.save_result(EXPERIMENT if thresholds else OWN_LABELS, json.dumps(document).encode())
 

@@ -24,6 +24,7 @@ import numpy as np
 from gmil_core.bags import UNKNOWN, Array
 from gmil_core.disk import file_stamp, inside, write_file
 from gmil_core.errors import InputError
+from gmil_core.formats.array_files import ArrayFile, mapped, remove_others
 from gmil_core.formats.container import DAMAGE, pack, unpack
 from gmil_core.labels.statements import FileRef
 from gmil_core.media.extractor import Extractor, UnknownRecipeError
@@ -33,12 +34,13 @@ from gmil_core.pipeline.similarity import LikenessIndex, Projection
 from gmil_core.progress import Progress, silent
 from gmil_core.project.cut_files import CutFiles, segment_arrays, segments_from
 from gmil_core.project.project import Project
+from gmil_core.project.reading import every_file, open_reader
 from gmil_core.project.species import Species
-from gmil_core.project.staleness import CUT, FILES
-from gmil_core.project.training import prepare
+from gmil_core.project.staleness import CUT, FILES, current_inputs
 
 # Beside the database, not in it: it is large, serves every species, and can be made again.
 FINDER_FILE = "finder.zip"
+POINTS_FOLDER = "finder"
 EXAMPLE = "example"
 EXAMPLES_FOLDER = "examples"
 
@@ -66,20 +68,20 @@ class Finder(CutFiles):
     extractor: Extractor
     inputs: dict[str, str]
 
-    def to_bytes(self) -> bytes:
+    def to_bytes(self, points: ArrayFile) -> bytes:
         document, arrays = self.extractor.entries()
         index = self.index
-        document |= {"names": self.segments.names, "contents": self.contents, "inputs": self.inputs}
-        arrays |= {"points": index.points.astype(np.float16), "crowding": index.crowding, **asdict(index.projection)}
+        document |= {"names": self.segments.names, "contents": self.contents, "inputs": self.inputs, "points": points}
+        arrays |= {"crowding": index.crowding, **asdict(index.projection)}
         return pack(document, arrays | segment_arrays(self.segments))
 
     @classmethod
-    def from_bytes(cls, content: bytes) -> Finder:
+    def from_bytes(cls, content: bytes, folder: Path) -> Finder:
         document, arrays = unpack(content)
         extractor = Extractor.from_entries(document, arrays)
         segments = segments_from(extractor.settings.medium, document["names"], arrays)
         projection = Projection(arrays["mean"], arrays["axes"])
-        index = LikenessIndex(segments, projection, arrays["points"].astype(np.float32), arrays["crowding"])
+        index = LikenessIndex(segments, projection, mapped(folder, document["points"]), arrays["crowding"])
         return cls(segments, document["contents"], index, extractor, document["inputs"])
 
     def scores(self, species: Species) -> Array | None:
@@ -102,18 +104,19 @@ class Finder(CutFiles):
 
 def describe_files(species: Species, progress: Progress = silent) -> None:
     """The job. Training shares its features, so neither describes a file that the other has."""
-    job = prepare(species, progress, needs_labels=False)
-    survey = job.survey
-    progress("Sorting the segments by likeness", 0.0)
-    index = LikenessIndex.of(survey.segments, survey.bags.features)
-    inputs = {name: job.inputs[name] for name in (FILES, CUT)}
-    finder = Finder(survey.segments, job.inventory.index.contents, index, survey.extractor, inputs)
-    write_file(species.project.folder / FINDER_FILE, finder.to_bytes())
+    folder = species.project.folder
+    inventory = every_file(species.project, progress)
+    inputs = {name: value for name, value in current_inputs(species, inventory).items() if name in (FILES, CUT)}
+    reader = open_reader(inventory, progress)
+    index, points = LikenessIndex.of(reader, folder / POINTS_FOLDER, progress)
+    finder = Finder(index.segments, inventory.index.contents, index, reader.extractor, inputs)
+    write_file(folder / FINDER_FILE, finder.to_bytes(points))
+    remove_others(folder / POINTS_FOLDER, [points["name"]])
 
 
 @lru_cache(maxsize=2)
 def _load(path: Path, stamp: str) -> Finder:
-    return Finder.from_bytes(path.read_bytes())
+    return Finder.from_bytes(path.read_bytes(), path.with_name(POINTS_FOLDER))
 
 
 def load_finder(project: Project) -> Finder | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import asdict
 
 from gmil_core.evaluation.precision import advise
@@ -37,16 +38,25 @@ def _evidence(species: Species, run: Run) -> list[str]:
     return sentences
 
 
-def results_of(species: Species, run: Run, annotation: Annotation, source: Source | None) -> Results:
+def results_of(species: Species, run: Run, annotation: Annotation, source: Source | None, lead: str = "") -> Results:
     """Most exports need only the run, so they work with no ``source``, while the files are away."""
     project = species.project
     results = Results(
         annotation.saved,
         Visits(source or Source("", absent=tuple(run.contents)), run.labelling(species), target=species.name),
-        run.current_report(species, annotation),
+        run.current_report(species, annotation, lead),
         project.ledger.verdicts(species.id),
         run.files(project),
         _evidence(species, run),
+        run.trained_elsewhere,
     )
     results.count(annotation)
     return results
+
+
+def results_of_all(runs: Mapping[Species, Run], source: Source | None) -> tuple[list[Annotation], list[Results]]:
+    whole = [run.annotation(species) for species, run in runs.items()]
+    return whole, [
+        results_of(species, run, annotation, source, f"{species.target}: " if len(runs) > 1 else "")
+        for (species, run), annotation in zip(runs.items(), whole, strict=True)
+    ]

@@ -1,29 +1,48 @@
-"""A training run as the project keeps it."""
+"""A species' model and its scores for every segment, as the project keeps them.
+
+What there is one of for each segment lies in files beside the database, which the species share where they can.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from copy import deepcopy
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack, suppress
 from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
+from pathlib import Path
 
 import numpy as np
 
-from gmil_core.bags import Array
+from gmil_core.bags import Array, offsets_of
 from gmil_core.errors import InputError
-from gmil_core.formats.container import DAMAGE, pack, unpack
+from gmil_core.formats.array_files import ArrayFile, array_writer, mapped, remove_others
+from gmil_core.formats.container import DAMAGE, document_of, pack, unpack
 from gmil_core.labels.statements import now
 from gmil_core.media.segments import Segments
 from gmil_core.pipeline.annotation import Annotation
-from gmil_core.pipeline.model_file import SavedModel, model_bytes, read_model
+from gmil_core.pipeline.model_file import SavedModel, model_bytes, read_models
+from gmil_core.pipeline.predict import Scored
 from gmil_core.pipeline.report import Report
-from gmil_core.project.cut_files import CutFiles, segment_arrays, segments_from
+from gmil_core.project.cut_files import CutFiles, segments_from
+from gmil_core.project.project import Project
 from gmil_core.project.species import Species
+from gmil_core.project.staleness import LABELS
 
 RUN = "run"
+ARRAYS = "arrays"
+RUNS_REMEMBERED = 64  # a page may show every species
 
 
 @dataclass(frozen=True)
+class Basis:
+    """A model, the fingerprints of what its scores were made from, and ``judged`` as in ``Annotation``."""
+
+    saved: SavedModel
+    inputs: dict[str, str]
+    judged: Mapping[str, tuple[bool, float]]
+
+
+@dataclass(frozen=True, eq=False)
 class Run(CutFiles):
     saved: SavedModel
     segments: Segments
@@ -35,32 +54,20 @@ class Run(CutFiles):
     judged: Mapping[str, tuple[bool, float]]
 
     @classmethod
-    def of(cls, made: Annotation, report: Report, contents: Mapping[str, str], inputs: dict[str, str]) -> Run:
-        return cls(made.saved, made.segments, made.logits, report, contents, inputs, now(), made.judged)
-
-    def to_bytes(self) -> bytes:
-        segments = self.segments
-        document = {
-            "names": segments.names,
-            "report": asdict(self.report),
-            "contents": self.contents,
-            "inputs": self.inputs,
-            "finished": self.finished,
-            "judged": self.judged,
-        }
-        model = np.frombuffer(model_bytes(self.saved), np.uint8)
-        return pack(document, {**segment_arrays(segments), "logits": self.logits, "model": model})
-
-    @classmethod
-    def from_bytes(cls, content: bytes) -> Run:
+    def from_bytes(cls, content: bytes, folder: Path) -> Run:
         try:
             document, arrays = unpack(content)
-            saved = read_model(arrays["model"].tobytes(), "The model")
+            arrays |= {name: mapped(folder, file) for name, file in document.get(ARRAYS, {}).items()}
+            (saved,) = read_models(arrays["model"].tobytes(), "The model")
             segments = segments_from(saved.extractor.settings.medium, document["names"], arrays)
             rest = (document[name] for name in ("contents", "inputs", "finished", "judged"))
             return cls(saved, segments, arrays["logits"], Report(**document["report"]), *rest)
         except DAMAGE as error:
             raise InputError("The saved results are damaged. Train again; the labels are safe.") from error
+
+    @property
+    def trained_elsewhere(self) -> bool:
+        return LABELS not in self.inputs
 
     def annotation(self, species: Species) -> Annotation:
         """With the labels, verdicts and cut-off as they are now."""
@@ -69,18 +76,71 @@ class Run(CutFiles):
         verdicts = self.answers(species).verdicts
         return Annotation(saved, self.segments, self.logits, said.labels, verdicts, self.judged, said.within)
 
-    def current_report(self, species: Species, annotation: Annotation) -> Report:
+    def current_report(self, species: Species, annotation: Annotation, lead: str = "") -> Report:
         """With the problems of the labels as they are now."""
-        annotation.report_problems(report := deepcopy(self.report))
-        report.note_sheets(self.labelling(species))
+        annotation.report_problems(report := Report.joined([self.report]), lead)
+        report.note_sheets(self.labelling(species), lead)
         return report
 
 
-@lru_cache(maxsize=4)
+def _write_arrays(folder: Path, parts: Iterable[Scored], count: int) -> tuple[Segments, list[dict[str, ArrayFile]]]:
+    """Returns the segments without their boxes and with only the regions' lengths, and each species' files."""
+    outlines = []
+    with ExitStack() as stack:
+        boxes, regions, *logits = (stack.enter_context(array_writer(folder)) for _ in range(2 + count))
+        for part in parts:
+            segments = part.segments
+            boxes.append(segments.boxes)
+            for packed in segments.regions:
+                regions.append(packed)
+            for writer, own in zip(logits, part.logits, strict=True):
+                writer.append(own)
+            lengths = [np.array([len(packed)]) for packed in segments.regions]
+            outlines.append(replace(segments, boxes=np.zeros(0), regions=lengths))
+        shared = {"boxes": boxes.finish()} | ({"regions": regions.finish()} if outlines[0].regions else {})
+        return Segments.joined(outlines), [shared | {"logits": writer.finish()} for writer in logits]
+
+
+def save_runs(
+    bases: Mapping[Species, Basis], parts: Iterable[Scored], report: Report, contents: Mapping[str, str]
+) -> None:
+    """``report`` is complete once the parts are."""
+    project = next(iter(bases)).project
+    outline, files = _write_arrays(project.folder / ARRAYS, parts, len(bases))
+    arrays = {"offsets": outline.offsets, "extents": outline.extents}
+    if outline.regions:
+        arrays["region_ends"] = offsets_of(np.concatenate(outline.regions))[1:]
+    shared = {"names": outline.names, "report": asdict(report), "contents": contents, "finished": now()}
+    for (species, basis), own in zip(bases.items(), files, strict=True):
+        document = shared | {"inputs": basis.inputs, "judged": basis.judged, ARRAYS: own}
+        species.save_result(RUN, pack(document, arrays | {"model": np.frombuffer(model_bytes(basis.saved), np.uint8)}))
+    remove_others(project.folder / ARRAYS, array_files(project))
+
+
+def array_files(project: Project) -> set[str]:
+    """Those that the runs use."""
+    names = set()
+    for species in Species.all_of(project):
+        with suppress(*DAMAGE):
+            names |= {file["name"] for file in document_of(species.result(RUN) or b"")[ARRAYS].values()}
+    return names
+
+
+@lru_cache(maxsize=RUNS_REMEMBERED)
 def _load(species: Species, result_id: int) -> Run:
-    return Run.from_bytes(species.result(RUN) or b"")
+    return Run.from_bytes(species.result(RUN) or b"", species.project.folder / ARRAYS)
 
 
 def load_run(species: Species) -> Run | None:
     result_id = species.result_id(RUN)
     return None if result_id is None else _load(species, result_id)
+
+
+def all_runs(project: Project) -> dict[Species, Run]:
+    """Of the species that have one which can be read."""
+    runs = {}
+    for species in Species.all_of(project):
+        with suppress(InputError):  # its own pages say so
+            if run := load_run(species):
+                runs[species] = run
+    return runs

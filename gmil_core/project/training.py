@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -12,69 +13,74 @@ from gmil_core.bags import Array, sum_within
 from gmil_core.errors import InputError
 from gmil_core.labels.for_model import check_file_labels
 from gmil_core.labels.labelling import Labelling
+from gmil_core.labels.statements import Verdict
 from gmil_core.labels.verdicts import answer_segments
-from gmil_core.media.source import require_files
+from gmil_core.labels.visits import Visits
 from gmil_core.model.labeler_table import LABELERS
 from gmil_core.model.labelers import Labeler
 from gmil_core.model.settings import TrainSettings
 from gmil_core.model.storage import labeler_from_json, labeler_to_json
-from gmil_core.pipeline.annotation import Annotation
-from gmil_core.pipeline.survey import Survey, load_survey
-from gmil_core.pipeline.training import train_survey
-from gmil_core.pipeline.workers import Workers
+from gmil_core.pipeline.survey import Survey, SurveyReader
+from gmil_core.pipeline.training import Lesson, Trained, none_trained, train_each, train_species, verdicts_by_file
 from gmil_core.progress import Progress, silent
-from gmil_core.project.extractors import keep_extractor, kept_extractor
-from gmil_core.project.inventory import Inventory, take_stock
+from gmil_core.project.applying import score_and_save
+from gmil_core.project.inventory import Inventory
 from gmil_core.project.labels import current_labelling
-from gmil_core.project.runs import RUN, Run, load_run
+from gmil_core.project.reading import every_file, open_reader
+from gmil_core.project.runs import Basis, Run, load_run
 from gmil_core.project.species import Species
 from gmil_core.project.staleness import TRUTH, current_inputs, without
 
 CASES = "cases"
 CHANGES = "changes"
+NOT_TRAINED = "not trained"
 Changes = dict[str, list[int]]
 
 
 @dataclass(frozen=True)
 class Prepared:
-    """All that a job learns from, as it was when the job began, and the fingerprints of that."""
+    """All that a species learns from, as it was when the job began, and the fingerprints of that."""
 
+    species: Species
     inventory: Inventory
-    survey: Survey
     said: Labelling
-    verdicts: Array
+    verdicts: Sequence[Verdict]
     settings: TrainSettings
     inputs: dict[str, str]
 
+    @classmethod
+    def of(cls, species: Species, inventory: Inventory) -> Prepared:
+        inputs = current_inputs(species, inventory)
+        verdicts = species.project.ledger.verdicts(species.id)
+        return cls(
+            species, inventory, current_labelling(species, inventory), verdicts, species.settings.training, inputs
+        )
 
-def prepare(species: Species, progress: Progress, *, needs_labels: bool = True) -> Prepared:
-    project = species.project
-    progress("Looking at the files", 0.0)
-    inventory = take_stock(project, progress)
-    source = require_files(inventory.source)
-    inputs = current_inputs(species, inventory)
-    said = current_labelling(species, inventory)
-    verdicts = project.ledger.verdicts(species.id)
-    settings = species.settings.training
-    cut = project.cut_settings(source.medium)
-    if needs_labels:
-        said.check()
-        check_file_labels(said, cut, has_verdicts=bool(verdicts))
-    digests = {name: seen.digest for name, seen in inventory.read.items()}
-    kept = kept_extractor(project, cut, digests.values())
-    survey = load_survey(source, kept[0] if kept else cut, project.cache, Workers(), progress, project.network, digests)
-    if not kept and source.paths:
-        keep_extractor(project, cut, survey.extractor, set(survey.contents.values()))
-    answers = answer_segments(survey.segments, inventory.index, verdicts)
-    return Prepared(inventory, survey, said, answers.verdicts, settings, inputs)
+    def checked(self) -> Prepared:
+        self.said.check()
+        cut = self.species.project.cut_settings(self.inventory.source.medium)
+        check_file_labels(self.said, cut, has_verdicts=bool(self.verdicts))
+        return self
+
+    @property
+    def spoken_of(self) -> set[str]:
+        index = self.inventory.index
+        return self.said.spoken_of | {name for verdict in self.verdicts if (name := index.find(verdict.file))}
+
+    @property
+    def visits(self) -> Visits:
+        return Visits(self.inventory.source, self.said, target=self.species.name)
+
+    def verdicts_on(self, survey: Survey) -> Array:
+        return answer_segments(survey.segments, self.inventory.index, self.verdicts).verdicts
+
+    def lesson(self, survey: Survey) -> Lesson:
+        species = self.species
+        verdicts = verdicts_by_file(survey.segments, self.verdicts_on(survey))
+        return Lesson(species.target, self.said, verdicts, self.settings, species.settings.cutoff, self.visits.site)
 
 
-def _trained(species: Species, job: Prepared, settings: TrainSettings, progress: Progress) -> Annotation:
-    cutoff = species.settings.cutoff
-    return train_survey(job.survey, job.said, job.verdicts, settings, species.target, cutoff, progress)
-
-
-def _changes(before: Annotation, after: Annotation) -> Changes | None:
+def _changes(species: Species, before: Run, after: Run) -> Changes | None:
     """For each file whose marks changed, how many it gained and lost. None if the segments are not the same."""
     old = before.segments
     new = after.segments
@@ -82,21 +88,60 @@ def _changes(before: Annotation, after: Annotation) -> Changes | None:
         np.array_equal(old.offsets, new.offsets) and np.array_equal(old.boxes, new.boxes)
     ):
         return None
-    gained = sum_within(after.marked & ~before.marked, new.offsets)
-    lost = sum_within(before.marked & ~after.marked, new.offsets)
+    then, now = (run.annotation(species).marked for run in (before, after))
+    gained = sum_within(now & ~then, new.offsets)
+    lost = sum_within(then & ~now, new.offsets)
     return {name: [int(up), int(down)] for name, up, down in zip(new.names, gained, lost, strict=True) if up or down}
 
 
+def _fit(jobs: Sequence[Prepared], reader: SurveyReader, progress: Progress) -> list[Trained | InputError]:
+    survey = reader.load(set().union(*(job.spoken_of for job in jobs)), progress)
+    return train_each(survey, [job.lesson(survey) for job in jobs], reader.workers.jobs, progress)
+
+
+def _train(every: Sequence[Species], progress: Progress) -> None:
+    inventory = every_file(every[0].project, progress)
+    jobs = []
+    refused = {}
+    for species in every:
+        try:
+            jobs.append(Prepared.of(species, inventory).checked())
+        except InputError as error:
+            refused[species] = error
+    bases = {}
+    if jobs:
+        reader = open_reader(inventory, progress)
+        for job, outcome in zip(jobs, _fit(jobs, reader, progress), strict=True):
+            if isinstance(outcome, Trained):
+                bases[job.species] = Basis(outcome.saved, without(job.inputs, TRUTH), outcome.judged)
+            else:
+                refused[job.species] = outcome
+    for species in every:
+        species.save_result(NOT_TRAINED, str(refused.get(species, "")).encode())
+    if not bases:
+        raise none_trained({species.name: reason for species, reason in refused.items()})
+    earlier = {}
+    for species in bases:
+        with suppress(InputError):  # damaged earlier results must not stand in the way of new ones
+            earlier[species] = load_run(species)
+    score_and_save(bases, inventory, reader, progress)
+    for species in bases:
+        before = earlier.get(species)
+        changes = _changes(species, before, after) if before and (after := load_run(species)) else None
+        species.save_result(CHANGES, json.dumps(changes).encode())
+
+
 def train(species: Species, progress: Progress = silent) -> None:
-    job = prepare(species, progress)
-    annotation = _trained(species, job, job.settings, progress)
-    changes = None
-    with suppress(InputError):  # damaged earlier results must not stand in the way of new ones
-        if earlier := load_run(species):
-            changes = _changes(earlier.annotation(species), annotation)
-    run = Run.of(annotation, job.survey.report, job.inventory.index.contents, without(job.inputs, TRUTH))
-    species.save_result(RUN, run.to_bytes())
-    species.save_result(CHANGES, json.dumps(changes).encode())
+    _train([species], progress)
+
+
+def train_all(species: Species, progress: Progress = silent) -> None:
+    """Every species of its project. One that cannot be trained keeps any earlier model, and the reason."""
+    _train(Species.all_of(species.project), progress)
+
+
+def why_not_trained(species: Species) -> str:
+    return (species.result(NOT_TRAINED) or b"").decode()
 
 
 def last_changes(species: Species) -> Changes | None:
@@ -105,9 +150,11 @@ def last_changes(species: Species) -> Changes | None:
 
 def fit_all_cases(species: Species, progress: Progress = silent) -> None:
     """Fit each labeler case, to draw their curves together. The project's model stays as it is."""
-    job = prepare(species, progress)
-    fitted = [_trained(species, job, replace(job.settings, case=case), progress) for case in sorted(LABELERS)]
-    labelers = [labeler_to_json(annotation.saved.model.fit.labeler) for annotation in fitted]
+    job = Prepared.of(species, every_file(species.project, progress)).checked()
+    survey = open_reader(job.inventory, progress).load(job.spoken_of, progress)
+    lesson = job.lesson(survey)
+    lessons = [replace(lesson, settings=replace(job.settings, case=case)) for case in sorted(LABELERS)]
+    labelers = [labeler_to_json(train_species(survey, each, progress).saved.model.fit.labeler) for each in lessons]
     species.save_result(CASES, json.dumps({"inputs": without(job.inputs, TRUTH), "labelers": labelers}).encode())
 
 

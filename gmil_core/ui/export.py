@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import groupby
@@ -13,15 +13,14 @@ import streamlit as st
 from gmil_core import limits
 from gmil_core.errors import InputError
 from gmil_core.exports.catalog import all_exports
-from gmil_core.exports.export import Export, Results
-from gmil_core.pipeline.annotation import Annotation
+from gmil_core.exports.export import Export, Part, Results
 from gmil_core.project.archives import data_files, write_archive
 from gmil_core.project.project import Project
-from gmil_core.project.results import results_of
+from gmil_core.project.results import results_of_all
 from gmil_core.project.runs import Run
 from gmil_core.project.species import Species
 from gmil_core.ui.access import check_files, check_truth
-from gmil_core.ui.results import files_of
+from gmil_core.ui.results import chosen_runs, files_of
 from gmil_core.ui.widgets import explain, md
 
 
@@ -35,11 +34,11 @@ def _offer(
     text.markdown(about)
 
 
-def _offer_export(export: Export, annotation: Annotation, results: Results) -> None:
-    make = partial(export.download, annotation, results)
+def _offer_export(export: Export, whole: Part, every: Sequence[Results]) -> None:
+    make = partial(export.download, whole, every)
     offer = partial(_offer, f"Download {export.label}", export.file_name, make)
     try:
-        about = md(f"{export.about} {export.details(results)}")
+        about = md(f"{export.about} {export.details(every)}")
     except InputError as error:
         offer(f":orange[{explain(error)}]", disabled=True)
         return
@@ -48,18 +47,18 @@ def _offer_export(export: Export, annotation: Annotation, results: Results) -> N
     offer(about, primary=export.required)
 
 
-def downloads(species: Species, run: Run, annotation: Annotation) -> None:
+def downloads(species: Species, run: Run) -> None:
     source = None
     with suppress(InputError):  # the page has said that the files are away
         source = files_of(species, run)
-    results = results_of(species, run, annotation, source)
+    whole, every = results_of_all(chosen_runs(species, run), source)
     suited = [export for export in all_exports() if export.suits(run.segments.medium)]
     sections = list(dict.fromkeys(export.section for export in suited))
     suited.sort(key=lambda export: sections.index(export.section))
     for section, exports in groupby(suited, lambda export: export.section):
         st.subheader(section, anchor=False)
         for export in exports:
-            _offer_export(export, annotation, results)
+            _offer_export(export, whole, every)
 
 
 def archive_download(project: Project) -> None:

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 import streamlit as st
 
 from gmil_core.bags import UNKNOWN
+from gmil_core.errors import InputError, name_some
 from gmil_core.media.source import Source
 from gmil_core.model.settings import DEFAULT_CUTOFF
 from gmil_core.pipeline.annotation import Annotation
@@ -12,13 +15,13 @@ from gmil_core.pipeline.report import Report
 from gmil_core.project.audits import cutoff_is_stale
 from gmil_core.project.inventory import FilesMovedError
 from gmil_core.project.labels import current_labelling
-from gmil_core.project.runs import Run, load_run
+from gmil_core.project.runs import Run, all_runs, load_run
 from gmil_core.project.species import Species
 from gmil_core.project.staleness import FILES, VERDICTS, changed_since
 from gmil_core.project.training import train
 from gmil_core.ui.access import check_files
 from gmil_core.ui.frame import DATA, TRAIN, ask_for_folder, busy, start
-from gmil_core.ui.widgets import action, next_step
+from gmil_core.ui.widgets import action, in_address, md, next_step
 
 
 def has_labels(species: Species) -> bool:
@@ -104,6 +107,24 @@ def require_run(species: Species, *, mention_verdicts: bool = True) -> Run:
             train_button(species, "Train again")
         _warn_of_cutoff(species, run)
     return run
+
+
+def chosen_runs(species: Species, run: Run) -> dict[Species, Run]:
+    """All species, unless the user wants only the one that is open."""
+    medium = run.segments.medium
+    runs = {each: own for each, own in all_runs(species.project).items() if own.segments.medium == medium}
+    if len(runs) == 1:
+        return runs
+    names = {"all": f"All {len(runs)} species", "one": f"Only {md(species.name)}"}
+    looks = {"format_func": names.get, "label_visibility": "collapsed"}
+    if in_address(st.segmented_control, "Species", "of", list(names), **looks) == "one":
+        return {species: run}
+    with st.container(), suppress(InputError):  # the page has said that the files are away
+        check_files(species.project)
+        others = {each.name: changed_since(own.inputs, each) for each, own in runs.items() if each != species}
+        if stale := [name for name, changed in others.items() if changed and changed != [VERDICTS]]:
+            st.warning(f"**The results of {md(name_some(stale))} are stale.** Bring them up to date on Train.")
+    return runs
 
 
 def show_report(report: Report) -> None:

@@ -5,8 +5,12 @@ import pandas as pd
 from PIL import Image
 
 from gmil_core.bags import UNKNOWN
+from gmil_core.media.cache import FeatureCache
+from gmil_core.media.cut_settings import CutSettings
 from gmil_core.media.opening import read_source
 from gmil_core.pipeline.similarity import LikenessIndex
+from gmil_core.pipeline.survey import SurveyReader
+from gmil_core.pipeline.workers import Workers
 from tests.needs import ROOT
 from tests.sounds import marked, true_calls
 
@@ -55,9 +59,9 @@ def test_a_point_in_a_photo_finds_regions_of_its_colour(gmil, tmp_path):
     assert "240 by 160" in gmil("find", tmp_path / "files", *options, "--at", 10, 200, status=2)
 
 
-def test_answers_improve_the_order():
-    ready = read_source(FROGS).ready_made()
-    index = LikenessIndex.of(ready.segments, ready.bags.features)
+def test_answers_improve_the_order(tmp_path):
+    reader = SurveyReader.open(read_source(FROGS), CutSettings("rows"), FeatureCache(tmp_path), Workers())
+    index, _ = LikenessIndex.of(reader, tmp_path)
     truth = (pd.read_csv(FROGS)["class"] == "sedge frog").to_numpy()
     found = {True: 0, False: 0}
     for row in np.flatnonzero(truth)[:4]:

@@ -38,7 +38,8 @@ def read(tmp_path):
                 path.write_bytes(sheet if isinstance(sheet, bytes) else sheet.replace("|", "\n").encode())
             words += ["--labels", str(path)]
         add_labels(parser := argparse.ArgumentParser())
-        return read_labels(parser.parse_args(words), Source("files", {name: Path(name) for name in files}))[1]
+        (said,) = read_labels(parser.parse_args(words), Source("files", {name: Path(name) for name in files})).values()
+        return said
 
     return read
 

@@ -30,7 +30,8 @@ def test_events_come_back_however_they_were_saved(spans, name, form, encoding, n
     if form == "csv":
         text = events.assign(species=name).to_csv(index=False, sep=";", lineterminator="\n")
     else:
-        text = (raven_table(events, name, 0, "a") if form == "raven" else audacity_labels(events, name)).decode()
+        events = events.assign(species=name)
+        text = (raven_table(events, 0, "a") if form == "raven" else audacity_labels(events)).decode()
     found = read_events(text.replace(".", decimal).replace("\n", newline).encode(encoding), "events")
     assert [(e.start_s, e.end_s, e.low_hz, e.high_hz, e.name) for e in found] == [(*row, name) for row in rows]
 
@@ -90,7 +91,7 @@ def test_truth_about_no_file_is_listed_and_our_tables_find_their_own_folder(tmp_
     events = pd.DataFrame([(1.0, 2.0, 0.0, 9.0)], columns=["start_s", "end_s", "low_hz", "high_hz"])
     for site in ("north", "south"):
         (tmp_path / site).mkdir()
-        (tmp_path / site / "a.Table.1.selections.txt").write_bytes(raven_table(events, site, 0, "a.wav"))
+        (tmp_path / site / "a.Table.1.selections.txt").write_bytes(raven_table(events.assign(species=site), 0, "a.wav"))
     (tmp_path / "lost.txt").write_text("1\t2\towl\n")
     (tmp_path / "all.csv").write_text("file,start,end,class\nb.wav,1,2,wren\ngone.wav,1,2,owl\n")
     truth = timed_truth(tmp_path, ["north/a.wav", "south/a.wav", "b.wav"], None)

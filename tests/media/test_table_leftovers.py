@@ -41,7 +41,7 @@ def test_a_verdict_files_total_is_left_out_and_a_thousands_mark_is_no_decimal(tm
 
     def answers(rows):
         sheet = read_verdict_sheet(f"file;segment;verdict\n{rows}".encode(), "v.csv")
-        return answers_from_sheet(sheet, "owl", segments, FileIndex({"a": ""})).verdicts.tolist()
+        return answers_from_sheet(sheet, segments, FileIndex({"a": ""})).verdicts.tolist()
 
     assert answers("a;0,00;1\na;1e+00;1\nTotal;1;2") == [1, 1]
     with pytest.raises(InputError, match="row 2: '1,000' is not a segment's number"):

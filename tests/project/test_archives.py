@@ -7,9 +7,8 @@ import pytest
 
 from gmil_core import InputError
 from gmil_core.formats.table_writing import csv_bytes
-from gmil_core.progress import silent
 from gmil_core.project import verdicts
-from gmil_core.project.applying import apply_model, project_for
+from gmil_core.project.applying import apply_models, project_for
 from gmil_core.project.archives import data_files, open_archive, write_archive
 from gmil_core.project.files import relocate
 from gmil_core.project.inventory import FilesMovedError, current_source
@@ -109,7 +108,7 @@ def test_a_model_applied_to_a_new_folder_is_a_project_with_the_command_lines_res
     )
     write_sound(survey / "new/a.wav", calls=[5], seed=40)
     saved = load_run(make_project(survey)).saved
-    apply_model(saved, species := project_for(saved, survey / "new", None), silent)
+    apply_models(species := project_for([saved], survey / "new", None))
     gmil("predict", survey / "m", survey / "new", "--out", survey / "new.csv")
     assert csv_bytes(table_of(species)) == (survey / "new.csv").read_bytes() and marked(table_of(species)) == {
         ("a.wav", 5)

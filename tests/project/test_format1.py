@@ -83,7 +83,7 @@ def test_a_project_gives_the_same_exports_and_is_no_staler(name):
         for export in all_exports():
             saved = FORMAT_1 / name / export.file_name.replace(".", f"-{species.id}." if species.id > 1 else ".")
             if saved.suffix == ".csv" and saved.exists():
-                assert_as_saved(export.download(annotation, results), saved)
+                assert_as_saved(export.download([annotation], [results]), saved)
                 compared.append(saved.name)
         assert changed_since(run.inputs, species) == ["the verdicts"] * (name in ("photos", "two_species"))
     assert set(compared) == {path.name for path in (FORMAT_1 / name).glob("[sfv]*.csv")}

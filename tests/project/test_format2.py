@@ -44,7 +44,7 @@ def test_a_project_gives_the_same_exports_and_is_no_staler(name):
         for export in all_exports():
             saved = FORMAT_2 / name / export.file_name.replace(".", f"-{species.id}." if species.id > 1 else ".")
             if saved.suffix == ".csv" and saved.exists():
-                assert_as_saved(export.download(annotation, results), saved)
+                assert_as_saved(export.download([annotation], [results]), saved)
                 compared.add(saved.name)
         assert changed_since(run.inputs, species) == ["the verdicts"] * ((name, species.id) == ("two_species", 1))
     assert compared == {path.name for path in (FORMAT_2 / name).glob("[sfv]*.csv")}

@@ -195,7 +195,7 @@ def test_the_apps_verdicts_give_the_apps_result_on_the_command_line(gmil, survey
     train(species)
     run = load_run(species)
     annotation = run.annotation(species)
-    log = VerdictLog("").download(annotation, results_of(species, run, annotation, None))
+    log = VerdictLog("").download([annotation], [results_of(species, run, annotation, None)])
     (tmp_path / "verdicts.csv").write_bytes(log)
     inputs = ("--labels", folder / "labels.csv", "--verdicts", tmp_path / "verdicts.csv", *options)
     gmil("annotate", folder / data, *inputs, "--out", tmp_path / "out.csv")

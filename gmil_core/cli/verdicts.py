@@ -1,0 +1,65 @@
+"""From `--verdicts` to each species' checked segments."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from gmil_core.bags import UNKNOWN, Array
+from gmil_core.cli.console import say
+from gmil_core.errors import count_of, name_some
+from gmil_core.formats.cells import read_bytes
+from gmil_core.labels.for_model import no_verdicts
+from gmil_core.labels.identity import FileIndex
+from gmil_core.labels.sheet import names_a_species
+from gmil_core.labels.verdict_sheet import (
+    answers_from_sheet,
+    files_with_verdicts,
+    other_species_in,
+    read_verdict_sheet,
+    rows_for,
+)
+from gmil_core.media.segments import Segments
+from gmil_core.pipeline.survey import SurveyReader
+from gmil_core.pipeline.training import verdicts_by_file
+
+
+def _index(reader: SurveyReader) -> FileIndex:
+    return FileIndex({name: reader.contents.get(name, "") for name in (*reader.report.statuses, *reader.paths)})
+
+
+class VerdictSheets:
+    """Where two speak of one segment, the later counts."""
+
+    def __init__(self, paths: Sequence[Path], targets: Sequence[str]) -> None:
+        sheets = [read_verdict_sheet(read_bytes(path), path.name) for path in paths]
+        self._rows = {each: [rows_for(sheet, each, alone=len(targets) == 1) for sheet in sheets] for each in targets}
+        for sheet in sheets:
+            strange = set.intersection(*(set(other_species_in(sheet, target)) for target in targets))
+            if strange and names_a_species(targets[0]):
+                say(
+                    f"Check that {sheet.title} is the right file: it names {name_some(sorted(strange))}, "
+                    f"and the target is {name_some(targets)}."
+                )
+
+    def speak_of(self, target: str) -> bool:
+        return any(sheet.rows for sheet in self._rows[target])
+
+    def files(self, reader: SurveyReader) -> set[str]:
+        index = _index(reader)
+        medium = reader.extractor.settings.medium
+        sheets = (sheet for own in self._rows.values() for sheet in own)
+        return {name for sheet in sheets for name in files_with_verdicts(sheet, index, medium)}
+
+    def on(self, segments: Segments, target: str, reader: SurveyReader) -> dict[str, Array]:
+        """``segments`` include those of all the usable ``files``."""
+        verdicts = no_verdicts(segments)
+        for sheet in self._rows[target]:
+            found = answers_from_sheet(sheet, segments, _index(reader))
+            verdicts = np.where(found.verdicts == UNKNOWN, verdicts, found.verdicts)
+            if found.set_aside:
+                unused = count_of(found.set_aside, "verdict")
+                say(f"Not used: {unused} on skipped or changed files, or from another cut.")
+        return verdicts_by_file(segments, verdicts)

@@ -1,0 +1,43 @@
+"""What the model made of labelled files that it had not seen. It travels with the model."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+
+from gmil_core.bags import Array, Labels
+from gmil_core.media.segments import Segments
+
+MOST_MARKS = 100  # kept for each file, and so the most that a rule can ask for
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """For each file: its site, whether it was said to hold the target, and its length (0 if it has none).
+
+    ``highest`` has a row of its segments' highest probabilities, falling, and filled up with -1.
+    """
+
+    names: list[str]
+    sites: list[str]
+    present: Array
+    seconds: Array
+    highest: Array
+
+    @classmethod
+    def of(cls, segments: Segments, labels: Labels, logits: Array, site_of: Callable[[str], str]) -> HeldOut:
+        files = np.flatnonzero(labels.holding | labels.negative)
+        highest = np.full((len(files), min(MOST_MARKS, segments.sizes.max())), -1, np.float32)
+        for row, file in zip(highest, files.tolist(), strict=True):
+            own = np.sort(expit(logits[segments.rows(file)]))[::-1][: len(row)]
+            row[: len(own)] = own
+        names = [segments.names[file] for file in files]
+        seconds = segments.extents[files, 0] * segments.medium.in_sequence
+        return cls(names, [site_of(name) for name in names], labels.holding[files], seconds, highest)
+
+    def marks(self, cutoff: float) -> Array:
+        """How many segments of each file would have been marked, up to ``MOST_MARKS``."""
+        return (self.highest >= cutoff).sum(axis=1)
