@@ -70,4 +70,4 @@ def test_an_export(annotate, survey, monkeypatch):
     annotate("--tally", survey / "tally.csv")
     assert pd.read_csv(survey / "tally.csv").marks.sum() == len(true_calls(survey))
     make_project(survey)
-    assert "Download the tally (CSV)" in [button.label for button in show("pages/6_Export.py").get("download_button")]
+    assert "Download the tally (CSV)" in [button.label for button in show("pages/7_Export.py").get("download_button")]
