@@ -6,33 +6,16 @@ from argparse import Namespace
 from collections.abc import Iterable
 
 from gmil_core.cli.console import say, say_problems
-from gmil_core.errors import count_of, name_some
 from gmil_core.exports.export import Export
 from gmil_core.formats.cells import read_bytes
 from gmil_core.labels.labelling import Labelling
 from gmil_core.labels.metadata import Metadata
-from gmil_core.labels.visit_summary import visit_warnings, visits_in_words
+from gmil_core.labels.visit_summary import metadata_in_words, unshared_sites_in_words, visit_warnings, visits_in_words
 from gmil_core.labels.visits import Visits
 from gmil_core.media.source import Source
 from gmil_core.pipeline.first_look import first_look
 from gmil_core.pipeline.report import Report
 from gmil_core.pipeline.survey import SurveyReader
-
-
-def _say_metadata(visits: Visits) -> None:
-    metadata = visits.metadata
-    for reading in metadata.readings:
-        say(reading)
-    if metadata.unmatched:
-        rows = count_of(len(metadata.unmatched), "row")
-        say(f"Not used: {rows} of metadata that no file matches ({name_some(metadata.unmatched)}).")
-    if metadata.covariates:
-        found = {site.casefold(): site for site in map(visits.site, visits.source.names) if site}
-        listed = {site.casefold(): site for site in metadata.covariates}
-        if strange := [site for key, site in listed.items() if key not in found]:
-            say(f"No file is of the metadata's site {name_some(strange)}.")
-        if missing := [site for key, site in found.items() if key not in listed]:
-            say(f"The metadata has no row for the site {name_some(missing)}.")
 
 
 def early_report(visits: Visits) -> Report:
@@ -56,13 +39,17 @@ def report_so_far(reader: SurveyReader, said: Iterable[Labelling], visits: Visit
 
 
 def account_for(
-    arguments: Namespace, source: Source, exports: Iterable[Export], said: Labelling | None = None, target: str = ""
+    arguments: Namespace,
+    source: Source,
+    exports: Iterable[Export],
+    said: Labelling | None = None,
+    species: Iterable[str] = (),
 ) -> Visits:
     """Say what will not be read, and which sites and dates there are."""
     metadata = Metadata()
     for path in vars(arguments).get("metadata", ()):
         metadata.add(read_bytes(path), path.name, source.names)
-    visits = Visits(source, said, vars(arguments).get("group"), metadata, target)
+    visits = Visits(source, said, vars(arguments).get("group"), metadata, species)
     if metadata.times:
         visits.check_times()
     for export in exports:
@@ -71,8 +58,11 @@ def account_for(
         say(f"Found {source.summary(f'in {source.title}')} {source.ignored_in_words}".strip())
     elif source.ignored_in_words:
         say(source.ignored_in_words)
-    _say_metadata(visits)
-    for line in visits_in_words(visits, source.names):
+    for line in (
+        *metadata_in_words(metadata),
+        *unshared_sites_in_words(visits),
+        *visits_in_words(visits, source.names),
+    ):
         say(line)
     say_problems(early_report(visits))
     return visits

@@ -60,7 +60,7 @@ def run(arguments: Namespace) -> None:
         refused = _hopeless(said, cut, checked)
         if source.other_columns:
             say(f"Columns not used as features: {name_some(source.other_columns, 10)}.")
-        visits = account_for(arguments, source, targets, of_all_species(said.values()), next(iter(said)))
+        visits = account_for(arguments, source, targets, of_all_species(said.values()), said)
         hopeful = {target: labelling for target, labelling in said.items() if target not in refused}
         with progress_bar() as progress:
             workers = inputs.workers(arguments)

@@ -35,7 +35,7 @@ def run(arguments: Namespace) -> None:
         progress_bar() as progress,
     ):
         check_applicable(models[0], source)
-        visits = account_for(arguments, source, targets, target=models[0].target)
+        visits = account_for(arguments, source, targets, species=[saved.target for saved in models])
         reader = SurveyReader.open(
             source,
             extractor,

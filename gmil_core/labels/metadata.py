@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import tzinfo
+from functools import cache
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from gmil_core.errors import InputError, name_some
@@ -32,11 +33,15 @@ DATES = ("datetime", "timestamp", "recorded", "date", "start date")
 CLOCKS = ("time", "start time", "clock")
 OFFSETS = ("utc_offset", "utc offset (h)", "utc", "gmt offset", "timezone", "tz")
 ROWS_TO_JUDGE_BY = 200
+FindFile = Callable[[str, str], str | None]  # from a name as typed, and where it stands
 
 
 @dataclass
 class Metadata:
-    """``times`` has a column of texts for each sheet. ``zones`` and ``covariates`` are by site, as it was typed."""
+    """``times`` has a column of texts for each sheet. ``zones`` and ``covariates`` are by site, as it was typed.
+
+    ``meant`` has the file that each name means. ``problem`` is why a sheet that was once read cannot be now.
+    """
 
     sites: dict[str, str] = field(default_factory=dict)
     times: list[dict[str, str]] = field(default_factory=list)
@@ -45,18 +50,38 @@ class Metadata:
     covariates: dict[str, dict[str, str]] = field(default_factory=dict)
     unmatched: list[str] = field(default_factory=list)
     readings: list[str] = field(default_factory=list)
+    meant: dict[str, str] = field(default_factory=dict)
+    parts: dict[int, Metadata] = field(default_factory=dict)
+    problem: str = ""
 
-    def add(self, content: bytes, title: str, names: Sequence[str]) -> None:
-        """A later sheet goes before an earlier one."""
+    def take_in(self, number: int, later: Metadata) -> None:
+        self.parts[number] = later
+        self.sites |= later.sites
+        self.times += later.times
+        self.file_zones |= later.file_zones
+        self.zones |= later.zones
+        self.unmatched += later.unmatched
+        self.readings += later.readings
+        for site, values in later.covariates.items():
+            self.covariates.setdefault(site, {}).update(values)
+
+    def add(self, content: bytes, title: str, names: Sequence[str], known: Mapping[str, str] | None = None) -> None:
+        """A later sheet goes before an earlier one. ``known`` has the file for names that were matched before."""
+        known = known or {}
+        index = cache(lambda: NameIndex(names))
+
+        def find(typed: str, where: str) -> str | None:
+            return known.get(typed) or index().find(typed, where)
+
         for sheet in _tabs(content, title) or [read_sheet(content, title, _is_header, "a 'file' or a 'site' column")]:
             if not sheet.rows:
                 raise InputError(f"{sheet.title} has only a header. Add a row for each file or site.")
-            if (file := _file_column(sheet, names)) is None:
+            if (file := _file_column(sheet, find)) is None:
                 self._add_sites(sheet)
             else:
-                self._add_files(sheet, file, names)
+                self._add_files(sheet, file, names, find)
 
-    def _add_files(self, sheet: Sheet, file: int, names: Sequence[str]) -> None:
+    def _add_files(self, sheet: Sheet, file: int, names: Sequence[str], find: FindFile) -> None:
         columns = {"site": SITES, "date": DATES, "time": CLOCKS, "UTC offset": OFFSETS}
         roles = {role: at for role, headers in columns.items() if (at := sheet.column(*headers)) is not None}
         if not roles:
@@ -64,8 +89,8 @@ class Metadata:
                 f"{sheet.title} has no column 'site', 'date', 'time' or 'datetime'. Its columns are "
                 f"{name_some(sheet.header, 12)}: rename the ones that hold these."
             )
-        index = NameIndex(names)
-        found = [(index.find(cells[file], _place(sheet, number)), number, cells) for number, cells in sheet.rows]
+        found = [(find(cells[file], _place(sheet, number)), number, cells) for number, cells in sheet.rows]
+        self.meant |= {cells[file]: name for name, _, cells in found if name}
         self.unmatched += [cells[file] for name, _, cells in found if not name and cells[file]]
         if not (rows := _one_row_each(sheet, [row for row in found if row[0]], list(roles.values()))):
             raise InputError(
@@ -121,17 +146,16 @@ def _tabs(content: bytes, title: str) -> list[Sheet]:
     return [sheet for sheet in sheets if sheet.rows]
 
 
-def _file_column(sheet: Sheet, names: Sequence[str]) -> int | None:
+def _file_column(sheet: Sheet, find: FindFile) -> int | None:
     """One with a usual header, or else one whose values mostly name the files."""
     if (column := sheet.column(*FILES)) is not None:
         return column
-    index = NameIndex(names)
     rows = sheet.rows[:ROWS_TO_JUDGE_BY]
     for column, header in enumerate(sheet.header):
         # A site's name or a covariate such as 1, 2, 3 may happen to be a file's too.
         values = {cells[column] for _, cells in rows if to_number(cells[column]) is None}
         if find_column([header], SITES) is None:
-            found = [value for value in values if index.find(value, f"{sheet.title}, column '{header}'")]
+            found = [value for value in values if find(value, f"{sheet.title}, column '{header}'")]
             if len(found) > len(rows) / 2:
                 return column
     return None

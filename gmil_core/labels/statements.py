@@ -46,6 +46,15 @@ class GivenSheet(Statement):
 
 
 @dataclass(frozen=True, kw_only=True)
+class MetadataSheet(Statement):
+    """Sites, times and covariates, for every species. ``meant`` has the file that each name in it meant at first."""
+
+    title: str
+    content: bytes
+    meant: dict[str, str]
+
+
+@dataclass(frozen=True, kw_only=True)
 class SheetReading(SpeciesStatement):
     """How a species reads a sheet. With no ``target``, it takes only the sites and dates.
 
@@ -105,6 +114,7 @@ class SameFiles(Statement):
 # The names are saved in projects.
 STATEMENT_TYPES: dict[str, type[Statement]] = {
     "sheet": GivenSheet,
+    "metadata": MetadataSheet,
     "reading": SheetReading,
     "typed": TypedLabel,
     "verdict": Verdict,

@@ -9,6 +9,7 @@ from datetime import timedelta
 import pandas as pd
 
 from gmil_core.errors import count_of, name_some
+from gmil_core.labels.metadata import Metadata
 from gmil_core.labels.visits import Visits
 
 
@@ -48,6 +49,26 @@ def _dates_in_words(visits: Visits, names: Sequence[str]) -> str:
 
 def visits_in_words(visits: Visits, names: Sequence[str]) -> list[str]:
     return [_sites_in_words(visits, names), _dates_in_words(visits, names)]
+
+
+def metadata_in_words(metadata: Metadata) -> list[str]:
+    rows = count_of(len(metadata.unmatched), "row")
+    unused = f"Not used: {rows} of metadata that no file matches ({name_some(metadata.unmatched)})."
+    return [*metadata.readings, *([unused] if metadata.unmatched else [])]
+
+
+def unshared_sites_in_words(visits: Visits) -> list[str]:
+    """The sites that only the files have, or only the sheets of covariates."""
+    if not visits.metadata.covariates:
+        return []
+    found = {site.casefold(): site for site in map(visits.site, visits.source.names) if site}
+    listed = {site.casefold(): site for site in visits.metadata.covariates}
+    lines = []
+    if strange := [site for key, site in listed.items() if key not in found]:
+        lines.append(f"No file is of the metadata's site {name_some(strange)}.")
+    if missing := [site for key, site in found.items() if key not in listed]:
+        lines.append(f"The metadata has no row for the site {name_some(missing)}.")
+    return lines
 
 
 def visit_warnings(visits: Visits, names: Iterable[str]) -> dict[str, str]:

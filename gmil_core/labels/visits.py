@@ -47,7 +47,7 @@ def _agree(one: datetime, other: datetime) -> bool:
 
 
 class Visits:
-    """``group`` is a column of the source itself that holds the site. ``target`` names what is looked for."""
+    """``group`` is a column of the source itself that holds the site. ``targets`` name what is looked for."""
 
     def __init__(
         self,
@@ -55,15 +55,17 @@ class Visits:
         said: Labelling | None = None,
         group: str | None = None,
         metadata: Metadata | None = None,
-        target: str = "",
+        targets: Iterable[str] = (),
     ) -> None:
         self.source = source
         self.metadata = metadata = metadata or Metadata()
         self._said = said = said or Labelling()
-        self._targets = [name for name in (target, *(sheet.reading.target for sheet in said.sheets)) if name]
+        self._targets = [name for name in (*targets, *(sheet.reading.target for sheet in said.sheets)) if name]
         self._sheet_sites = source.sites(group) | said.sites | metadata.sites
         self._zones = {site.casefold(): zone for site, zone in metadata.zones.items()}
         self._datings: dict[str, Dating] = {}
+        self._headers: dict[str, Stamp] = {}
+        self._sites: dict[str, tuple[str, str]] = {}
 
     @cached_property
     def _folder_sites(self) -> dict[str, str]:
@@ -102,9 +104,16 @@ class Visits:
         return {name: (text, day_first) for name, text in texts.items() if not is_unknown(text)}
 
     def _header(self, name: str) -> Stamp:
-        return stamp_of(path) if (path := self.source.paths.get(name)) else Stamp()
+        if name not in self._headers:
+            self._headers[name] = stamp_of(path) if (path := self.source.paths.get(name)) else Stamp()
+        return self._headers[name]
 
     def site_and_origin(self, name: str) -> tuple[str, str]:
+        if name not in self._sites:
+            self._sites[name] = self._first_site(name)
+        return self._sites[name]
+
+    def _first_site(self, name: str) -> tuple[str, str]:
         if site := self._sheet_sites.get(name):
             return site, SHEET
         if site := self._folder_sites.get(name):

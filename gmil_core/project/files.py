@@ -14,7 +14,15 @@ from gmil_core.errors import InputError, name_some
 from gmil_core.media.folders import is_clutter, medium_of
 from gmil_core.media.opening import is_zip, read_source
 from gmil_core.media.source import Source, require_files
-from gmil_core.project.inventory import files_seen, shown_names, source_on_disk, take_stock
+from gmil_core.project.inventory import (
+    BYTES_FOR_A_CLICK,
+    files_seen,
+    look,
+    remember,
+    shown_names,
+    source_on_disk,
+    take_stock,
+)
 from gmil_core.project.jobs import refuse_while_busy
 from gmil_core.project.project import Project
 from gmil_core.project.settings import Location
@@ -118,6 +126,7 @@ def rename_file(project: Project, name: str, new: str) -> None:
     (own,) = _own_names(project, source, [name])
     others = [shown for other, shown in shown_names(project, source).items() if other != own]
     new = _checked_file_name(new, name, [*others, *(other for other in source.names if other != own)])
+    remember(look(project, [name], BYTES_FOR_A_CLICK))  # so that a metadata sheet's row can follow it
     take_stock(project)
     names = {other: shown for other, shown in project.settings.new_names.items() if other != own}
     if _owns_files(project):

@@ -8,7 +8,6 @@ from dataclasses import asdict
 from gmil_core.evaluation.precision import advise
 from gmil_core.evaluation.trust import judge
 from gmil_core.exports.export import Results
-from gmil_core.labels.visits import Visits
 from gmil_core.media.source import Source
 from gmil_core.pipeline.annotation import Annotation
 from gmil_core.project.audits import Audit
@@ -17,6 +16,7 @@ from gmil_core.project.fingerprints import fingerprint
 from gmil_core.project.runs import Run
 from gmil_core.project.species import Species
 from gmil_core.project.staleness import TRUTH
+from gmil_core.project.visits import visits_of
 
 
 def _evidence(species: Species, run: Run) -> list[str]:
@@ -43,7 +43,7 @@ def results_of(species: Species, run: Run, annotation: Annotation, source: Sourc
     project = species.project
     results = Results(
         annotation.saved,
-        Visits(source or Source("", absent=tuple(run.contents)), run.labelling(species), target=species.name),
+        visits_of(species, source or Source("", absent=tuple(run.contents)), run.contents),
         run.current_report(species, annotation, lead),
         project.ledger.verdicts(species.id),
         run.files(project),

@@ -30,6 +30,7 @@ from gmil_core.project.reading import every_file, open_reader
 from gmil_core.project.runs import Basis, Run, load_run
 from gmil_core.project.species import Species
 from gmil_core.project.staleness import TRUTH, current_inputs, without
+from gmil_core.project.visits import visits_of
 
 CASES = "cases"
 CHANGES = "changes"
@@ -69,7 +70,7 @@ class Prepared:
 
     @property
     def visits(self) -> Visits:
-        return Visits(self.inventory.source, self.said, target=self.species.name)
+        return visits_of(self.species, self.inventory.source, self.inventory.index.contents)
 
     def verdicts_on(self, survey: Survey) -> Array:
         return answer_segments(survey.segments, self.inventory.index, self.verdicts).verdicts

@@ -100,12 +100,18 @@ def forget_kept() -> None:
 def uploader(label: str, receive: Callable[[Any], object], area: str, **options: Any) -> None:
     """Hands each upload to ``receive`` at once and then empties, because Streamlit keeps uploads only in memory."""
     counter = f"uploads/{label}"
-    key = f"{counter}/{st.session_state.get(counter, 0)}"
+    number = st.session_state.get(counter, 0)
+    key = f"{counter}/{number}"
+    handed = st.session_state.setdefault(f"{counter}/handed over", set())
 
     def take() -> None:
-        if uploaded := st.session_state[key]:
-            st.session_state[counter] = st.session_state.get(counter, 0) + 1
-            receive(uploaded)
+        # A rerun that interrupts the page calls this again, with the same uploads and perhaps some later ones.
+        several = options.get("accept_multiple_files")
+        uploads: Any = st.session_state.get(key) if several else [st.session_state.get(key)]
+        if fresh := [each for each in uploads or () if each and each.file_id not in handed]:
+            st.session_state[counter] = number + 1
+            receive(fresh if several else fresh[0])
+            handed.update(each.file_id for each in fresh)
 
     st.file_uploader(label, key=key, on_change=action(take, area=area), **options)
 

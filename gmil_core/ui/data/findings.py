@@ -9,13 +9,13 @@ import streamlit as st
 
 from gmil_core.errors import count_of
 from gmil_core.labels.visit_summary import site_table, visit_warnings, visits_in_words
-from gmil_core.labels.visits import Visits
 from gmil_core.media.source import Source
 from gmil_core.pipeline.first_look import advice_on_cut, first_look, spread
 from gmil_core.project.inventory import Inventory
-from gmil_core.project.labels import current_labelling
 from gmil_core.project.project import Project
 from gmil_core.project.species import Species
+from gmil_core.project.visits import visits_of
+from gmil_core.ui.data.metadata import metadata_list
 from gmil_core.ui.widgets import md
 
 FILES_AT_ONCE = 1000
@@ -52,15 +52,18 @@ def file_findings(project: Project, source: Source) -> None:
 def visit_findings(species: Species, inventory: Inventory) -> None:
     source = inventory.source
     names = _names_to_look_at(species.project, source)
-    visits = Visits(source, current_labelling(species, inventory), target=species.name)
+    visits = visits_of(species, source, inventory.index.contents)
     st.markdown("**Sites and dates**" + (f", in {len(names):,} of the files" if len(names) < len(source.names) else ""))
-    st.markdown("  \n".join(map(md, visits_in_words(visits, names))))
-    if warnings := visit_warnings(visits, names):
-        st.warning(f"Check the date of {count_of(len(warnings), 'file')}.", icon=":material/warning:")
-        st.dataframe(pd.DataFrame(warnings.items(), columns=["File", "Reason"]), hide_index=True)
-    with st.expander("Each site"):
-        st.dataframe(site_table(visits, names), hide_index=True)
-        st.caption("To correct these, add a sheet with the columns file, site, date and time. It needs no labels.")
+    left, right = st.columns(2, gap="large")
+    with left:
+        metadata_list(species.project, visits)
+    with right:
+        st.markdown("  \n".join(map(md, visits_in_words(visits, names))))
+        if warnings := visit_warnings(visits, names):
+            st.warning(f"Check the date of {count_of(len(warnings), 'file')}.", icon=":material/warning:")
+            st.dataframe(pd.DataFrame(warnings.items(), columns=["File", "Reason"]), hide_index=True)
+        with st.expander("Each site"):
+            st.dataframe(site_table(visits, names), hide_index=True)
 
 
 def cut_findings(project: Project, source: Source) -> None:

@@ -7,7 +7,6 @@ from contextlib import suppress
 import streamlit as st
 
 from gmil_core.errors import InputError
-from gmil_core.labels.visits import Visits
 from gmil_core.media.cut_settings import CutSettings
 from gmil_core.pipeline.offering import chances_by_file, offering_order
 from gmil_core.pipeline.site_days import SiteDays
@@ -16,6 +15,7 @@ from gmil_core.project.inventory import Inventory, current_source, look
 from gmil_core.project.labels import current_labelling
 from gmil_core.project.runs import load_run
 from gmil_core.project.species import Species
+from gmil_core.project.visits import visits_of
 from gmil_core.ui.access import check_files
 from gmil_core.ui.components.workbench import workbench
 from gmil_core.ui.desks.listening import ListenDesk
@@ -37,7 +37,7 @@ def _order(species: Species, inventory: Inventory, names: list[str]) -> list[str
     """The file in the address, then those that will teach most, then those that have a label."""
     said = current_labelling(species, inventory)
     chances = chances_by_file(run.annotation(species)) if (run := load_run(species)) else None
-    files = SiteDays.of(Visits(inventory.source, said), names)
+    files = SiteDays.of(visits_of(species, inventory.source, inventory.index.contents), names)
     offered = offering_order(files, said, chances, None if chances else _likeness(species))
     first = [name for name in st.query_params.get_all("file") if name in names]
     return list(dict.fromkeys([*first, *offered, *names]))

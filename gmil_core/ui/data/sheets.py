@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -20,13 +19,13 @@ from gmil_core.media.table.reading import TABLE_SUFFIXES
 from gmil_core.project.inventory import Inventory
 from gmil_core.project.sheets import Fate, FateNeededError, give_sheet, point_at, remove_sheet
 from gmil_core.project.species import Species
+from gmil_core.ui.data.given import given_heading
 from gmil_core.ui.data.sheet_controls import AREA, reading_controls
 from gmil_core.ui.opening import choose
 from gmil_core.ui.who import reviewer
-from gmil_core.ui.widgets import action, confirmed, explain, md, show_complaint, uploader
+from gmil_core.ui.widgets import action, explain, md, show_complaint, uploader
 
 QUESTION = "column question"
-LAST_UPLOAD = "last sheet uploaded"
 SHEETS_OFFERED = 3
 
 
@@ -68,16 +67,8 @@ def _ask_fate(species: Species, sheet: int, target: str) -> None:
 def _show_sheet(species: Species, outcome: SheetOutcome, inventory: Inventory) -> None:
     given = outcome.given
     title = md(given.title)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        origin = (
-            f"from {md(given.who)}, {datetime.fromisoformat(given.when).astimezone():%d %b %Y, %H:%M}"
-            if given.when
-            else ""
-        )
-        st.markdown(f"**{title}** &nbsp; :gray[{origin}]" if origin else f"**{title}**", width="stretch")
-        warning = f"{md(species.name)} loses the labels from {title}. Other sheets, typed labels and verdicts stay."
-        remove = action(remove_sheet, species, given.id, area=AREA)
-        confirmed("Remove the sheet", warning, remove, f"sheet/{given.id}", type="tertiary")
+    warning = f"{md(species.name)} loses the labels from {title}. Other sheets, typed labels and verdicts stay."
+    given_heading(given, warning, action(remove_sheet, species, given.id, area=AREA))
     reading_controls(species, outcome, inventory.source.medium, partial(_point, species, given.id))
     files = inventory.index
     problem = outcome.problem or (None if outcome.reading.target else question_in(outcome))
@@ -100,10 +91,7 @@ def _show_sheet(species: Species, outcome: SheetOutcome, inventory: Inventory) -
 
 def sheet_list(species: Species, said: Labelling, inventory: Inventory) -> None:
     def receive(upload: Any) -> None:
-        # A rerun that interrupts the page hands over the same upload again.
-        if st.session_state.get(LAST_UPLOAD) != upload.file_id:
-            give_sheet(species, upload.name, upload.getvalue(), reviewer())
-            st.session_state[LAST_UPLOAD] = upload.file_id
+        give_sheet(species, upload.name, upload.getvalue(), reviewer())
 
     def use(path: Path) -> None:
         give_sheet(species, path.name, read_bytes(path), reviewer())

@@ -9,7 +9,6 @@ import streamlit as st
 
 from gmil_core.bags import UNKNOWN
 from gmil_core.labels.verdicts import NO, UNSURE, YES
-from gmil_core.labels.visits import Visits
 from gmil_core.media.source import Source
 from gmil_core.pipeline.events import Events, event_numbers
 from gmil_core.pipeline.queues import ORDERS, QueueFilter, best_of_each_visit, review_queue
@@ -17,6 +16,7 @@ from gmil_core.pipeline.site_days import SiteDays
 from gmil_core.project.inventory import FilesMovedError
 from gmil_core.project.runs import RUN, Run
 from gmil_core.project.species import Species
+from gmil_core.project.visits import visits_of
 from gmil_core.ui.components.workbench import workbench
 from gmil_core.ui.desks.desk import scene_id
 from gmil_core.ui.desks.queues import Queue, QueueDesk
@@ -37,7 +37,7 @@ def _site_days(species: Species, run: Run) -> SiteDays:
     source = Source("", absent=tuple(run.contents))
     with suppress(FilesMovedError):
         source = files_of(species, run)
-    return SiteDays.of(Visits(source, run.labelling(species)), run.segments.names)
+    return SiteDays.of(visits_of(species, source, run.contents), run.segments.names)
 
 
 def _day_control(days: list[date]) -> tuple[date | None, date | None]:
