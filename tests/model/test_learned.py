@@ -16,8 +16,8 @@ from tests.model.test_long_bags import SMALL, recordings
 
 
 def answer(bags, labels, preset="default"):
-    model = train_model(bags, labels, TrainSettings(3, preset=preset), constants=SMALL).model
-    return what_was_learned(SavedModel(judged(model, bags, labels, silent), None, "")).answer
+    training = train_model(bags, labels, TrainSettings(3, preset=preset), constants=SMALL)
+    return what_was_learned(SavedModel(judged(training, bags, labels, silent).model, None, "")).answer
 
 
 def test_shuffled_labels_are_called_chance_in_19_of_20_runs():
