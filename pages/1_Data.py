@@ -9,7 +9,7 @@ from gmil_core.ui.frame import TRAIN, page
 from gmil_core.ui.widgets import next_step
 
 with page("Data", "Add your files, and say which of them hold what you are looking for.") as species:
-    if not listening_view(species) and (inventory := files_step(species.project)):
+    if not listening_view(species) and (inventory := files_step(species)):
         labels_step(species, inventory)
         visit_findings(species, inventory)
         cut_step(species.project, inventory)

@@ -5,7 +5,8 @@ import streamlit as st
 from gmil_core.errors import InputError
 from gmil_core.project.runs import load_run
 from gmil_core.ui.frame import DATA, page
-from gmil_core.ui.results import warn_if_stale
+from gmil_core.ui.results import train_all_button, warn_if_stale
+from gmil_core.ui.train.community import show_community
 from gmil_core.ui.train.model import show_model
 from gmil_core.ui.train.rule import show_rule, show_rule_as_set
 from gmil_core.ui.train.settings import labeler_controls, other_settings
@@ -15,7 +16,11 @@ from gmil_core.ui.widgets import explain, next_step
 with page("Train", "Learn from your labels what a single segment of your species is like.") as species:
     if not has_something_to_learn_from(species):
         st.info("No file has a label yet, so there is nothing to learn from.")
-        next_step(DATA, "Add files and labels")
+        with st.container(horizontal=True):
+            next_step(DATA, "Add files and labels")
+            if species.project.data_path:
+                train_all_button(species)
+        show_community(species)
         st.stop()
     stale = False
     with st.container():  # always one element, so that the settings below keep their places
@@ -29,6 +34,7 @@ with page("Train", "Learn from your labels what a single segment of your species
             show_verdict(species, run, stale=stale)
         else:
             first_training(species)
+    show_community(species)
     controls, picture = st.columns([2, 3], gap="large")
     with controls:
         labeler_controls(species)

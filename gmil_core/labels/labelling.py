@@ -18,6 +18,7 @@ from gmil_core.labels.places import Place
 from gmil_core.labels.sheet_outcome import SheetOutcome, read_sheet_for
 from gmil_core.labels.statements import FileRef
 from gmil_core.labels.text import NO, FileLabel, QuestionError, notes_on, parse_typed
+from gmil_core.media.source import split_season
 
 TYPED = "typed"
 Value = TypeVar("Value")
@@ -135,7 +136,7 @@ def _add_places(result: Labelling, name: str, placed: Mapping[Place, FileLabel],
         result.within[key] = label
 
 
-def _settle_left_out(result: Labelling, files: FileIndex) -> None:
+def _settle_left_out(result: Labelling, files: FileIndex, seasons: Collection[str]) -> None:
     """A sheet of events says nothing of a file that it leaves out, until the user says that this means no."""
     tables = [table for sheet in result.sheets for table in sheet.tables if table.speaks]
     if not any(sheet.reading.unlisted == "no" for sheet in result.sheets) and not any(t.is_events for t in tables):
@@ -145,6 +146,10 @@ def _settle_left_out(result: Labelling, files: FileIndex) -> None:
     minded = {files.find(file) for table in tables for file in table.minded}
     minded |= {name for (name, _), label in result.within.items() if label.high > 0}
     left_out = [name for name in files.contents if name not in minded and name not in result.claims]
+    if seasons:  # last year's sheet says nothing of this year
+        named = (files.find(file) for table in tables for file in (*table.minded, *table.labels, *table.within))
+        spoken_of = {split_season(name, seasons)[0] for name in named if name} or {""}
+        left_out = [name for name in left_out if split_season(name, seasons)[0] in spoken_of]
     if says_no := [sheet for sheet in result.sheets if sheet.reading.unlisted == "no" and sheet.reading.target]:
         claim = Claim(says_no[0].given.id, f"being left out of {says_no[0].given.title}", NO)
         result.claims |= {name: [claim] for name in left_out}
@@ -164,7 +169,7 @@ def _settle_left_out(result: Labelling, files: FileIndex) -> None:
         result.sheets = [replace(sheet, problem=question) if sheet is asking[0] else sheet for sheet in result.sheets]
 
 
-def derive(ledger: Ledger, species: int, files: FileIndex) -> Labelling:
+def derive(ledger: Ledger, species: int, files: FileIndex, seasons: Collection[str] = ()) -> Labelling:
     result = Labelling(sheets=[read_sheet_for(ledger, reading, files) for reading in ledger.readings(species)])
     claims = defaultdict(list)
     if not any(sheet.reading.target for sheet in result.sheets):
@@ -191,7 +196,7 @@ def derive(ledger: Ledger, species: int, files: FileIndex) -> Labelling:
         name: sorted(claims[name], key=lambda claim: claim.order) for name in files.contents if name in claims
     }
     result.labels = {name: said[-1].label for name, said in result.claims.items() if said[-1].label}
-    _settle_left_out(result, files)
+    _settle_left_out(result, files, seasons)
     return result
 
 

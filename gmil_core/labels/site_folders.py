@@ -10,6 +10,7 @@ from itertools import takewhile
 
 from gmil_core.formats.dates import read_moment
 from gmil_core.media.recorder_names import DAY, stamp_in_name
+from gmil_core.media.source import split_season
 
 MONTH = "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|(nov|dec)(ember)?"
 YEAR = r"(199\d|20[0-4]\d)"
@@ -77,3 +78,21 @@ def sites_from_folders(names: Sequence[str], targets: Collection[str] = ()) -> d
     levels = zip(*paths.values(), strict=False)
     shared = len(list(takewhile(lambda level: len(set(level)) == 1, levels)))
     return {name: parts[shared] for name in names if len(parts := paths[name.rpartition("/")[0]]) > shared}
+
+
+def sites_by_season(names: Sequence[str], seasons: Collection[str], targets: Collection[str] = ()) -> dict[str, str]:
+    """Each season has its own layout. One without folders for sites is a site itself, if the others have them."""
+    members = defaultdict[str, dict[str, str]](dict)
+    for name in names:
+        season, own_name = split_season(name, seasons)
+        members[season][own_name] = name
+    found = {season: sites_from_folders(list(own), targets) for season, own in members.items()}
+    sites = {members[season][name]: site for season, own in found.items() for name, site in own.items()}
+    known = set(sites.values())
+    for season, own in members.items():
+        if known and not found[season]:
+            for name in own.values():
+                folders = [folder for folder in _without_days(name) if not re.search(YEAR, folder) or folder in known]
+                if folders and not stamp_in_name(name).site:
+                    sites[name] = next((folder for folder in folders if folder in known), folders[-1])
+    return sites

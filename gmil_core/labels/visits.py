@@ -12,7 +12,7 @@ from gmil_core.formats.cells import is_unknown
 from gmil_core.formats.dates import Moment, day_comes_first, has_two_readings, parse_clock, read_moment
 from gmil_core.labels.labelling import Labelling
 from gmil_core.labels.metadata import Metadata
-from gmil_core.labels.site_folders import sites_from_folders
+from gmil_core.labels.site_folders import sites_by_season
 from gmil_core.media.glances import stamp_of
 from gmil_core.media.medium import Stamp
 from gmil_core.media.recorder_names import day_in_folders, stamp_in_name
@@ -69,7 +69,7 @@ class Visits:
 
     @cached_property
     def _folder_sites(self) -> dict[str, str]:
-        return sites_from_folders(self.source.names, self._targets)
+        return sites_by_season(self.source.names, self.source.seasons, self._targets)
 
     @cached_property
     def _written(self) -> dict[str, tuple[str, bool | None]]:

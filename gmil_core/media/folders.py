@@ -32,6 +32,7 @@ class Listing:
     media: dict[str, Path] = field(default_factory=dict)
     passed_over: dict[str, str] = field(default_factory=dict)
     ignored: list[str] = field(default_factory=list)
+    folders: list[Path] = field(default_factory=list)
 
 
 def medium_of(name: str) -> Medium | None:
@@ -60,6 +61,7 @@ def list_folder(folder: Path) -> Listing:
     found = Listing()
     for parent, folders, files in os.walk(folder, onerror=refuse):
         folders[:] = [name for name in folders if not is_clutter(name)]
+        found.folders.append(Path(parent))
         prefix = "".join(f"{part}/" for part in Path(parent).relative_to(folder).parts)
         for linked in (name for name in folders if Path(parent, name).is_symlink()):
             found.passed_over[_readable(prefix + linked)] = LINKED_FOLDER
@@ -74,7 +76,8 @@ def list_folder(folder: Path) -> Listing:
                 found.passed_over[name] = reason
             elif file.lower() not in BOOKKEEPING:
                 found.ignored.append(name)
-    return Listing(dict(sorted(found.media.items())), dict(sorted(found.passed_over.items())), sorted(found.ignored))
+    passed_over = dict(sorted(found.passed_over.items()))
+    return Listing(dict(sorted(found.media.items())), passed_over, sorted(found.ignored), found.folders)
 
 
 def find_media(folder: Path) -> dict[str, Path]:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -29,7 +29,8 @@ class ReadyMade:
 class Source:
     """Recordings or photos. ``absent`` are known only by name, and ``archive`` is the ZIP that they came out of.
 
-    ``passed_over`` has the reason for each thing among them that may hold data but is not read.
+    ``passed_over`` has the reason for each thing among them that may hold data but is not read. ``seasons`` are
+    the leading folders that stand for separate sources.
     """
 
     title: str
@@ -38,11 +39,26 @@ class Source:
     archive: Path | None = None
     passed_over: Mapping[str, str] = field(default_factory=dict)
     ignored: Sequence[str] = ()  # sheets, logs and the like
+    seasons: tuple[str, ...] = ()
+    folders: Sequence[Path] = ()  # all that were looked into
 
     @classmethod
     def of_folder(cls, title: str, folder: Path, archive: Path | None = None) -> Source:
         found = list_folder(folder)
-        return cls(title, found.media, archive=archive, passed_over=found.passed_over, ignored=found.ignored)
+        return cls(title, found.media, (), archive, found.passed_over, found.ignored, folders=found.folders)
+
+    @classmethod
+    def of_seasons(cls, seasons: Mapping[str, Source]) -> Source:
+        """Each one's names are led by its key, unless that is blank."""
+        each = [(f"{season}/" if season else "", source) for season, source in seasons.items()]
+        return cls(
+            each[0][1].title,
+            dict(sorted((lead + name, path) for lead, source in each for name, path in source.paths.items())),
+            passed_over={lead + name: why for lead, source in each for name, why in source.passed_over.items()},
+            ignored=[lead + name for lead, source in each for name in source.ignored],
+            seasons=tuple(filter(None, seasons)),
+            folders=[folder for _, source in each for folder in source.folders],
+        )
 
     @property
     def names(self) -> list[str]:
@@ -51,8 +67,14 @@ class Source:
     @cached_property
     def medium(self) -> Medium:
         """What most of it is."""
-        counts = Counter(medium_of(path.name) for path in self.paths.values())
-        return max(media_by_suffix().values(), key=counts.__getitem__)
+        return max(media_by_suffix().values(), key=lambda medium: len(self.of_medium(medium)))
+
+    @cached_property
+    def _by_medium(self) -> dict[Medium | None, dict[str, Path]]:
+        grouped = defaultdict[Medium | None, dict[str, Path]](dict)
+        for name, path in self.paths.items():
+            grouped[medium_of(path.name)][name] = path
+        return grouped
 
     @property
     def on_disk(self) -> dict[str, Path]:
@@ -68,7 +90,7 @@ class Source:
         return bool(self.of_medium(medium))
 
     def of_medium(self, medium: Medium) -> dict[str, Path]:
-        return {name: path for name, path in self.paths.items() if medium_of(path.name) == medium}
+        return self._by_medium.get(medium, {})
 
     def ready_made(self) -> ReadyMade | None:
         return None
@@ -99,6 +121,12 @@ class Source:
         for name, reason in self.passed_over.items():
             return f"It has '{name}': {reason}"
         return self.ignored_in_words
+
+
+def split_season(name: str, seasons: Collection[str]) -> tuple[str, str]:
+    """A file's season, or a blank, and its name within that."""
+    season, _, rest = name.partition("/")
+    return (season, rest) if rest and season in seasons else ("", name)
 
 
 def require_files(source: Source) -> Source:

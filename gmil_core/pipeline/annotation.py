@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 import pandas as pd
@@ -16,10 +16,11 @@ from gmil_core.labels.for_model import as_labels
 from gmil_core.labels.local_labels import LocalLabels, Place, Within, settle_places
 from gmil_core.labels.text import FileLabel
 from gmil_core.media.segments import Segments
-from gmil_core.model.counts import Inference
 from gmil_core.model.likelihood import contradicted
+from gmil_core.model.trained import TrainedModel
 from gmil_core.pipeline.model_file import SavedModel
 from gmil_core.pipeline.report import Report
+from gmil_core.same import Same
 
 DECIMALS = 9
 
@@ -28,6 +29,12 @@ def check_cutoff(cutoff: float) -> float:
     if not 0 <= cutoff <= 1:
         raise InputError(f"The cut-off is {cutoff:g}. Give a probability from 0 to 1, such as 0.5.")
     return cutoff
+
+
+@lru_cache(maxsize=2)
+def _presence(model: Same[TrainedModel], logits: Same[Array], offsets: Same[Array]) -> Array:
+    """No label or verdict changes it."""
+    return model.thing.presence_probability(logits.thing, offsets.thing).round(DECIMALS)
 
 
 @dataclass(frozen=True)
@@ -60,24 +67,34 @@ class Annotation:
         return as_labels(self.segments, self.file_labels, self.verdicts, self._local)
 
     @cached_property
-    def inference(self) -> Inference:
-        return self.saved.model.infer(self.logits, self.labels)
-
-    @cached_property
     def probability(self) -> Array:
         return expit(self.logits).round(DECIMALS)
 
     @cached_property
+    def _informed(self) -> tuple[Array, Array]:
+        """The rows that labels or verdicts bear on, which in a large survey are few, and their posteriors."""
+        files = np.flatnonzero(self.labels.informative)
+        rows = rows_of(self.segments.offsets, files)
+        if not len(rows):
+            return rows, np.zeros(0)
+        labels = self.labels.take(files)
+        touched = np.repeat(labels.labelled | labels.holding, labels.sizes) | (labels.verdicts != UNKNOWN)
+        return rows[touched], self.saved.model.infer(self.logits[rows], labels).posterior[touched].round(DECIMALS)
+
+    def _posteriors(self) -> Array:
+        posterior = expit(self.logits).round(DECIMALS)
+        rows, informed = self._informed
+        posterior[rows] = informed
+        return posterior
+
+    @cached_property
     def posterior(self) -> Array:
-        if not self.labels.informative.any():
-            return self.probability
-        spoken_of = self.labels.labelled | self.labels.holding
-        untouched = np.repeat(~spoken_of, self.segments.sizes) & (self.labels.verdicts == UNKNOWN)
-        return np.where(untouched, self.probability, self.inference.posterior.round(DECIMALS))
+        return self._posteriors()
 
     @cached_property
     def marked(self) -> Array:
-        return np.where(self.verdicts == UNKNOWN, self.posterior >= self.saved.cutoff, self.verdicts == 1)
+        # The posteriors are not kept for this, as a page may want every species' marks.
+        return np.where(self.verdicts == UNKNOWN, self._posteriors() >= self.saved.cutoff, self.verdicts == 1)
 
     @cached_property
     def label_texts(self) -> Array:
@@ -110,9 +127,10 @@ class Annotation:
         """Yes-files and no-files at each count, as far as most files reach; the last count takes the rest."""
         model = self.saved.model
         expected = sum_within(self.posterior, self.segments.offsets)
+        files = np.flatnonzero(self.labels.informative) if self.labels.informative.any() else np.zeros(1, int)
         reach = np.quantile(expected[self.labels.positive], 0.9) if self.labels.positive.any() else 0
         last = min(max(2 * model.threshold, min(int(reach) + 3, 200), 6), int(self.segments.sizes.max()))
-        return model.count_support(self.logits, self.labels, last)
+        return model.count_support(self.logits[rows_of(self.segments.offsets, files)], self.labels.take(files), last)
 
     def segment_table(self) -> pd.DataFrame:
         segments = self.segments
@@ -140,7 +158,7 @@ class Annotation:
                 "file_label": self.label_texts,
                 "segments": segments.sizes,
                 "marked": self.marks_per_file,
-                "p_present": self.saved.model.presence_probability(self.logits, segments.offsets).round(DECIMALS),
+                "p_present": _presence(Same(self.saved.model), Same(self.logits), Same(segments.offsets)),
             }
         )
 
@@ -151,14 +169,18 @@ class Annotation:
         problems = {}
         conflicts = contradicted(labels, model.threshold)
         unusable = model.unusable_labels(labels)
-        for file, (name, text) in enumerate(zip(self.segments.names, self.label_texts, strict=True)):
+        doubted = self.doubts > model.constants.doubted_above
+        for file in np.flatnonzero(conflicts | unusable | doubted).tolist():
+            name = self.segments.names[file]
+            text = self.label_texts[file]
             if conflicts[file]:
                 rivals = "stretches, points or verdicts" if name in self._within_by_file else "verdicts"
                 problems[name] = f"Its {rivals} contradict its label '{text}'. They win, and the label is ignored."
             elif unusable[file]:
                 size = count_of(int(labels.sizes[file]), "segment")
                 problems[name] = f"It has only {size}, too few for its label '{text}', so the label is ignored."
-            elif (doubt := self.doubts[file]) > model.constants.doubted_above:
+            else:
+                doubt = self.doubts[file]
                 looks = "lacks" if labels.positive[file] else "holds"
                 problems[name] = (
                     f"Its label '{text}' is doubted ({doubt:.0%}): judged by the other files, it {looks} the target."

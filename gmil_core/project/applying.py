@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from gmil_core.errors import InputError
+from gmil_core.labels.statements import FileRef
 from gmil_core.media.segments import FileSegments
 from gmil_core.pipeline.model_file import SavedModel, model_bytes, read_models
 from gmil_core.pipeline.predict import Earlier, check_applicable, predict
@@ -19,11 +20,13 @@ from gmil_core.pipeline.survey import SAME_CONTENT, SurveyReader
 from gmil_core.progress import Progress, silent
 from gmil_core.project.files import read_in_place
 from gmil_core.project.inventory import Inventory, current_source
+from gmil_core.project.labels import current_labelling
 from gmil_core.project.project import Project
 from gmil_core.project.reading import every_file, open_reader
-from gmil_core.project.runs import Basis, Run, all_runs, save_runs
+from gmil_core.project.runs import RUN, Basis, Run, all_runs, save_runs
 from gmil_core.project.species import Species
-from gmil_core.project.staleness import FILES
+from gmil_core.project.staleness import FILES, LABELS, labels_fingerprint
+from gmil_core.same import Same
 
 APPLYING = "Applying the model"
 GIVEN_MODEL = "given model"
@@ -79,18 +82,33 @@ def _scored_before(runs: Sequence[Run], contents: Mapping[str, str]) -> Earlier:
     return {name: partial(scores, each) for name, each in contents.items() if all(each in own for own in numbers)}
 
 
+def _carried_over(species: Species, run: Run, inventory: Inventory) -> Basis:
+    """Labels that have only followed their files to new names have not changed."""
+    index = inventory.index
+    then = run.labelling(species)
+    names = {old: index.find(FileRef(old, run.contents.get(old, ""))) or "" for old in (*run.judged, *then.spoken_of)}
+    inputs = run.inputs | {FILES: inventory.fingerprint}
+    now = current_labelling(species, inventory)
+    if inputs.get(LABELS) == labels_fingerprint(Same(then)) and now.spoken_of == {names[old] for old in then.spoken_of}:
+        inputs[LABELS] = labels_fingerprint(Same(now))
+    return Basis(run.saved, inputs, {names[old]: judged for old, judged in run.judged.items()})
+
+
+def has_model(project: Project) -> bool:
+    return any(each.result_id(RUN) or each.result_id(GIVEN_MODEL) for each in Species.all_of(project))
+
+
 def apply_models(species: Species, progress: Progress = silent) -> None:
     """Bring the marks of every species of its project up to date with the files, and change no model."""
     project = species.project
     inventory = every_file(project, progress)
     runs = all_runs(project)
-    files = {FILES: inventory.fingerprint}
     by_features = defaultdict[str, dict[Species, Basis]](dict)
     for each in Species.all_of(project):
         if run := runs.get(each):
-            basis = Basis(run.saved, run.inputs | files, run.judged)
+            basis = _carried_over(each, run, inventory)
         elif given := each.result(GIVEN_MODEL):
-            basis = Basis(read_models(given, "The model")[0], files, {})
+            basis = Basis(read_models(given, "The model")[0], {FILES: inventory.fingerprint}, {})
         else:
             continue
         check_applicable(basis.saved, inventory.source)

@@ -7,6 +7,7 @@ import shutil
 import sqlite3
 import tempfile
 import zipfile
+from collections.abc import Collection
 from contextlib import closing
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -14,11 +15,12 @@ from typing import IO
 
 from gmil_core.errors import InputError
 from gmil_core.media.catalog import MEDIA, medium_named
+from gmil_core.media.source import split_season
 from gmil_core.media.truth import truth_files
 from gmil_core.media.zips import unpack_zip
 from gmil_core.project import database
 from gmil_core.project.comparisons import EXPERIMENT, OWN_LABELS
-from gmil_core.project.files import TABLES, UPLOADS
+from gmil_core.project.files import SEASONS, TABLES, UPLOADS
 from gmil_core.project.fingerprints import fingerprint
 from gmil_core.project.inventory import shown_names, source_on_disk
 from gmil_core.project.project import Project, new_folder, shelf
@@ -33,7 +35,24 @@ def data_files(project: Project) -> dict[str, Path]:
     source = source_on_disk(project)
     if not source.paths:
         return {f"{TABLES}/{name}": path for name, path in source.on_disk.items()}
-    return {f"{UPLOADS}/{name}": source.paths[name] for name in shown_names(project, source)}
+    return {
+        f"{SEASONS if split_season(name, source.seasons)[0] else UPLOADS}/{name}": source.paths[name]
+        for name in shown_names(project, source)
+    }
+
+
+def _take_in_data(copy: Project, names: Collection[str]) -> None:
+    """Point the copy at the data within itself, given its names inside an archive."""
+    if (first := next(iter(names))).startswith(TABLES):
+        copy.change(data=Location(first))
+        return
+    folders = {season: f"{SEASONS}/{season}" if season else UPLOADS for season in copy.settings.locations}
+    (data_name, data), *seasons = [
+        (season, Location(folder))
+        for season, folder in folders.items()
+        if any(name.startswith(f"{folder}/") for name in names)
+    ]
+    copy.change(data=data, data_name=data_name, seasons=dict(seasons))
 
 
 def _move_truth(species: Species, files: Location) -> None:
@@ -67,8 +86,8 @@ def write_archive(project: Project, stream: IO[bytes], files: dict[str, Path]) -
         copy = Project(Path(folder))
         with project.transaction() as db, closing(sqlite3.connect(copy.path)) as snapshot:
             db.backup(snapshot)
-        if first := next(iter(files), None):
-            copy.change(data=Location(UPLOADS if first.startswith(UPLOADS) else first))
+        if files:
+            _take_in_data(copy, files)
         truths = _take_in_truths(copy, project.folder)
         archive.write(copy.path, database.FILE_NAME, zipfile.ZIP_DEFLATED)
         arrays = {f"{ARRAYS}/{name}": project.folder / ARRAYS / name for name in array_files(copy)}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -15,10 +16,11 @@ from gmil_core.labels.verdicts import SegmentAnswers, answer_segments
 from gmil_core.media.medium import Medium
 from gmil_core.media.segments import Segments
 from gmil_core.media.source import Source
-from gmil_core.project.inventory import look
+from gmil_core.project.inventory import Inventory, file_index, look
 from gmil_core.project.labels import labelling_of
 from gmil_core.project.project import Project
 from gmil_core.project.species import Species
+from gmil_core.same import Same
 
 
 def segment_arrays(segments: Segments) -> dict[str, Array]:
@@ -42,7 +44,7 @@ class CutFiles:
     contents: Mapping[str, str]
 
     def files(self, project: Project) -> FileIndex:
-        return project.ledger.index(self.contents)
+        return file_index(project.ledger, Same(self.contents))
 
     def labelling(self, species: Species) -> Labelling:
         return labelling_of(species, self.contents)
@@ -54,9 +56,13 @@ class CutFiles:
     def source(self, project: Project) -> Source:
         """The files under their names of the time, wherever they are now. A replaced file is absent."""
         inventory = look(project)
-        if not inventory.source.paths:
-            return inventory.source
-        index = inventory.index
-        found = {name: index.find(FileRef(name, content)) for name, content in self.contents.items()}
-        paths = {name: inventory.source.paths[present] for name, present in found.items() if present}
-        return replace(inventory.source, paths=paths, absent=tuple(name for name in found if name not in paths))
+        return _as_named_then(Same(self.contents), inventory, inventory.index)
+
+
+@lru_cache(maxsize=4)
+def _as_named_then(contents: Same[Mapping[str, str]], inventory: Inventory, index: FileIndex) -> Source:
+    if not inventory.source.paths or contents.thing == inventory.contents:
+        return inventory.source
+    found = {name: index.find(FileRef(name, content)) for name, content in contents.thing.items()}
+    paths = {name: inventory.source.paths[present] for name, present in found.items() if present}
+    return replace(inventory.source, paths=paths, absent=tuple(name for name in found if name not in paths))

@@ -7,13 +7,14 @@ import shutil
 import unicodedata
 from collections.abc import Collection
 from contextlib import suppress
+from itertools import count
 from pathlib import Path, PurePosixPath
 
 from gmil_core.disk import inside, move_durably, write_file
 from gmil_core.errors import InputError, name_some
 from gmil_core.media.folders import is_clutter, medium_of
 from gmil_core.media.opening import is_zip, read_source
-from gmil_core.media.source import Source, require_files
+from gmil_core.media.source import Source, require_files, split_season
 from gmil_core.project.inventory import (
     BYTES_FOR_A_CLICK,
     files_seen,
@@ -30,25 +31,55 @@ from gmil_core.project.uploads import Uploads, keep_uploads
 
 UPLOADS = "files"
 TABLES = "tables"
+SEASONS = "seasons"
+
+
+def free_name(wanted: str, taken: set[str]) -> str:
+    wanted = wanted.strip(". ") or "season"
+    folded = {name.casefold() for name in taken}
+    candidates = (wanted if number == 1 else f"{wanted} ({number})" for number in count(1))
+    return next(name for name in candidates if name.casefold() not in folded)
+
+
+def overlap(one: Path, other: Path) -> bool:
+    return one.is_relative_to(other) or other.is_relative_to(one)
 
 
 def _use(project: Project, data: Location, source: Source) -> None:
-    """New names and deletions stay with their files, also when a folder above or below is named."""
+    """New names and deletions stay with their files, also when a folder above or below is named.
+
+    Later seasons stay too, unless they are now among these files or this is a table.
+    """
     settings = project.settings
-    before = project.data_path
+    before = {name: location.resolve(project.folder) for name, location in settings.locations.items()}
+    here = data.resolve(project.folder)
+    seasons = {
+        name: each for name, each in settings.seasons.items() if source.paths and not overlap(before[name], here)
+    }
+    data_name = settings.data_name if seasons else ""
+    if not data_name and any(split_season(name, seasons)[0] for name in source.names):
+        data_name = free_name(source.title, set(seasons))
+    source = Source.of_seasons({data_name: source}) if data_name else source
     names = (
         {path.resolve(): name for name, path in source.paths.items()} if settings.new_names or settings.left_out else {}
     )
 
     def moved(name: str) -> str:
-        return names.get((before / name).resolve(), name) if before else name
+        season, own = split_season(name, before)
+        return names.get((before[season] / own).resolve(), name) if season in before else name
 
     # Edits to files elsewhere do not pass to uploads of the same names.
     present = set() if data == Location(UPLOADS) != settings.data else set(source.names)
+
+    def stays(name: str) -> bool:
+        return name in present or bool(split_season(name, seasons)[0])
+
     project.change(
         data=data,
-        new_names={moved(name): new for name, new in settings.new_names.items() if moved(name) in present},
-        left_out=tuple(name for name in map(moved, settings.left_out) if name in present),
+        data_name=data_name,
+        seasons=seasons,
+        new_names={moved(name): new for name, new in settings.new_names.items() if stays(moved(name))},
+        left_out=tuple(filter(stays, map(moved, settings.left_out))),
     )
     take_stock(project)
 
@@ -61,16 +92,30 @@ def read_in_place(project: Project, path: Path) -> None:
         _use(project, Location(str(path.resolve()), in_place=True), require_files(read_source(path)))
 
 
-def relocate(project: Project, path: Path) -> None:
+def relocate(project: Project, path: Path, season: str = "") -> None:
     """Point to the same files in a new place."""
-    known = [seen.name for seen in files_seen(project)]
-    if not is_zip(path):
+    seasons = project.settings.seasons
+    known = [seen.name for seen in files_seen(project) if split_season(seen.name, seasons)[0] == season]
+    if season or not is_zip(path):
         here = require_files(read_source(path)).paths
         if known and here and {PurePosixPath(name).name for name in known}.isdisjoint(p.name for p in here.values()):
             raise InputError(
                 f"{path} holds none of this project's files. Name the folder that has {name_some(known, 2)}."
             )
-    read_in_place(project, path)
+    if season:
+        check_apart(project, path, season)
+        project.change(seasons=seasons | {season: Location(str(path.resolve()), in_place=True)})
+    else:
+        read_in_place(project, path)
+
+
+def check_apart(project: Project, path: Path, but: str | None = None) -> None:
+    """No file may be in a project twice."""
+    for name, location in project.settings.locations.items():
+        if name != but and overlap(path.resolve(), other := location.resolve(project.folder)):
+            raise InputError(
+                f"This project already reads {other}, which has files in common with {path}. Name another folder."
+            )
 
 
 def add_uploads(project: Project, uploads: Uploads) -> None:
@@ -95,8 +140,8 @@ def add_table(project: Project, name: str, content: bytes) -> None:
     _use(project, Location(path.relative_to(project.folder).as_posix()), source)
 
 
-def _owns_files(project: Project) -> bool:
-    return project.settings.data == Location(UPLOADS)
+def is_upload(project: Project, path: Path | None) -> bool:
+    return bool(path and any(path.is_relative_to(project.folder / folder) for folder in (UPLOADS, SEASONS)))
 
 
 def _own_names(project: Project, source: Source, names: Collection[str]) -> list[str]:
@@ -129,7 +174,7 @@ def rename_file(project: Project, name: str, new: str) -> None:
     remember(look(project, [name], BYTES_FOR_A_CLICK))  # so that a metadata sheet's row can follow it
     take_stock(project)
     names = {other: shown for other, shown in project.settings.new_names.items() if other != own}
-    if _owns_files(project):
+    if project.settings.locations == {"": Location(UPLOADS)}:
         move_durably(source.paths[own], inside(project.folder / UPLOADS, new))
     elif new != own:
         names[own] = new
@@ -144,15 +189,35 @@ def delete_files(project: Project, names: Collection[str]) -> None:
     own = _own_names(project, source, names)
     nothing_left = len(set(own)) == len(shown_names(project, source))
     take_stock(project)
-    if _owns_files(project):
-        for name in own:
-            source.paths[name].unlink()
-            with suppress(OSError):
-                source.paths[name].parent.rmdir()
-    else:
-        project.change(left_out=(*project.settings.left_out, *own))
+    uploads = {name for name in own if is_upload(project, source.paths.get(name))}
+    for name in uploads:
+        source.paths[name].unlink()
+        with suppress(OSError):
+            source.paths[name].parent.rmdir()
+    settings = project.settings
+    project.change(left_out=(*settings.left_out, *(name for name in own if name not in uploads)))
     if nothing_left:
-        project.change(data=None, new_names={}, left_out=())
+        project.change(data=None, data_name="", seasons={}, new_names={}, left_out=())
+    elif settings.seasons:
+        filled = {split_season(name, settings.locations)[0] for name in source.names if name not in uploads}
+        forget_seasons(project, settings.locations.keys() - filled)
+
+
+def forget_seasons(project: Project, gone: Collection[str]) -> None:
+    """The first that is left takes the place of the first folder, and its files keep their names."""
+    settings = project.settings
+    (data_name, data), *seasons = [each for each in settings.locations.items() if each[0] not in gone]
+
+    def stays(name: str) -> bool:
+        return split_season(name, settings.locations)[0] not in gone
+
+    project.change(
+        data=data,
+        data_name=data_name,
+        seasons=dict(seasons),
+        new_names={name: new for name, new in settings.new_names.items() if stays(name)},
+        left_out=tuple(filter(stays, settings.left_out)),
+    )
 
 
 def put_back_files(project: Project) -> None:

@@ -7,30 +7,38 @@ the name and size of a file seen earlier is taken for that file, and any other i
 from __future__ import annotations
 
 import math
+import time
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from gmil_core.disk import content_digest, file_stamp
 from gmil_core.errors import InputError
 from gmil_core.labels.identity import FileIndex
+from gmil_core.labels.ledger import Ledger
 from gmil_core.media.opening import read_source
 from gmil_core.media.source import Source
 from gmil_core.progress import Progress, silent
 from gmil_core.project.fingerprints import fingerprint
 from gmil_core.project.project import Project
+from gmil_core.same import Same
 
 BYTES_FOR_A_PAGE = 64 * 10**6
 BYTES_FOR_A_CLICK = 2 * 10**9
+# Of a larger project, a page asks only whether its folders have changed, unless the last full look is this old.
+FILES_FOR_A_PAGE = 500
+LOOK_LASTS_S = 60
 
 _digests_by_stamp: dict[str, str] = {}  # what pages have read, as they may not write
 
 
 class FilesMovedError(InputError):
-    """The project's data is not where it was."""
+    """The project's data is not where it was. ``season`` is blank for its first folder."""
+
+    season: str = ""
 
 
 class Seen(NamedTuple):
@@ -45,15 +53,26 @@ def _single_file(path: Path, stamp: str) -> Source:
     return read_source(path)
 
 
-def source_on_disk(project: Project) -> Source:
-    """Under the files' own names, with those that were left out."""
-    if (path := project.data_path) is None:
-        raise InputError("This project has no files yet. Add some on the Data page.")
+def _source_at(path: Path, season: str) -> Source:
     if path.exists():
         source = read_source(path) if path.is_dir() else _single_file(path, file_stamp(path))
         if source.names:
             return source
-    raise FilesMovedError(f"The files are no longer at {path}. Name the folder where they are now.")
+    error = FilesMovedError(f"The files are no longer at {path}. Name the folder where they are now.")
+    error.season = season
+    raise error
+
+
+def source_on_disk(project: Project) -> Source:
+    """Under the files' own names, with those that were left out."""
+    settings = project.settings
+    if not settings.data:
+        raise InputError("This project has no files yet. Add some on the Data page.")
+    sources = {
+        name: _source_at(location.resolve(project.folder), name if name in settings.seasons else "")
+        for name, location in settings.locations.items()
+    }
+    return Source.of_seasons(sources) if any(sources) else sources[""]
 
 
 def shown_names(project: Project, source: Source) -> dict[str, str]:
@@ -76,7 +95,12 @@ def files_seen(project: Project) -> list[Seen]:
     return [Seen(*row) for row in project.query("SELECT name, size, stamp, digest FROM files_seen ORDER BY rowid")]
 
 
-@dataclass(frozen=True)
+@lru_cache(maxsize=32)
+def file_index(ledger: Ledger, contents: Same[Mapping[str, str]]) -> FileIndex:
+    return ledger.index(contents.thing)
+
+
+@dataclass(frozen=True, eq=False)
 class Inventory:
     """``read`` are the files whose digest is certain, and ``digests`` has what is presumed of the others too."""
 
@@ -85,26 +109,27 @@ class Inventory:
     read: Mapping[str, Seen]
     digests: Mapping[str, str]
 
+    @cached_property
+    def contents(self) -> Mapping[str, str]:
+        return self.source.contents(self.digests)
+
     @property
     def index(self) -> FileIndex:
-        return self.project.ledger.index(self.source.contents(self.digests))
+        return file_index(self.project.ledger, Same(self.contents))
 
     @property
     def certain_index(self) -> FileIndex:
         certain = {name: digest if name in self.read else "" for name, digest in self.digests.items()}
         return self.project.ledger.index(self.source.contents(certain))
 
-    @property
+    @cached_property
     def fingerprint(self) -> str:
         settings = self.project.settings
         edits = [settings.new_names, settings.left_out]
         return fingerprint([self.digests, edits] if any(edits) else self.digests)
 
 
-def look(
-    project: Project, wanted: Collection[str] = (), budget: float | None = None, progress: Progress = silent
-) -> Inventory:
-    """Reads the ``wanted`` files, then any that may be a known one moved or replaced, until the budget is spent."""
+def _look_anew(project: Project, wanted: Collection[str], budget: float, progress: Progress) -> Inventory:
     source = current_source(project)
     earlier = files_seen(project)
     known = {seen.stamp: seen.digest for seen in earlier} | _digests_by_stamp
@@ -118,7 +143,6 @@ def look(
     names = {*wanted, *(seen.name for seen in missing)}
     sizes = {seen.size for seen in missing}
     unread = [seen for seen in found.values() if not seen.digest and (seen.name in names or seen.size in sizes)]
-    budget = BYTES_FOR_A_PAGE if budget is None else budget
     for done, seen in enumerate(sorted(unread, key=lambda seen: (seen.name not in wanted, seen.name not in names))):
         if budget <= 0:
             break
@@ -133,6 +157,51 @@ def look(
     return Inventory(project, source, read, dict.fromkeys(source.on_disk, "") | digests)
 
 
+class _Look(NamedTuple):
+    inventory: Inventory
+    choices: object
+    folders: object
+    when: float
+
+
+@lru_cache(maxsize=4)
+def _last_look(project: Project) -> list[_Look]:
+    return []
+
+
+def _choices(project: Project) -> object:
+    settings = project.settings
+    return settings.locations, settings.new_names, settings.left_out, project.query("SELECT max(rowid) FROM files_seen")
+
+
+def _folder_times(source: Source) -> list[int] | None:
+    with suppress(OSError):
+        return [folder.stat().st_mtime_ns for folder in source.folders]
+    return None
+
+
+def look(
+    project: Project, wanted: Collection[str] = (), budget: float | None = None, progress: Progress = silent
+) -> Inventory:
+    """Reads the ``wanted`` files, then any that may be a known one moved or replaced, until the budget is spent.
+
+    While nothing changes it is the same object, so that all that was worked out from it is kept.
+    """
+    choices = _choices(project)
+    kept = _last_look(project)
+    last = next((each for each in kept if each.choices == choices), None)
+    if last and budget is None and len(last.inventory.source.paths) > FILES_FOR_A_PAGE:
+        recent = time.monotonic() - last.when < LOOK_LASTS_S
+        if recent and last.folders == _folder_times(last.inventory.source):
+            return last.inventory
+    inventory = _look_anew(project, wanted, BYTES_FOR_A_PAGE if budget is None else budget, progress)
+    if last and (last.inventory.read, last.inventory.digests) == (inventory.read, inventory.digests):
+        same = last.inventory.source == inventory.source if inventory.source.paths else all(inventory.digests.values())
+        inventory = last.inventory if same else inventory
+    kept[:] = [_Look(inventory, choices, _folder_times(inventory.source), time.monotonic())]
+    return inventory
+
+
 def remember(inventory: Inventory) -> None:
     project = inventory.project
     latest = {seen.name: seen for seen in files_seen(project)}
@@ -143,7 +212,7 @@ def remember(inventory: Inventory) -> None:
 
 def take_stock(project: Project, progress: Progress | None = None) -> Inventory:
     """Tie statements to the content of the files that they name. A job, which has ``progress``, reads every file."""
-    inventory = look(project)
+    inventory = look(project, (), BYTES_FOR_A_PAGE)
     if progress:
         inventory = look(project, inventory.source.on_disk, math.inf, progress)
     elif named := {file.name for each in project.ledger.unidentified(inventory.index) for file in each.files.values()}:

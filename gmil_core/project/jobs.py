@@ -4,12 +4,17 @@ from __future__ import annotations
 
 import logging
 import threading
+import time
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from gmil_core.disk import explain_os_error
 from gmil_core.errors import InputError
 from gmil_core.progress import Progress
+
+PACE_AFTER_S = 3
+PACE_OVER_S = 60
 
 
 class _Cancelled(BaseException):
@@ -25,10 +30,18 @@ class Job:
     cancelled: bool = False
     finished: threading.Event = field(default_factory=threading.Event)
     _stop: bool = False
+    _pace: deque[tuple[float, float]] = field(default_factory=lambda: deque(maxlen=PACE_OVER_S))
 
     @property
     def running(self) -> bool:
         return not self.finished.is_set()
+
+    @property
+    def seconds_left(self) -> float | None:
+        """In this stage, at its recent pace: files that were done before go by much faster than the rest."""
+        if len(pace := list(self._pace)) < PACE_AFTER_S or self.fraction <= pace[0][1]:
+            return None
+        return (1 - self.fraction) * (pace[-1][0] - pace[0][0]) / (self.fraction - pace[0][1])
 
     def cancel(self) -> None:
         self._stop = True
@@ -36,6 +49,10 @@ class Job:
     def _progress(self, stage: str, fraction: float) -> None:
         if self._stop:
             raise _Cancelled
+        if stage != self.stage or fraction < self.fraction:
+            self._pace.clear()
+        if not self._pace or time.monotonic() >= self._pace[-1][0] + 1:
+            self._pace.append((time.monotonic(), fraction))
         self.stage = stage
         self.fraction = fraction
 

@@ -8,22 +8,24 @@ from functools import lru_cache
 from gmil_core.labels.labelling import Labelling, derive
 from gmil_core.labels.ledger import Ledger
 from gmil_core.labels.statements import SameFiles, TypedLabel
-from gmil_core.project.inventory import BYTES_FOR_A_CLICK, Inventory, look, remember
-from gmil_core.project.species import Species
+from gmil_core.project.inventory import BYTES_FOR_A_CLICK, Inventory, file_index, look, remember
+from gmil_core.project.species import SPECIES_REMEMBERED, Species
+from gmil_core.same import Same
 
 
-@lru_cache(maxsize=8)
-def _derived(ledger: Ledger, species: int, contents: tuple[tuple[str, str], ...]) -> Labelling:
-    return derive(ledger, species, ledger.index(dict(contents)))
+@lru_cache(maxsize=SPECIES_REMEMBERED)
+def _derived(ledger: Ledger, species: int, contents: Same[Mapping[str, str]], seasons: tuple[str, ...]) -> Labelling:
+    return derive(ledger, species, file_index(ledger, contents), seasons)
 
 
 def labelling_of(species: Species, contents: Mapping[str, str]) -> Labelling:
     """For these files, by name and digest."""
-    return _derived(species.project.ledger, species.id, tuple(contents.items()))
+    project = species.project
+    return _derived(project.ledger, species.id, Same(contents), tuple(filter(None, project.settings.locations)))
 
 
 def current_labelling(species: Species, inventory: Inventory | None = None) -> Labelling:
-    return labelling_of(species, (inventory or look(species.project)).index.contents)
+    return labelling_of(species, (inventory or look(species.project)).contents)
 
 
 def type_labels(species: Species, texts: Mapping[str, str], who: str) -> None:

@@ -118,7 +118,7 @@ class Project:
 
     @property
     def reads_in_place(self) -> bool:
-        return bool((data := self.settings.data) and data.in_place)
+        return any(location.in_place for location in self.settings.locations.values())
 
     @property
     def network(self) -> Path | None:

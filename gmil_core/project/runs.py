@@ -10,6 +10,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -25,12 +26,15 @@ from gmil_core.pipeline.predict import Scored
 from gmil_core.pipeline.report import Report
 from gmil_core.project.cut_files import CutFiles, segments_from
 from gmil_core.project.project import Project
-from gmil_core.project.species import Species
+from gmil_core.project.species import SPECIES_REMEMBERED, Species
 from gmil_core.project.staleness import LABELS
+from gmil_core.same import Same
 
 RUN = "run"
 ARRAYS = "arrays"
-RUNS_REMEMBERED = 64  # a page may show every species
+
+# Only the latest of each run, as one may be large.
+_annotations: WeakKeyDictionary[Run, tuple[object, Annotation]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -71,10 +75,14 @@ class Run(CutFiles):
 
     def annotation(self, species: Species) -> Annotation:
         """With the labels, verdicts and cut-off as they are now."""
-        saved = replace(self.saved, cutoff=species.settings.cutoff, target=species.target)
         said = self.labelling(species)
-        verdicts = self.answers(species).verdicts
-        return Annotation(saved, self.segments, self.logits, said.labels, verdicts, self.judged, said.within)
+        state = (Same(said), species.settings.cutoff, species.target)  # a labelling is as new as the ledger
+        if (latest := _annotations.get(self)) is None or latest[0] != state:
+            saved = replace(self.saved, cutoff=state[1], target=state[2])
+            verdicts = self.answers(species).verdicts
+            made = Annotation(saved, self.segments, self.logits, said.labels, verdicts, self.judged, said.within)
+            latest = _annotations[self] = (state, made)
+        return latest[1]
 
     def current_report(self, species: Species, annotation: Annotation, lead: str = "") -> Report:
         """With the problems of the labels as they are now."""
@@ -126,7 +134,7 @@ def array_files(project: Project) -> set[str]:
     return names
 
 
-@lru_cache(maxsize=RUNS_REMEMBERED)
+@lru_cache(maxsize=SPECIES_REMEMBERED)
 def _load(species: Species, result_id: int) -> Run:
     return Run.from_bytes(species.result(RUN) or b"", species.project.folder / ARRAYS)
 

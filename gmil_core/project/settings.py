@@ -26,6 +26,9 @@ class Location:
 class ProjectSettings:
     name: str = ""
     data: Location | None = None
+    # Further folders, each under the name that leads its files' names. ``data`` gets one too if names would clash.
+    seasons: dict[str, Location] = field(default_factory=dict)
+    data_name: str = ""
     # Files that are read in place are never changed, so they are renamed and deleted only here, by their own names.
     new_names: dict[str, str] = field(default_factory=dict)
     left_out: tuple[str, ...] = ()
@@ -34,6 +37,11 @@ class ProjectSettings:
     sample: str | None = None
     review_context: float = 1.0
     review_speed: float = 1.0
+
+    @property
+    def locations(self) -> dict[str, Location]:
+        """All that hold files, by the name that leads theirs."""
+        return {self.data_name: self.data, **self.seasons} if self.data else {}
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,8 @@ from gmil_core.project.project import UNNAMED, Project, checked_name
 from gmil_core.project.records import as_rows, from_rows
 from gmil_core.project.settings import SpeciesSettings
 
+SPECIES_REMEMBERED = 64  # in caches, as a page may show every species
+
 
 @dataclass(frozen=True)
 class Species:

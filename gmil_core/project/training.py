@@ -32,6 +32,8 @@ from gmil_core.project.species import Species
 from gmil_core.project.staleness import TRUTH, current_inputs, without
 from gmil_core.project.visits import visits_of
 
+TRAINING = "Training"
+TRAINING_ALL = "Training all species"
 CASES = "cases"
 CHANGES = "changes"
 NOT_TRAINED = "not trained"

@@ -59,8 +59,9 @@ def typed_path(text: str) -> Path:
 
 def check_files(project: Project) -> Project:
     """An archive from elsewhere may name any folder."""
-    if project.reads_in_place and project.data_path:
-        check_readable(project.data_path)
+    for location in project.settings.locations.values():
+        if location.in_place:
+            check_readable(Path(location.path))
     return project
 
 

@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from math import ceil
 
 import streamlit as st
 
-from gmil_core.progress import Progress
+from gmil_core.errors import count_of
 from gmil_core.project.files import relocate
-from gmil_core.project.inventory import FilesMovedError, current_source
+from gmil_core.project.interruptions import Work, forget_interruption, interruption, run_noted
+from gmil_core.project.inventory import FilesMovedError, look
 from gmil_core.project.jobs import Job, forget_job, latest_job, start_job
 from gmil_core.project.project import Project
+from gmil_core.project.seasons import remove_season
 from gmil_core.project.species import Species
 from gmil_core.ui.access import check_files, check_readable, check_truth, typed_path
 from gmil_core.ui.opening import open_species
 from gmil_core.ui.sidebar import sidebar
-from gmil_core.ui.widgets import action, explain, explained, forget_kept, md, show_complaint
+from gmil_core.ui.widgets import action, confirmed, explain, explained, forget_kept, md, show_complaint
 
 HOME = "app.py"
 DATA = "pages/1_Data.py"
@@ -45,16 +48,25 @@ def set_up(title: str) -> None:
     st.session_state["asked for folder"] = False
 
 
-def start(species: Species, title: str, work: Callable[[Species, Progress], None]) -> None:
-    current_source(check_files(species.project))
+def start(species: Species, title: str, work: Work) -> None:
+    look(check_files(species.project))
     check_truth(species)
     if network := species.project.network:
         check_readable(network)
-    start_job(species.project.key, title, partial(work, species))
+    start_job(species.project.key, title, partial(run_noted, title, work, species))
 
 
 def busy(species: Species) -> bool:
     return bool((job := latest_job(species.project.key)) and job.running)
+
+
+def _time_left(seconds: float | None) -> str:
+    if seconds is None:
+        return ""
+    if seconds >= 5400:
+        return f" About {seconds / 3600:.1f} hours left of this step."
+    span = count_of(round(seconds / 60), "minute") if seconds >= 55 else f"{5 * ceil(seconds / 5) or 5} seconds"
+    return f" About {span} left of this step."
 
 
 @st.fragment(run_every=0.5)
@@ -62,8 +74,28 @@ def _watch(job: Job) -> None:
     if not job.running:
         st.rerun()
     bar, button = st.columns([6, 1], vertical_alignment="bottom")
-    bar.progress(min(max(job.fraction, 0.0), 1.0), f"**{job.title}.** {md(job.stage)}…")
+    bar.progress(min(max(job.fraction, 0.0), 1.0), f"**{job.title}.** {md(job.stage)}…{_time_left(job.seconds_left)}")
     button.button("Cancel", on_click=job.cancel, width="stretch")
+
+
+def _show_interruption(project: Project) -> None:
+    if not (job := interruption(project)):
+        return
+    from gmil_core.project import applying, training  # slow to import, and Home must not wait for them
+
+    resumable = {
+        training.TRAINING: training.train,
+        training.TRAINING_ALL: training.train_all,
+        applying.APPLYING: applying.apply_models,
+    }
+    species = Species(project, job.species)
+    work = resumable.get(job.title) if species in Species.all_of(project) else None
+    mend = "The files that it finished are not done again." if work else "Start it again when you need it."
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.warning(f"**{md(job.title)} was interrupted** when gmil stopped. Earlier results are unchanged. {mend}")
+        if work:
+            st.button("Resume", on_click=action(start, species, job.title, work), type="primary")
+        st.button("Dismiss", on_click=action(forget_interruption, project), type="tertiary")
 
 
 def _show_job(project: Project) -> None:
@@ -77,6 +109,8 @@ def _show_job(project: Project) -> None:
             else:
                 st.info(f"{job.title} was cancelled. Earlier results are unchanged.")
             st.button("Dismiss", on_click=action(forget_job, project.key), type="tertiary")
+        else:
+            _show_interruption(project)
 
 
 def ask_for_folder(project: Project, error: FilesMovedError) -> None:
@@ -86,9 +120,11 @@ def ask_for_folder(project: Project, error: FilesMovedError) -> None:
     st.warning(md(error), icon=":material/folder_off:")
     with st.form("moved", border=False):
         st.text_input("Where the files are now", key="moved to")
-        st.form_submit_button(
-            "Use this folder", on_click=action(lambda: relocate(project, typed_path(st.session_state["moved to"])))
-        )
+        use = action(lambda: relocate(project, typed_path(st.session_state["moved to"]), error.season))
+        st.form_submit_button("Use this folder", on_click=use)
+    if project.settings.seasons:
+        warning = "The project goes on with its other folders. Labels and verdicts apply again if the files return."
+        confirmed("Go on without them", warning, action(remove_season, project, error.season), f"away/{error.season}")
 
 
 @contextmanager

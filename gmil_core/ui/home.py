@@ -42,12 +42,12 @@ def sample_button(
     sample: Sample, label: str, *, primary: bool = False, width: Literal["stretch", "content"] = "stretch"
 ) -> None:
     if st.button(label, type="primary" if primary else "secondary", width=width):
-        from gmil_core.project.training import train  # slow to import, and Home must not wait for it
+        from gmil_core.project.training import TRAINING, train  # slow to import, and Home must not wait for it
 
         with explained():
             species = sample_project(sample)
             if not species.result_id("run") and not busy(species):
-                start(species, "Training", train)
+                start(species, TRAINING, train)
             if sample.table:  # it has nothing to hear or see, and is there for the experiment
                 choose(species)
                 st.switch_page(COMPARE, query_params={"view": "experiment"})

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from typing import Any
 
 import streamlit as st
 
@@ -12,13 +13,14 @@ from gmil_core.media.source import Source
 from gmil_core.model.settings import DEFAULT_CUTOFF
 from gmil_core.pipeline.annotation import Annotation
 from gmil_core.pipeline.report import Report
+from gmil_core.project.applying import APPLYING, GIVEN_MODEL, apply_models
 from gmil_core.project.audits import cutoff_is_stale
 from gmil_core.project.inventory import FilesMovedError
 from gmil_core.project.labels import current_labelling
 from gmil_core.project.runs import Run, all_runs, load_run
 from gmil_core.project.species import Species
 from gmil_core.project.staleness import FILES, VERDICTS, changed_since
-from gmil_core.project.training import train
+from gmil_core.project.training import TRAINING, TRAINING_ALL, train, train_all
 from gmil_core.ui.access import check_files
 from gmil_core.ui.frame import DATA, TRAIN, ask_for_folder, busy, start
 from gmil_core.ui.widgets import action, in_address, md, next_step
@@ -41,9 +43,25 @@ def files_of(species: Species, run: Run) -> Source:
     return run.source(check_files(species.project))
 
 
-def train_button(species: Species, label: str, **options: object) -> None:
-    begin = action(start, species, "Training", train)
-    st.button(label, on_click=begin, disabled=busy(species), icon=":material/play_arrow:", **options)  # type: ignore[arg-type]
+def train_button(species: Species, label: str, **options: Any) -> None:
+    begin = action(start, species, TRAINING, train)
+    st.button(label, on_click=begin, disabled=busy(species), icon=":material/play_arrow:", **options)
+
+
+def train_all_button(species: Species, **options: Any) -> None:
+    if (count := len(Species.all_of(species.project))) > 1:
+        begin = action(start, species, TRAINING_ALL, train_all)
+        st.button(f"Train all {count} species", on_click=begin, disabled=busy(species), **options)
+
+
+def apply_button(species: Species, **options: Any) -> None:
+    begin = action(start, species, APPLYING, apply_models)
+    hint = "Marks the files as they are now, for every species, and changes no model."
+    st.button("Apply the model to the new files", on_click=begin, disabled=busy(species), help=hint, **options)
+
+
+def has_new_files(species: Species, run: Run) -> bool:
+    return species.project.data_path is not None and FILES in changed_since(run.inputs, species)
 
 
 def warn_if_stale(
@@ -98,13 +116,21 @@ def require_run(species: Species, *, mention_verdicts: bool = True) -> Run:
     if (run := load_run(species)) is None:
         if busy(species):
             st.info("The results will appear here when they are ready. You can use other pages meanwhile.")
+        elif species.result_id(GIVEN_MODEL) and species.project.data_path:
+            st.info("The model has not yet been applied to all the files.")
+            apply_button(species, type="primary")
         else:
             st.info("There is nothing to show until a model is trained.")
             next_step(*((TRAIN, "Go to Train") if has_labels(species) else (DATA, "Add files and labels")))
         st.stop()
     with st.container():
-        if warn_if_stale(species, run.inputs, mention_verdicts=mention_verdicts):
-            train_button(species, "Train again")
+        mend = "Apply the model again" if run.trained_elsewhere else "Train again"
+        if not busy(species) and warn_if_stale(species, run.inputs, mend, mention_verdicts=mention_verdicts):
+            with st.container(horizontal=True):
+                if not run.trained_elsewhere:
+                    train_button(species, "Train again")
+                if has_new_files(species, run):
+                    apply_button(species)
         _warn_of_cutoff(species, run)
     return run
 

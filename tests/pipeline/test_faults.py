@@ -11,6 +11,7 @@ from gmil_core import InputError, limits
 from gmil_core.cli.claims import claiming
 from gmil_core.disk import home, replacing
 from gmil_core.errors import UnusableFileError
+from gmil_core.exports.export import Results
 from gmil_core.media.audio.medium import AUDIO
 from gmil_core.media.cut_settings import CutSettings
 from gmil_core.media.extractor import Extractor
@@ -38,11 +39,21 @@ def test_a_run_goes_on_when_files_and_the_cache_go(annotate, survey, monkeypatch
         return describe(extractor, path)
 
     monkeypatch.setattr(Extractor, "describe", losing)
-    assert "Clips of 'site0/rec01.wav' are missing" in annotate("--clips", survey / "clips")
+    annotate("--clips", survey / "clips")
     skipped = pd.read_csv(survey / "report.csv").query("status == 'skipped'")
-    assert (
-        skipped.file.tolist() == ["site0/rec08.wav", "site1/rec15.wav"] and skipped.reason.str.contains("deleted").all()
-    )
+    assert skipped.file.tolist() == ["site0/rec01.wav", "site0/rec08.wav", "site1/rec15.wav"]
+    assert skipped.reason.str.contains("deleted").all()
+
+
+def test_clips_of_a_file_that_goes_once_it_is_scored_are_said_to_be_missing(annotate, survey, monkeypatch):
+    count = Results.count
+
+    def losing(results, part):
+        (survey / "files/site0/rec01.wav").unlink()
+        count(results, part)
+
+    monkeypatch.setattr(Results, "count", losing)
+    assert "Clips of 'site0/rec01.wav' are missing" in annotate("--clips", survey / "clips")
 
 
 @pytest.mark.parametrize("fault", [InputError, KeyboardInterrupt])

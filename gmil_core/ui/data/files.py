@@ -8,11 +8,23 @@ import streamlit as st
 
 from gmil_core.errors import count_of, name_some
 from gmil_core.media.table.reading import TABLE_SUFFIXES
-from gmil_core.project.files import add_table, add_uploads, delete_files, put_back_files, read_in_place, rename_file
+from gmil_core.project.files import (
+    UPLOADS,
+    add_table,
+    add_uploads,
+    delete_files,
+    is_upload,
+    put_back_files,
+    read_in_place,
+    rename_file,
+)
 from gmil_core.project.inventory import FilesMovedError, Inventory, look
 from gmil_core.project.project import Project
+from gmil_core.project.settings import Location
+from gmil_core.project.species import Species
 from gmil_core.ui.access import check_files, typed_path
 from gmil_core.ui.data.findings import file_findings
+from gmil_core.ui.data.seasons import seasons_step
 from gmil_core.ui.frame import ask_for_folder
 from gmil_core.ui.widgets import action, confirmed, explained, md, rename_form, show_complaint, uploader
 
@@ -51,10 +63,9 @@ def _rename_or_delete(project: Project, inventory: Inventory) -> None:
     if len(chosen) == 1:
         rename_form("New name", chosen[0], lambda new: rename_file(project, chosen[0], new), key, AREA)
     if chosen:
-        kept = inventory.source.ready_made() or project.reads_in_place
-        fate = (
-            "are left out of this project; nothing on disk changes" if kept else "are deleted from the project for good"
-        )
+        fate = "are left out of this project; nothing on disk changes"
+        if any(is_upload(project, inventory.source.paths.get(name)) for name in chosen):
+            fate = "are deleted from the project for good"
         warning = f"{md(name_some(chosen))} {fate}. Their labels and verdicts are kept, and apply again if they return."
         confirmed(
             f"Delete {count_of(len(chosen), 'file')}", warning, action(delete_files, project, chosen, area=AREA), key
@@ -64,22 +75,31 @@ def _rename_or_delete(project: Project, inventory: Inventory) -> None:
         st.button(label, on_click=action(put_back_files, project, area=AREA))
 
 
-def files_step(project: Project) -> Inventory | None:
+def _where(project: Project) -> str:
+    if len(locations := project.settings.locations) > 1:
+        return f"from {len(locations)} folders"
+    return f"read in place from {project.data_path}" if project.reads_in_place else "kept in the project"
+
+
+def files_step(species: Species) -> Inventory | None:
+    project = species.project
     st.subheader("1. Files", anchor=False)
     inventory = None
     with st.container(), explained():
         if project.data_path:
             try:
                 inventory = look(check_files(project))
-                where = f"read in place from {project.data_path}" if project.reads_in_place else "kept in the project"
-                st.success(md(inventory.source.summary(where)))
+                st.success(md(inventory.source.summary(_where(project))))
                 file_findings(project, inventory.source)
             except FilesMovedError as error:
                 ask_for_folder(project, error)
     with st.expander("Add or change files" if inventory else "Add files", expanded=inventory is None):
-        if inventory and (inventory.source.ready_made() or project.reads_in_place):
-            st.caption("What you add here is used instead of the above. Labels follow each file's content.")
+        if inventory and project.settings.data != Location(UPLOADS):
+            first = "the first folder" if project.settings.seasons else "the above"
+            st.caption(f"What you add here is used instead of {first}. Labels follow each file's content.")
         _ways_in(project)
+    if inventory and inventory.source.paths:
+        seasons_step(species, AREA)
     if inventory:
         with st.expander("Rename or delete files"):
             _rename_or_delete(project, inventory)

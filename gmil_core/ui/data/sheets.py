@@ -9,13 +9,14 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from gmil_core.errors import count_of
+from gmil_core.errors import count_of, name_some
 from gmil_core.formats.cells import read_bytes
 from gmil_core.labels.labelling import Labelling
 from gmil_core.labels.sheet_account import account_of
 from gmil_core.labels.sheet_outcome import SheetOutcome, no_match, question_in
 from gmil_core.labels.text import QuestionError
 from gmil_core.media.table.reading import TABLE_SUFFIXES
+from gmil_core.project.community import look_for_all, unread_targets
 from gmil_core.project.inventory import Inventory
 from gmil_core.project.sheets import Fate, FateNeededError, give_sheet, point_at, remove_sheet
 from gmil_core.project.species import Species
@@ -70,6 +71,13 @@ def _show_sheet(species: Species, outcome: SheetOutcome, inventory: Inventory) -
     warning = f"{md(species.name)} loses the labels from {title}. Other sheets, typed labels and verdicts stay."
     given_heading(given, warning, action(remove_sheet, species, given.id, area=AREA))
     reading_controls(species, outcome, inventory.source.medium, partial(_point, species, given.id))
+    if not outcome.problem and (others := unread_targets(species, given.id)):
+        label = (
+            f"Look for its {len(others)} other species too" if outcome.reading.target else "Look for all its species"
+        )
+        about = md(f"Adds {name_some(others, 12)} to the project, to be trained together.")
+        add = action(look_for_all, species, given.id, reviewer(), area=AREA)
+        st.button(label, key=f"all species/{given.id}", on_click=add, help=about, icon=":material/add:")
     files = inventory.index
     problem = outcome.problem or (None if outcome.reading.target else question_in(outcome))
     if (question := st.session_state.get(QUESTION)) and question[:2] == (species, given.id):

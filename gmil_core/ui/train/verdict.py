@@ -12,7 +12,7 @@ from gmil_core.project.labels import current_labelling
 from gmil_core.project.runs import Run
 from gmil_core.project.species import Species
 from gmil_core.ui.frame import ANNOTATE, DATA, REVIEW
-from gmil_core.ui.results import has_labels, train_button
+from gmil_core.ui.results import apply_button, has_labels, has_new_files, train_all_button, train_button
 from gmil_core.ui.widgets import explain, next_step
 
 HEADLINES = {
@@ -45,6 +45,7 @@ def first_training(species: Species) -> None:
     within = f", and {count_of(places, 'answer')} within files" if places else ""
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         train_button(species, "Train", type="primary", width=160)
+        train_all_button(species)
         st.markdown(
             f"You have {count_of(counted.yes, 'file')} with it, {counted.no:,} without{within}. {counted.advice}"
         )
@@ -59,6 +60,11 @@ def show_verdict(species: Species, run: Run, *, stale: bool) -> None:
     }[learned.answer]
     words = f"**{HEADLINES[learned.answer]}** {explain(learned.evidence)} {ADVICE[learned.answer]}"
     box(words, icon=f":material/{icon}:")
+    if run.trained_elsewhere:
+        st.warning(
+            "**This model came from a file, without its labels.** Training here replaces it with one that knows only "
+            "this project's labels and verdicts. To add to what it knows, add these files to its own project on Data."
+        )
     with st.container(horizontal=True, vertical_alignment="center"):
         if stale:
             train_button(species, "Train again", type="primary")
@@ -68,6 +74,9 @@ def show_verdict(species: Species, run: Run, *, stale: bool) -> None:
             next_step(ANNOTATE, "Next: see what was found")
         if not stale:
             train_button(species, "Train again")
+        train_all_button(species)
+        if stale and has_new_files(species, run):
+            apply_button(species)
         if stale or learned.answer == "no":
             st.page_link(ANNOTATE, label="See the marks as they are")
         elif learned.answer == "yes":
