@@ -69,7 +69,17 @@ class Ledger:
         return self._with_files(self.said_of(species, TypedLabel))
 
     def verdicts(self, species: int) -> list[Verdict]:
-        return self._with_files(self.said_of(species, Verdict))
+        return [each for each in self.all_verdicts if each.species == species]
+
+    @cached_property
+    def all_verdicts(self) -> list[Verdict]:
+        """Of every species."""
+        return self._with_files([each for each in self.statements if isinstance(each, Verdict)])
+
+    def verdicts_on(self, name: str, files: FileIndex) -> list[Verdict]:
+        """Of every species, in one of these files."""
+        meant = {file for file in {each.file for each in self.all_verdicts} if files.find(file) == name}
+        return [each for each in self.all_verdicts if each.file in meant] if meant else []
 
     def readings(self, species: int) -> list[SheetReading]:
         """The latest for each of the species' sheets, in the order in which the sheets were given."""

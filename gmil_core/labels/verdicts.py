@@ -32,7 +32,7 @@ class SegmentAnswers:
         return np.where(self.answers == UNSURE, UNKNOWN, self.answers).astype(np.int8)
 
 
-def spot_of(file: FileRef, place: SegmentPlace) -> tuple[FileRef, tuple[float, ...] | int]:
+def spot_of(file: FileRef | str, place: SegmentPlace) -> tuple[FileRef | str, tuple[float, ...] | int]:
     """Equal for verdicts on one segment."""
     return file, place.box or place.number
 

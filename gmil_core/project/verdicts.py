@@ -31,13 +31,17 @@ def record(species: Species, run: Run, answers: Mapping[int, int], who: str) -> 
 
 @dataclass(frozen=True)
 class ShownAnswer:
-    """An answer to a segment that was on screen, where it ``was`` shown with that answer."""
+    """An answer to a segment that was on screen, where it ``was`` shown with that answer.
+
+    It is about the species that was open, unless it names ``another``.
+    """
 
     file: FileRef
     place: SegmentPlace
     answer: int
     was: int
     note: str = ""
+    another: int | None = None
 
 
 def standing(species: Species) -> list[Verdict]:
@@ -48,21 +52,25 @@ def standing(species: Species) -> list[Verdict]:
 
 def record_shown(species: Species, answers: Sequence[ShownAnswer], batch: str, who: str) -> None:
     """Save a batch once. None of it is saved if it would overrule an answer that was not shown."""
-    given = species.project.ledger.verdicts(species.id)
+    given = species.project.ledger.all_verdicts
     if any(verdict.batch == batch for verdict in given):
         return
     files = {each.file for each in answers}
-    latest = {spot_of(each.file, each.place): each for each in given if each.file in files}
+    latest = {(each.species, spot_of(each.file, each.place)): each for each in given if each.file in files}
+    present = {each.id: each for each in Species.all_of(species.project)}
     for each in answers:
-        earlier = latest.get(spot_of(each.file, each.place))
+        if each.another and each.another not in present:
+            raise RefusedError("Not saved: that species has been deleted. Reload the page.")
+        earlier = latest.get((each.another or species.id, spot_of(each.file, each.place)))
         if earlier and earlier.answer not in (UNKNOWN, each.was, each.answer):
+            about = f" as {present[each.another].name}" if each.another else ""
             raise RefusedError(
                 f"Not saved: meanwhile {earlier.who or 'somebody'} said {WORDS[earlier.answer]} to segment "
-                f"{each.place.number} of '{each.file.name}'. Answer again to change that."
+                f"{each.place.number} of '{each.file.name}'{about}. Answer again to change that."
             )
     species.project.record(
         Verdict(
-            species=species.id,
+            species=each.another or species.id,
             file=each.file,
             place=each.place,
             answer=each.answer,
@@ -75,6 +83,7 @@ def record_shown(species: Species, answers: Sequence[ShownAnswer], batch: str, w
 
 
 def undo(species: Species, batch: str) -> None:
-    given = [verdict.id for verdict in species.project.ledger.verdicts(species.id) if verdict.batch == batch]
+    """Also what the batch said of other species."""
+    given = [verdict.id for verdict in species.project.ledger.all_verdicts if verdict.batch == batch]
     with species.project.transaction() as db:
         statements.delete(db, given)

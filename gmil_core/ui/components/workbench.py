@@ -21,7 +21,7 @@ from gmil_core.ui.wording import in_app_words
 KEY = "workbench"
 # Pictures and sound that do not fit in this time are asked for again, so that no answer waits long to be saved.
 SERVING_S = 0.25
-CAN_WAIT = {"tile", "card", "sound", "photo", "regions"}
+CAN_WAIT = {"tile", "card", "sound", "photo", "regions", "others"}
 Json = dict[str, Any]
 
 _mount = st.components.v2.component("gmil_workbench", js=script("bench/workbench.js"), css=asset("bench/workbench.css"))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from gmil_core.labels.statements import FileRef
+from gmil_core.labels.verdicts import YES
 from gmil_core.media.segments import SegmentPlace, Segments
 from gmil_core.project import verdicts
 from gmil_core.project.finding import load_finder
@@ -45,6 +46,8 @@ def _answers(species: Species, act: Json) -> Iterator[ShownAnswer]:
         for segment in verdict["segments"]:
             place = _place(species, file, segment["number"], segment["box"])
             yield ShownAnswer(file, place, verdict["answer"], segment["was"], verdict["note"])
+            if another := verdict.get("givenTo"):
+                yield ShownAnswer(file, place, YES, segment["theirsWas"], verdict["note"], another)
 
 
 def save_act(scope: str, act: Json, who: str) -> None:

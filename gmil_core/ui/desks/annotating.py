@@ -32,6 +32,7 @@ class AnnotateDesk(CutDesk):
             segment=int(segment) if segment.isdecimal() else None,
         )
         self.run = run
+        self.show_other_species()
         self.servers |= {"files": lambda want: {"names": list(names)}, "file": self._file}
 
     def _marks(self, one: Annotation) -> list[Json]:

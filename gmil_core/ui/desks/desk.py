@@ -21,6 +21,7 @@ from gmil_core.project.runs import Run
 from gmil_core.project.species import Species
 from gmil_core.ui.access import check_files, check_readable
 from gmil_core.ui.desks import acts
+from gmil_core.ui.desks.other_species import OtherSpecies
 from gmil_core.ui.finding import find_like
 from gmil_core.ui.frame import REVIEW, TRAIN
 from gmil_core.ui.media_views import VIEWS
@@ -69,6 +70,11 @@ class Desk:
         if server := self.servers.get(want["what"]):
             return server(want)
         return self.view.piece(partial(self.path, want["file"]), want, self.settings)
+
+    def show_other_species(self, *, blind: bool = False) -> None:
+        others = OtherSpecies(self.species, self.settings.medium, self.contents, blind=blind)
+        self.scene["others"] = others.listed
+        self.servers["others"] = others.serve
 
     def described(self, name: str, extent: Array | tuple[float, float] | None) -> Json:
         return {"name": name, "content": self.contents[name], **self.view.describe(extent, self.settings)}

@@ -67,6 +67,7 @@ class QueueDesk(ItemsDesk):
     def __init__(self, species: Species, run: Run, queue: Queue, **scene: object) -> None:
         super().__init__(species, run, **scene)
         self.queue = queue
+        self.show_other_species(blind=queue.annotation is None)
         self.servers["items"] = self._items
 
     def _about(self, row: int, file: int, size: int) -> list[str]:
@@ -98,6 +99,7 @@ class FindDesk(ItemsDesk):
     def __init__(self, species: Species, finder: Finder, **scene: object) -> None:
         super().__init__(species, finder, desk="gallery", adapts=True, **scene)
         self.finder = finder
+        self.show_other_species()
         self.servers["items"] = self._items
 
     def _items(self, want: Json) -> Json:

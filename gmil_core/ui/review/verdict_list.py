@@ -91,8 +91,10 @@ def _edit_controls(species: Species, chosen: Sequence[Verdict], shown: str) -> N
 def _undo_button(species: Species, standing: Sequence[Verdict]) -> None:
     who = reviewer()
     if last := next((each for each in standing if each.who == who and each.batch), None):
-        size = sum(each.batch == last.batch for each in standing)
-        hint = f"Takes back {count_of(size, 'verdict')}, starting with {WORDS[last.answer]} in {md(last.file.name)}."
+        batch = [each for each in species.project.ledger.all_verdicts if each.batch == last.batch]
+        kinds = len({each.species for each in batch})
+        size = count_of(len(batch), "verdict") + (f" on {kinds} species" if kinds > 1 else "")
+        hint = f"Takes back {size}, starting with {WORDS[last.answer]} in {md(last.file.name)}."
         undo = action(verdicts.undo, species, last.batch)
         st.button("Undo my last", on_click=undo, help=hint, icon=":material/undo:", key=f"undo/{last.batch}")
 

@@ -3,6 +3,7 @@ import { element, setText } from "../dom.js";
 import { earlierAnswer, NO, UNANSWERED, UNSURE, verdictOn, YES } from "./acts.js";
 import { counted, fillBox, row, spacer, textBox } from "./controls.js";
 import { FileDesk } from "./file_desk.js";
+import { OtherSpecies } from "./other_species.js";
 
 function scoreRange(segments, name) {
   const scores = segments.map((each) => each[name]);
@@ -10,6 +11,7 @@ function scoreRange(segments, name) {
 }
 
 export class AnnotateDesk extends FileDesk {
+  others = new OtherSpecies(this);
   #about = element("span", "about", { role: "status" });
   #earlier = element("span", "earlier");
   #note = textBox("Note", "Note", (note) => this.#noteOn(note));
@@ -26,6 +28,7 @@ export class AnnotateDesk extends FileDesk {
       answer("No", "n", NO, "no"),
       answer("Unsure", "u", UNSURE),
       answer("Clear", "Delete", UNANSWERED),
+      this.others.chooser((species, event) => this.#answer(NO, event, species)),
     ];
     this.#undo = this.undoButton();
     this.#note.addEventListener("focus", () => {
@@ -38,7 +41,7 @@ export class AnnotateDesk extends FileDesk {
       this.fileRow(spacer(), ...marks),
       this.warning,
       this.view.root,
-      row("", ...this.#answers, this.#undo, this.#note, spacer(), ...find),
+      row("", ...this.#answers, this.#undo, this.#note, this.others.words, spacer(), ...find),
       row("said", this.#about, this.#earlier),
     );
   }
@@ -58,7 +61,18 @@ export class AnnotateDesk extends FileDesk {
     return { ...detail, segments: detail.segments.map(latest) };
   }
 
+  refresh(segment) {
+    this.others.follow(this.view, { anew: true });
+    return super.refresh(segment);
+  }
+
+  viewed() {
+    super.viewed();
+    this.others.follow(this.view);
+  }
+
   redraw() {
+    this.view.others = this.others.in(this.view.file);
     super.redraw();
     this.#describe();
   }
@@ -74,6 +88,7 @@ export class AnnotateDesk extends FileDesk {
     this.#undo.disabled = !this.acts.canUndo;
     fillBox(this.#note, chosen.find((each) => each.note)?.note ?? "");
     setText(this.#earlier, earlierAnswer(chosen));
+    this.others.describe(this.view.file, chosen);
     if (chosen.length === 0) {
       return setText(this.#about, "Outlines are the model's marks. Round badges are verdicts: ✓ yes, ✕ no, ? unsure.");
     }
@@ -100,15 +115,16 @@ export class AnnotateDesk extends FileDesk {
     this.view.play();
   }
 
-  #answer(answer, event) {
+  #answer(answer, event, givenTo = null) {
     const chosen = this.view.selection;
     if (!this.view.showsSelection) {
       this.view.goTo({ numbers: [...this.view.selected], box: this.view.range });
       return this.bench.say("The selection was out of view. Here it is: answer again.");
     }
-    if (chosen.every((each) => each.answer === answer)) return;
+    const isTheirs = !givenTo || this.others.isConfirmed(givenTo, this.detail.file, chosen);
+    if (isTheirs && chosen.every((each) => each.answer === answer)) return;
     if (this.view.isSharp === false) return this.bench.say("The picture is still on its way.");
-    if (this.saw(event)) this.#give(this.detail.file, chosen, answer, this.#note.value.trim());
+    if (this.saw(event)) this.#give(this.detail.file, chosen, answer, this.#note.value.trim(), givenTo);
   }
 
   #noteOn(note) {
@@ -119,8 +135,9 @@ export class AnnotateDesk extends FileDesk {
     }
   }
 
-  #give(file, segments, answer, note) {
-    this.acts.give({ act: "verdicts", verdicts: [verdictOn(file, segments, answer, note)] }, { file: file.name });
+  #give(file, segments, answer, note, givenTo = null) {
+    const verdict = this.others.giving(givenTo, verdictOn(file, segments, answer, note));
+    this.acts.give({ act: "verdicts", verdicts: [verdict] }, { file: file.name });
     this.changed();
   }
 }

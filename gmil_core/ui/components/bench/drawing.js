@@ -12,7 +12,8 @@ export const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 export function paletteOf(node) {
   const { color, fontFamily } = getComputedStyle(node);
   const dark = Number(color.match(/[\d.]+/g)?.[1]) > 128;
-  return { ...(dark ? DARK : LIGHT), dark, ink: color, paper: dark ? "#000" : "#fff", font: `12px ${fontFamily}` };
+  const greys = { ink: color, paper: dark ? "#000" : "#fff", other: dark ? "#D5D9E0" : "#3B4250" };
+  return { ...(dark ? DARK : LIGHT), ...greys, dark, font: `12px ${fontFamily}` };
 }
 
 /** A cleared canvas, measured in CSS pixels. */
@@ -66,6 +67,13 @@ export function write(pen, palette, text, x, y, align = "center") {
   pen.textAlign = align;
   pen.textBaseline = "middle";
   pen.fillText(text, x, y);
+}
+
+/** Another species' number on a square. */
+export function tag(pen, palette, number, x, y) {
+  const width = number > 9 ? 16 : 11;
+  paint(pen, palette.other, 1, x - width / 2, y - 6, width, 12);
+  write(pen, { ...palette, ink: palette.paper }, number, x, y + 0.5);
 }
 
 export const answerColour = (palette, answer) => ({ [YES]: palette.yes, [NO]: palette.no })[answer] ?? palette.unsure;

@@ -175,7 +175,7 @@ export class FileDesk extends Desk {
       this.bench.line.ask({ what: "file", file: name, span: null, segment: null }, options).then((detail) => {
         if (!detail?.file || !options.needed()) return;
         this.#ahead.set(name, { ...detail, progress: null });
-        if (!detail.file.problem) this.bench.View.loadFile(this.bench, detail.file, this.root.clientWidth, options);
+        if (!detail.file.problem) this.bench.View.loadFile(this.bench, detail.file, this, options);
       });
     }
   }

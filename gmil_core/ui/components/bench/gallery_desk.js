@@ -10,6 +10,8 @@ const SIGNS = { [YES]: "✓ yes", [NO]: "✕ no", [UNSURE]: "? unsure" };
 class Cell {
   answer = UNANSWERED;
   note = "";
+  givenTo = null;
+  also = element("span", "also");
   #sign = element("span", "sign");
   #earlier = element("span", "earlier");
   #tick;
@@ -20,7 +22,7 @@ class Cell {
     this.canBeShown = !bench.View.loaded(bench, item).problem;
     const where = [item.file.name, this.view.placeInWords([item.box]), ...item.about].filter(Boolean).join(" · ");
     this.#tick = element("div", "tick", { role: "checkbox", tabindex: 0, "aria-label": where, title: where });
-    this.#tick.append(this.view.root, this.#sign, this.#earlier);
+    this.#tick.append(this.view.root, this.#sign, this.#earlier, this.also);
     const small = (label, title, run) => {
       const made = element("button", "", { type: "button", title, "aria-label": title }, label);
       made.addEventListener("click", run);
@@ -40,11 +42,12 @@ class Cell {
     if (this.canBeShown) this.set(this.answer === answer ? UNANSWERED : answer);
   }
 
-  set(answer) {
+  set(answer, givenTo = null) {
     this.answer = answer;
+    this.givenTo = givenTo;
     this.root.dataset.answer = ANSWER_WORDS[answer] ?? "";
     this.#tick.setAttribute("aria-checked", answer === YES);
-    setText(this.#sign, SIGNS[answer] ?? "");
+    setText(this.#sign, givenTo ? `→ ${givenTo.name}` : (SIGNS[answer] ?? ""));
   }
 
   showEarlier() {
@@ -64,6 +67,7 @@ export class GalleryDesk extends QueueDesk {
   #note = textBox("Note", "Note on the one last clicked", (note) => this.#noteOn(note));
   #noted = null;
   #saves;
+  #chooser;
 
   constructor(bench, scene) {
     super(bench, scene);
@@ -86,6 +90,9 @@ export class GalleryDesk extends QueueDesk {
         step(1)();
       });
     }
+    this.#chooser = this.others.chooser((species) => {
+      if (this.#current?.canBeShown) this.#current.set(NO, species);
+    });
     keys.bind(" ", () => (this.#current ? this.#current.view.toggle?.() : step(0)()));
     this.#note.addEventListener("focus", () => {
       this.#noted = this.#current;
@@ -95,7 +102,7 @@ export class GalleryDesk extends QueueDesk {
     this.root.append(
       row("", this.heading, spacer(), contrast, this.contextChoice()),
       this.#grid,
-      row("", ...this.#saves, this.undoButton, this.#note, spacer(), this.tally),
+      row("", ...this.#saves, this.#chooser, this.undoButton, this.#note, spacer(), this.tally),
     );
   }
 
@@ -123,6 +130,7 @@ export class GalleryDesk extends QueueDesk {
     while (!isLoaded() && needed()) await Promise.all(page.map((item) => View.load(this.bench, item, { needed })));
     if (!needed()) return;
     this.#fill(page);
+    this.others.followItems(page);
     const [first, last, total] = [this.position + 1, this.#next, this.total].map((each) => each.toLocaleString("en"));
     setText(this.heading, `${first} to ${last} of ${total}. ${this.scene.question}`);
     attention.shown({ atOnce: atOnce && !waits });
@@ -135,7 +143,10 @@ export class GalleryDesk extends QueueDesk {
   }
 
   redraw() {
-    for (const cell of this.#cells) cell.view.draw();
+    for (const cell of this.#cells) {
+      cell.view.draw();
+      this.others.describe(cell.item.file, cell.item.segments, cell.also);
+    }
   }
 
   close() {
@@ -155,6 +166,7 @@ export class GalleryDesk extends QueueDesk {
     this.#current = cell;
     for (const each of this.#cells) each.root.classList.toggle("current", each === cell);
     this.#note.disabled = !cell;
+    this.#chooser.disabled = !cell;
     this.#note.defaultValue = cell?.note ?? "";
     this.#note.value = this.#note.defaultValue;
   }
@@ -172,7 +184,8 @@ export class GalleryDesk extends QueueDesk {
   #save(choose, event) {
     if (!this.saw(event)) return;
     const cells = this.#cells.filter((cell) => cell.canBeShown);
-    if (cells.length > 0) this.give(cells.map((cell) => [cell.item, choose(cell), cell.note]));
+    if (cells.length > 0)
+      this.give(cells.map((cell) => [cell.item, cell.givenTo ? NO : choose(cell), cell.note, cell.givenTo]));
     this.position = this.#next;
     this.show();
   }

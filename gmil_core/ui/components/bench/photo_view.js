@@ -2,7 +2,8 @@
 import { setText } from "../dom.js";
 import { NO, YES } from "./acts.js";
 import { spacer, tickBox } from "./controls.js";
-import { badge, clamp, frame, onDrag, penFor, pointIn, wheelFactor } from "./drawing.js";
+import { badge, clamp, frame, onDrag, penFor, pointIn, tag, wheelFactor } from "./drawing.js";
+import { drawNames } from "./lanes.js";
 import { decodePicture } from "./line.js";
 import { Regions } from "./regions.js";
 import { View } from "./view.js";
@@ -71,7 +72,7 @@ export class PhotoView extends View {
     return (!file.cut || bench.line.peek(regionsOf(file))) && bench.line.peek(photoOf(file));
   }
 
-  static loadFile(bench, file, _width, options) {
+  static loadFile(bench, file, _desk, options) {
     PhotoView.load(bench, { file }, options);
   }
 
@@ -148,6 +149,7 @@ export class PhotoView extends View {
     if (!this.#tinted) return;
     const { palette } = this.bench;
     if (this.#regions) this.#drawRegions(pen, palette);
+    if (this.#regions) this.#drawOthers(pen, palette);
     for (const { place: point, present } of this.data.within) {
       const [x, y] = this.#onScreen([point[0] / across, point[1] / down]);
       badge(pen, palette, present ? YES : NO, x, y);
@@ -206,6 +208,41 @@ export class PhotoView extends View {
     for (const { number, answer } of segments.filter((each) => each.answer >= 0)) {
       badge(pen, palette, answer, ...this.#onScreen(regions.middle(number)));
     }
+  }
+
+  /** Each other species' number on its regions, with a badge where that is a verdict. */
+  #drawOthers(pen, palette) {
+    const regions = this.#regions;
+    const { size } = this.#photo;
+    const spots = new Map();
+    for (const species of this.others) {
+      for (const place of [...(species.marks ?? []), ...(species.verdicts ?? [])]) {
+        const [x, y, width, height] = place.box;
+        const centre = [(x + width / 2) / size[0], (y + height / 2) / size[1]];
+        // Its own region's middle, unless that species' photos were cut another way.
+        const middle = regions.middle(place.number);
+        const isWithin =
+          middle &&
+          [width, height].every((side, axis) => Math.abs(middle[axis] - centre[axis]) <= side / size[axis] / 2);
+        const at = isWithin ? middle : centre;
+        spots.set(`${at}`, { at, signs: [...(spots.get(`${at}`)?.signs ?? []), [species.number, place.answer]] });
+      }
+    }
+    const answered = new Set(
+      this.data.segments.filter((each) => each.answer >= 0).map((each) => `${regions.middle(each.number)}`),
+    );
+    for (const { at, signs } of spots.values()) {
+      const widths = signs.map(([, answer]) => (answer === undefined ? 12 : 26));
+      let [x, y] = this.#onScreen(at);
+      x += 6 - widths.reduce((sum, each) => sum + each) / 2;
+      y += answered.has(`${at}`) ? 14 : 0;
+      signs.forEach(([number, answer], index) => {
+        tag(pen, palette, number, x, y);
+        if (answer !== undefined) badge(pen, palette, answer, x + 13, y);
+        x += widths[index];
+      });
+    }
+    if (this.desk) drawNames(pen, palette, this.others);
   }
 
   #onScreen(shares) {

@@ -3,6 +3,7 @@ import { element } from "../dom.js";
 import { UNANSWERED, verdictOn, YES } from "./acts.js";
 import { choice } from "./controls.js";
 import { Desk } from "./desk.js";
+import { OtherSpecies } from "./other_species.js";
 
 const ITEMS_TO_A_PARCEL = 150;
 const CONTEXTS = [0, 0.25, 0.5, 1, 2, 3, 5];
@@ -13,6 +14,7 @@ export const answerTo = ({ segments }) =>
   segments.every((each) => each.answer === segments[0].answer) ? segments[0].answer : UNANSWERED;
 
 export class QueueDesk extends Desk {
+  others = new OtherSpecies(this);
   items = [];
   position = 0;
   /** How many the server has yet to hand over, or null before it has said. */
@@ -76,9 +78,11 @@ export class QueueDesk extends Desk {
     if (this.isFinished && this.scene.endsPage) line.command({ name: "finished" });
   }
 
-  /** `answers` pairs each item with its answer and note. */
+  /** `answers` pairs each item with its answer, its note, and any other species that it is given to. */
   give(answers) {
-    const verdicts = answers.map(([item, answer, note]) => verdictOn(item.file, item.segments, answer, note));
+    const verdicts = answers.map(([item, answer, note, givenTo]) =>
+      this.others.giving(givenTo, verdictOn(item.file, item.segments, answer, note)),
+    );
     const items = answers.map(([item]) => item);
     this.acts.give({ act: "verdicts", verdicts }, structuredClone(items));
     for (const [item, answer, note] of answers) {

@@ -22,13 +22,18 @@ export class SingleDesk extends QueueDesk {
     const { keys } = this;
     this.view = new bench.View(bench, this);
     const answer = (label, key, value, look) => keys.button(label, key, (e) => this.#answer(value, e), { look });
-    this.#answers = [answer("Yes", "y", YES, "yes"), answer("No", "n", NO, "no"), answer("Unsure", "u", UNSURE)];
+    this.#answers = [
+      answer("Yes", "y", YES, "yes"),
+      answer("No", "n", NO, "no"),
+      answer("Unsure", "u", UNSURE),
+      this.others.chooser((species, event) => this.#answer(NO, event, species)),
+    ];
     this.#back = keys.button("Back", "ArrowLeft", () => this.#move(Math.min(this.position, this.items.length) - 1));
     const skip = keys.button("Skip", "ArrowRight", () => this.#item && this.#move(this.onward(this.position + 1)));
     const example = () => [this.#item?.file, this.view.example ?? this.#item?.example];
     const find = scene.canFind ? [this.findButton(example)] : [];
     this.root.append(
-      row("", this.heading, this.#earlier, spacer(), this.contextChoice()),
+      row("", this.heading, this.#earlier, this.others.words, spacer(), this.contextChoice()),
       this.view.root,
       row("", ...this.#answers, this.#back, skip, this.undoButton, this.#note, spacer(), ...find),
       row("said", this.#caption, spacer(), this.tally),
@@ -49,6 +54,7 @@ export class SingleDesk extends QueueDesk {
     this.view.open(item?.file ?? null, item);
     if (item) attention.shown({ atOnce });
     else attention.hidden();
+    this.others.follow(this.view, { anew: true, forgetting: true });
     this.#describe();
     this.supply();
     this.#prepareSounds();
@@ -63,8 +69,13 @@ export class SingleDesk extends QueueDesk {
     this.bench.attention.shown({ atOnce: false });
   }
 
+  viewed() {
+    this.others.follow(this.view);
+  }
+
   redraw() {
-    this.view.draw();
+    this.view.showOthers(this.others.in(this.view.file));
+    this.others.describe(this.view.file, this.#item?.segments ?? []);
   }
 
   close() {
@@ -90,6 +101,7 @@ export class SingleDesk extends QueueDesk {
     const where = item && this.view.placeInWords([item.box]);
     setText(this.#caption, item ? [item.file.name, where, ...item.about].filter(Boolean).join(" · ") : "");
     setText(this.#earlier, item ? earlierAnswer(item.segments) : "");
+    this.others.describe(item?.file, item?.segments ?? []);
     fillBox(this.#note, item?.segments.find((each) => each.note)?.note ?? "");
     this.root.dataset.item = item ? keyOf(item) : "";
     for (const control of this.#answers) control.disabled = this.isFinished;
@@ -102,9 +114,9 @@ export class SingleDesk extends QueueDesk {
     this.show();
   }
 
-  #answer(answer, event) {
+  #answer(answer, event, givenTo = null) {
     if (!this.saw(event)) return;
-    this.give([[this.#item, answer, this.#note.value.trim()]]);
+    this.give([[this.#item, answer, this.#note.value.trim(), givenTo]]);
     this.#move(this.onward(this.position + 1));
   }
 

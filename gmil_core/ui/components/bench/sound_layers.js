@@ -1,6 +1,7 @@
 // What is drawn over and around a spectrogram: axes, segments, stretches, and the strip of the whole file.
 import { NO, UNANSWERED, YES } from "./acts.js";
-import { answerColour, badge, clock, frame, paint, penFor, ticks, write } from "./drawing.js";
+import { answerColour, badge, clock, frame, paint, penFor, tag, ticks, write } from "./drawing.js";
+import { claimsOf } from "./other_species.js";
 
 const NARROW_PX = 24;
 
@@ -43,7 +44,6 @@ export function drawAxes(pen, palette, { area, x, y }, span, band, lane) {
     if (down > area.top + 20) write(pen, palette, pitch.toFixed(pitches.digits), area.left - 7, down, "right");
   }
   write(pen, palette, "kHz", area.left - 7, area.top + 6, "right");
-  if (lane) write(pen, palette, "Score", area.left - 7, floor - lane / 2, "right");
 }
 
 export function drawSegments(pen, palette, scales, segments, selected, lane) {
@@ -73,6 +73,18 @@ export function drawSegments(pen, palette, scales, segments, selected, lane) {
   for (const segment of segments.filter((each) => selected.has(each.number))) {
     paint(pen, palette.pick, 0.1, ...scales.box(segment.box));
     outline(pen, palette.pick, 2, scales.box(segment.box), [7, 4]);
+  }
+}
+
+/** Where another species' marks and yeses have frequency bounds of their own, which its lane cannot show. */
+export function drawOtherBoxes(pen, palette, scales, others, [low, high]) {
+  for (const species of others) {
+    for (const { box } of claimsOf(species).filter(({ box }) => box[3] - box[2] < 0.9 * (high - low))) {
+      const [left, top, width, height] = scales.box(box);
+      if (height === 0) continue;
+      frame(pen, palette.other, 1, [left, top, width, height], [2, 2]);
+      tag(pen, palette, species.number, left + width / 2, Math.max(7, top - 7));
+    }
   }
 }
 

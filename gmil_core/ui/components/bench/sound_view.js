@@ -1,13 +1,15 @@
 // A recording: its spectrogram, with a playhead, zoom and selection.
 import { element, setText } from "../dom.js";
-import { clamp, clock, frame, onDrag, paint, penFor, pointIn, wheelFactor, zoomed } from "./drawing.js";
+import { clamp, clock, frame, onDrag, paint, penFor, pointIn, wheelFactor, write, zoomed } from "./drawing.js";
+import { drawLanes, LANE_PX, lanesFor, NAMES_PX } from "./lanes.js";
 import { decodePicture } from "./line.js";
-import { drawAxes, drawOverview, drawSegments, drawStretches, scalesFor } from "./sound_layers.js";
+import { drawAxes, drawOtherBoxes, drawOverview, drawSegments, drawStretches, scalesFor } from "./sound_layers.js";
 import { contrastFilter, soundTools } from "./sound_tools.js";
 import { Tiles } from "./tiles.js";
 import { View } from "./view.js";
 
 const AXIS_PX = 44;
+const axisWidth = (desk) => (desk?.others?.unknown.length ? NAMES_PX : AXIS_PX);
 const OVERVIEW_PX = 34; // as in workbench.css
 const SCORES_PX = 26;
 const HEARD_S = 2;
@@ -74,8 +76,16 @@ export class SoundView extends View {
     return bench.line.peek(cardOf(bench, item));
   }
 
-  static loadFile(bench, file, width, options) {
-    for (const tile of Tiles.requests(file, file.opening, file.band, width - AXIS_PX)) {
+  static spanOf(item) {
+    return item.box.slice(0, 2);
+  }
+
+  static meet({ box }, { box: own }) {
+    return box[1] > own[0] + 1e-6 && box[0] < own[1] - 1e-6 && box[3] > own[2] && box[2] < own[3];
+  }
+
+  static loadFile(bench, file, desk, options) {
+    for (const tile of Tiles.requests(file, file.opening, file.band, desk.root.clientWidth - axisWidth(desk))) {
       bench.line.get(tile, decodePicture, options);
     }
   }
@@ -231,10 +241,12 @@ export class SoundView extends View {
   draw() {
     const { pen, width, height } = penFor(this.canvas, this.size);
     this.root.classList.toggle("empty", !this.file);
-    if (!this.file || width <= AXIS_PX || height <= SCORES_PX) return;
+    const scores = this.data.overview ? SCORES_PX : 0;
+    const others = lanesFor(this.others);
+    const lane = scores + others.length * LANE_PX;
+    const left = this.desk ? axisWidth(this.desk) : 0;
+    if (!this.file || width <= left || height <= lane + SCORES_PX) return;
     const { palette } = this.bench;
-    const lane = this.data.overview ? SCORES_PX : 0;
-    const left = this.desk ? AXIS_PX : 0;
     const area = { left, top: 0, width: width - left, height: height - lane - (this.desk ? 22 : 0) };
     const scales = scalesFor(area, this.span, this.band);
     this.#scales = scales;
@@ -249,12 +261,20 @@ export class SoundView extends View {
     this.isSharp = drawn.complete;
     setText(this.message, drawn.problem ?? this.#card?.problem ?? "");
 
+    const across = ({ box }) => [scales.x(box[0]), scales.x(box[1])];
+    drawLanes(pen, palette, others, { left, top: area.height + scores, width: area.width }, across);
     pen.save();
     pen.clip(new Path2D(`M${left} 0H${width}V${height}H${left}z`));
     const visible = this.data.segments.filter(({ box }) => box[1] > this.span[0] && box[0] < this.span[1]);
-    drawSegments(pen, palette, scales, visible, this.selected, lane);
+    drawSegments(pen, palette, scales, visible, this.selected, scores);
+    drawOtherBoxes(pen, palette, scales, this.others, this.file.band);
     drawStretches(pen, palette, scales, this.data.within);
     if (this.item) frame(pen, palette.mark, 2, scales.box(this.item.box));
+    const asked = this.item?.box ?? this.range;
+    if (asked && others.length > 0) {
+      const [from, to] = across({ box: asked });
+      frame(pen, palette.pick, 1, [from, area.height + scores, to - from, lane - scores], [3, 3]);
+    }
     if (this.range && this.selected.size === 0) paint(pen, palette.pick, 0.14, ...scales.box(this.range));
     if (this.range) frame(pen, palette.pick, 1, scales.box(this.range));
     pen.restore();
@@ -262,6 +282,8 @@ export class SoundView extends View {
     this.#placePlayhead();
     if (!this.desk) return;
     drawAxes(pen, palette, scales, this.span, this.band, lane);
+    if (scores) write(pen, palette, "Score", left - 7, area.height + scores / 2, "right");
+    Object.assign(this.#overview.style, { marginLeft: `${left}px`, width: `${area.width}px` });
     drawOverview(
       this.#overview,
       { width: area.width, height: OVERVIEW_PX },

@@ -9,6 +9,8 @@ export class View {
   item = null;
   data = { segments: [], within: [] };
   selected = new Set();
+  /** Each other species, with its marks and verdicts in this file once they have come. */
+  others = [];
   canvas = element("canvas", "overlay", { role: "img" });
   message = element("div", "message");
   stage = element("div", "stage", {}, this.canvas, this.message);
@@ -32,6 +34,16 @@ export class View {
 
   static loaded() {
     return {};
+  }
+
+  /** The span in which to look for other species around an item. */
+  static spanOf() {
+    return null;
+  }
+
+  /** Whether a place of another species, which may have been cut differently, is part of this segment. */
+  static meet(place, segment) {
+    return `${place.box}` === `${segment.box}` && (place.box.length > 0 || place.number === segment.number);
   }
 
   /** Remembered, as measuring makes the browser lay the page out between a key and its picture. */
@@ -71,12 +83,18 @@ export class View {
     this.item = item;
     this.data = { segments: [], within: [] };
     this.selected = new Set();
+    this.others = this.desk?.others?.unknown ?? [];
     setText(this.message, file?.problem ?? "");
     this.canvas.setAttribute("aria-label", file?.name ?? "");
   }
 
   show(data) {
     this.data = data;
+    this.draw();
+  }
+
+  showOthers(others) {
+    this.others = others;
     this.draw();
   }
 
