@@ -1,22 +1,15 @@
-"""Whole processes on simulated recordings, each with an empty cache: `python -m benchmarks.speed_files`.
-
-Peak memory is read as Linux reports it.
-"""
+"""Whole processes on simulated recordings, each with an empty cache: `python -m benchmarks.speed_files`."""
 
 from __future__ import annotations
 
-import os
-import shutil
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 import soundfile
 import soxr
 
+from benchmarks import processes
 from gmil_core.pipeline.samples import SAMPLES
 
 RATE = 48_000
@@ -24,23 +17,12 @@ LIBROSA = (
     "import sys, librosa; y, sr = librosa.load(sys.argv[1], sr=32000); "
     "librosa.feature.melspectrogram(y=y, sr=sr, n_fft=512, hop_length=160, n_mels=48)"
 )
-# A child's peak starts from its parent's size, so a small go-between starts and measures it.
-MEASURED = (
-    "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stderr=subprocess.DEVNULL); "
-    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-)
 
 
 def run(folder: Path, *arguments: object, repeats: int = 1) -> tuple[float, float]:
-    """The best time in seconds, and the peak memory in MB."""
-    results = []
-    for _ in range(repeats):
-        shutil.rmtree(folder / "home", ignore_errors=True)
-        command = [sys.executable, "-c", MEASURED, sys.executable, *map(str, arguments)]
-        start = time.perf_counter()
-        peak = subprocess.check_output(command, env=os.environ | {"GMIL_HOME": str(folder / "home")})
-        results.append((time.perf_counter() - start, int(peak) / 1024))
-    return min(results)
+    """The best time in seconds, and its peak memory in MB."""
+    best = min(processes.run(folder / "home", *arguments) for _ in range(repeats))
+    return best.wall_s, best.peak_mb
 
 
 def write_recordings(folder: Path, sound: np.ndarray, count: int, seconds: int) -> Path:

@@ -14,6 +14,8 @@ class Constants:
     # The kernel is exp(−gamma ‖x − x′‖²) + linear part × x·x′, on rows of about unit length.
     kernel_gamma: float = 0.8
     kernel_linear_part: float = 0.1
+    # From this many features on, its products are most of the work, and are taken in single precision. 0 is never.
+    single_precision_width: int = 256
     # Outside a stated range, log ℓ falls by this for each instance, or for each such share of a large bound.
     range_fall_off: float = 3.0
     range_fall_off_share: float = 0.1

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -52,10 +53,23 @@ def _ranks(features: Array, quantiles: Array) -> Array:
     return ranks
 
 
-def _kernel(points: Array, landmarks: Array, constants: Constants) -> Array:
-    products = points @ landmarks.T
-    distances = (points**2).sum(axis=1)[:, None] + (landmarks**2).sum(axis=1) - 2 * products
-    return np.exp(-constants.kernel_gamma * distances) + constants.kernel_linear_part * products
+class Kernel:
+    """Likeness to each landmark: a bell curve and a small linear part. Made once, as short files are many."""
+
+    def __init__(self, landmarks: Array) -> None:
+        self.landmarks = landmarks
+        self._squares = np.square(landmarks, dtype=float).sum(axis=1)
+
+    def of(self, points: Array, constants: Constants, *, precise: bool = False) -> Array:
+        kind = np.float32 if not precise and 0 < constants.single_precision_width <= points.shape[1] else float
+        products = (points.astype(kind, copy=False) @ self.landmarks.astype(kind, copy=False).T).astype(float)
+        likeness = np.square(points).sum(axis=1)[:, None] + self._squares
+        likeness -= 2 * products
+        likeness *= -constants.kernel_gamma
+        np.exp(likeness, out=likeness)
+        products *= constants.kernel_linear_part
+        likeness += products
+        return likeness
 
 
 @dataclass(frozen=True)
@@ -95,15 +109,19 @@ class FeatureMap:
             points /= np.linalg.norm(points, axis=1, keepdims=True) + 1e-12
         return points
 
+    @cached_property
+    def _kernel(self) -> Kernel | None:
+        return None if self.landmarks is None else Kernel(self.landmarks)
+
     def rows(self, features: Array, constants: Constants) -> Array:
         points = self.points(features)
-        return points if self.landmarks is None else _kernel(points, self.landmarks.astype(float), constants)
+        return self._kernel.of(points, constants) if self._kernel else points
 
     def basis(self, constants: Constants) -> Array:
         """Nyström's: on ``rows @ basis``, a plain L2 penalty is the kernel's norm. The main directions come last."""
-        if self.landmarks is None:
+        if not (kernel := self._kernel):
             return np.eye(len(self.scaling.mean))
-        values, vectors = np.linalg.eigh(_kernel(self.landmarks.astype(float), self.landmarks.astype(float), constants))
+        values, vectors = np.linalg.eigh(kernel.of(kernel.landmarks.astype(float), constants, precise=True))
         kept = values > constants.smallest_eigenvalue
         return vectors[:, kept] / np.sqrt(values[kept])
 

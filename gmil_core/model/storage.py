@@ -20,7 +20,7 @@ from gmil_core.model.settings import TrainSettings
 from gmil_core.model.trained import Boost, Context, TrainedModel, TrainingSummary
 
 # For each later constant, the value under which models saved without it behave as they did.
-ADDED_SINCE_FORMAT_2: dict[str, Any] = {}
+ADDED_SINCE_FORMAT_2: dict[str, Any] = {"single_precision_width": 0}
 
 
 def labeler_to_json(labeler: Labeler) -> dict[str, Any]:
@@ -61,7 +61,7 @@ def model_from_entries(document: Mapping[str, Any], arrays: Mapping[str, Array])
     scaling = Scaling(arrays["mean"], arrays["scale"])
     feature_map = FeatureMap(scaling, arrays.get("quantiles"), document["spherical"], arrays.get("landmarks"))
     labeler = labeler_from_json(document["labeler"])
-    format_1 = {**asdict(Constants()), **FORMAT_1_CONSTANTS}  # it uses none of the later ones
+    format_1 = {**asdict(Constants()), **ADDED_SINCE_FORMAT_2, **FORMAT_1_CONSTANTS}  # it uses none of the later ones
     constants = {**ADDED_SINCE_FORMAT_2, **document.get("constants", format_1)}
     model = TrainedModel(
         feature_map,

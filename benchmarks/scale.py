@@ -1,0 +1,120 @@
+"""Ten times the survey, and ten species: `python -m benchmarks.scale FOLDER [hours] [files] [species] [pages]`.
+
+FOLDER keeps 14 GB of simulated sound between runs. Times are processor seconds, and memory is the peak on Linux.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+from pathlib import Path
+from statistics import median
+
+from benchmarks.processes import Cost, run
+from benchmarks.simulated_surveys import SPECIES, write_survey
+
+ROOT = Path(__file__).parent.parent
+IN_THE_APP = "import sys, benchmarks.scale as scale; scale.train_project(*sys.argv[1:])"
+
+
+def annotate(survey: Path, *options: object, warm: bool = False) -> Cost:
+    inputs = (survey / "files", "--labels", survey / "labels.csv", "--out", survey / "out.csv", "--jobs", 1)
+    return run(survey / "home", "-m", "gmil_core", "annotate", *inputs, *options, warm=warm)
+
+
+def train_project(survey: str) -> None:
+    """What the Data and Train pages do."""
+    from gmil_core.project.files import read_in_place
+    from gmil_core.project.project import Project
+    from gmil_core.project.sheets import give_sheet
+    from gmil_core.project.species import Species
+    from gmil_core.project.training import train
+
+    os.environ["GMIL_JOBS"] = "1"
+    (species,) = Species.all_of(Project.create("Simulated survey"))
+    species.rename(SPECIES[0])
+    read_in_place(species.project, Path(survey, "files"))
+    give_sheet(species, "labels.csv", Path(survey, "labels.csv").read_bytes(), "")
+    train(species)
+
+
+def compare_sizes(small: Path, large: Path) -> None:
+    ways = {
+        "annotate": lambda survey: annotate(survey, "--target", SPECIES[0]),
+        "the app": lambda survey: run(survey / "home", "-c", IN_THE_APP, survey),
+    }
+    for way, measure in ways.items():
+        (_, time_1, peak_1), (_, time_10, peak_10) = measure(small), measure(large)
+        print(
+            f"{way}, {small.name} and {large.name}: {time_1:.0f} and {time_10:.0f} s ({time_10 / time_1:.1f} times); "
+            f"{peak_1:.0f} and {peak_10:.0f} MB ({peak_10 / peak_1:.2f} times)",
+            flush=True,
+        )
+
+
+def compare_species(survey: Path) -> None:
+    models = [survey / "one.gmil", survey / "ten.gmil"]
+    annotate(survey, "--target", SPECIES[0], "--model-out", models[0])
+    apart = sum(annotate(survey, "--target", target, warm=True).cpu_s for target in SPECIES)
+    together = annotate(survey, "--all-targets", "--model-out", models[1], warm=True).cpu_s
+    print(f"ten species: {together:.0f} s together, {apart:.0f} s apart ({together / apart:.2f})", flush=True)
+    inputs = (survey / "files", "--out", survey / "out.csv", "--jobs", 1)
+    one, ten = (run(survey / "home", "-m", "gmil_core", "predict", model, *inputs).cpu_s for model in models)
+    print(f"predict: {one:.1f} s for one species, {ten:.1f} s for ten ({ten / one:.2f} times)")
+
+
+def page_times(home: Path) -> dict[str, float]:
+    """Each page of the project there, once it has been open before."""
+    from streamlit.testing.v1 import AppTest
+
+    from gmil_core.project.project import project_keys
+
+    os.environ["GMIL_HOME"] = str(home)
+    times = {}
+    for page in sorted((ROOT / "pages").glob("*.py")):
+        app = AppTest.from_file(ROOT / "app.py", default_timeout=600).switch_page(f"pages/{page.name}")
+        app.query_params["project"] = project_keys()[0]
+        draws = []
+        for _ in range(6):
+            start = time.process_time()
+            assert not app.run().exception
+            draws.append(time.process_time() - start)
+        times[page.stem[2:]] = median(draws[1:])
+    return times
+
+
+def compare_pages(folder: Path, *surveys: Path) -> None:
+    sample = folder / "sample"
+    run(sample, "-c", "import benchmarks.scale as scale; scale.train_sample()")
+    usual = page_times(sample)
+    print("the sample", {page: f"{seconds:.2f} s" for page, seconds in usual.items()})
+    for survey in surveys:
+        print(survey.name, {page: round(each / usual[page], 1) for page, each in page_times(survey / "home").items()})
+
+
+def train_sample() -> None:
+    from gmil_core.pipeline.samples import SAMPLES
+    from gmil_core.project.samples import sample_project
+    from gmil_core.project.training import train
+
+    train(sample_project(SAMPLES["birds"]))
+
+
+def main(folder: Path, parts: list[str]) -> None:
+    hours = write_survey(folder / "10 hours", 600, 60, 120)
+    many_hours = write_survey(folder / "100 hours", 6000, 60, 120, hours)
+    files = write_survey(folder / "2,000 files", 2000, 3, 600)
+    many_files = write_survey(folder / "20,000 files", 20_000, 3, 600, files)
+    if "species" in parts:
+        compare_species(hours)
+    if "files" in parts:
+        compare_sizes(files, many_files)
+    if "hours" in parts:
+        compare_sizes(hours, many_hours)
+    if "pages" in parts:  # of the projects that the two before have left
+        compare_pages(folder, many_files, many_hours)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]).resolve(), sys.argv[2:] or ["species", "files", "hours", "pages"])
