@@ -22,8 +22,8 @@ def name_some(names: Iterable[object], most: int = 3) -> str:
     return ", ".join(quoted[:most]) + rest
 
 
-def count_of(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" + ("" if number == 1 else "s")
+def count_of(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def sizes_in_words(larger: float, smaller: float) -> tuple[str, str]:

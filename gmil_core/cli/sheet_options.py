@@ -8,7 +8,9 @@ from pathlib import Path
 from gmil_core.labels.statements import ROLES
 from gmil_core.labels.text import KINDS
 
-LABELS_HELP = "CSV or xlsx that names the files and labels them; repeat it to merge sheets"
+LABELS_HELP = (
+    "a sheet of files and labels; or Raven tables or Audacity labels, also as a folder or ZIP. Repeat it to merge"
+)
 COLUMN_HELP = f"which column plays a role, or none; repeat it. Roles: {', '.join(ROLES)}"
 KIND_HELP = "yes/no, segments (3-5), percent (25-50%%), individuals (above 0 is yes), or a cover scale"
 
@@ -30,3 +32,4 @@ def add_labels(parser: ArgumentParser) -> None:
     add("--column", type=_role_and_name, action="append", default=[], metavar="ROLE=NAME", help=COLUMN_HELP)
     add("--label-kind", choices=KINDS, type=str.lower, help=KIND_HELP)
     add("--unlisted", choices=["no", "unknown"], help="what a file is that the sheets leave out")
+    add("--unmarked", choices=["no", "unknown"], help="what the rest of a file with marked stretches is")

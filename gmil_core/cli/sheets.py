@@ -8,16 +8,18 @@ from dataclasses import replace
 
 from gmil_core.cli.console import PROBLEMS_SHOWN, say
 from gmil_core.errors import InputError, count_of, name_some
-from gmil_core.formats.cells import read_bytes, spelling_key
+from gmil_core.formats.cells import spelling_key
 from gmil_core.labels.first_reading import check_columns, settled
+from gmil_core.labels.given_files import at_path, sheets_from
 from gmil_core.labels.identity import FileIndex
 from gmil_core.labels.labelling import Labelling, derive
 from gmil_core.labels.ledger import Ledger
-from gmil_core.labels.sheet import UNNAMED_TARGET, choose_target, layouts_of, names_a_species, spelled_in, targets_in
+from gmil_core.labels.sheet import choose_target, layouts_of, names_a_species, spelled_in, targets_in
 from gmil_core.labels.sheet_account import account_of
 from gmil_core.labels.sheet_outcome import check_new_sheet
 from gmil_core.labels.sheet_tables import LabelSheet, read_label_sheet
 from gmil_core.labels.statements import GivenSheet, SheetReading
+from gmil_core.labels.tools import UNNAMED_TARGET
 from gmil_core.media.source import Source
 
 SPECIES = 0
@@ -31,7 +33,13 @@ def _readings(arguments: Namespace, source: Source, given: Sequence[GivenSheet],
     if sheets:
         check_columns(sheets, [group or "", *columns.values()])
     asked = SheetReading(
-        species=SPECIES, sheet=0, kind=arguments.label_kind, group=group, columns=columns, unlisted=arguments.unlisted
+        species=SPECIES,
+        sheet=0,
+        kind=arguments.label_kind,
+        group=group,
+        columns=columns,
+        unlisted=arguments.unlisted,
+        unmarked=arguments.unmarked,
     )
     return [(sheet, settled(sheet, asked, source.names, wanted)) for sheet in sheets]
 
@@ -107,7 +115,7 @@ def _wanted(arguments: Namespace, source: Source, given: Sequence[GivenSheet]) -
 
 def read_labels(arguments: Namespace, source: Source, *, needed: bool = True) -> dict[str, Labelling]:
     """What the sheets or folders say of each target, by its name."""
-    given = [GivenSheet(title=path.name, content=read_bytes(path)) for path in arguments.labels]
+    given = sheets_from(map(at_path, arguments.labels), source)
     wanted: Sequence[str | None] = _wanted(arguments, source, given) or [None]
     if len(wanted) > 1 and not given:
         raise InputError("Several species need a sheet that has labels for each. Give it with --labels.")

@@ -18,6 +18,7 @@ from gmil_core.labels.places import Place
 from gmil_core.labels.sheet_outcome import SheetOutcome, read_sheet_for
 from gmil_core.labels.statements import FileRef
 from gmil_core.labels.text import NO, FileLabel, QuestionError, notes_on, parse_typed
+from gmil_core.labels.tools import OWN_RECORDING
 from gmil_core.media.source import split_season
 
 TYPED = "typed"
@@ -160,6 +161,9 @@ def _settle_left_out(result: Labelling, files: FileIndex, seasons: Collection[st
     any_typed = any(said[-1].origin == TYPED and said[-1].label for said in result.claims.values())
     if not unheard or any_typed or not all(table.is_events for table in tables):
         return  # the user labels files in other ways too
+    by_recording = any(table.layout.names(table.layout["file"]) == [OWN_RECORDING] for table in tables)
+    if by_recording and not all(label.present for label in result.labels.values()):
+        return  # recordings without the target have tables too, so one with no table was not looked at
     asking = [sheet for sheet in result.sheets if sheet.reading.by_content and any(t.is_events for t in sheet.tables)]
     if asking and not any(sheet.reading.unlisted for sheet in asking):
         question = QuestionError(
@@ -182,7 +186,8 @@ def derive(ledger: Ledger, species: int, files: FileIndex, seasons: Collection[s
             origin = f"{title} ({titles.count(title) + 1})" if title in titles else title
             titles.append(title)
             for name, label in _by_name(says.labels, files).items():
-                claims[name].append(Claim(sheet.given.id, origin, label))
+                # What marked stretches imply of a whole file gives way to whatever was said of it outright.
+                claims[name].append(Claim(0 if says.layout.table.marks_stretches else sheet.given.id, origin, label))
             for name, placed in _by_name(says.within, files).items():
                 _add_places(result, name, placed, origin)
             result.sites |= _by_name(says.sites, files)

@@ -10,7 +10,7 @@ import numpy as np
 
 from gmil_core.bags import UNKNOWN, Array, Blocks
 from gmil_core.errors import InputError
-from gmil_core.labels.text import FileLabel
+from gmil_core.labels.text import UNMARKED, FileLabel
 from gmil_core.media.segments import MOSTLY, Segments
 
 Place = tuple[float, ...]
@@ -45,8 +45,12 @@ def _covered(one: Segments, place: Place) -> Array:
     return overlap / np.maximum(one.boxes[:, 1] - one.boxes[:, 0], 1e-9)
 
 
+def _touched(covered: Array) -> Array:
+    return np.asarray(covered > min(SLIVER, covered.max(initial=0) / 2))
+
+
 def _claim(said: str, label: FileLabel, covered: Array) -> _Claim:
-    touched = np.flatnonzero(covered > min(SLIVER, covered.max(initial=0) / 2))
+    touched = np.flatnonzero(_touched(covered))
     counted = np.flatnonzero(covered >= 0.5)
     if label.kind == "presence" or len(counted) < 2:
         return _Claim(said, touched, 1, UNKNOWN)
@@ -58,13 +62,19 @@ def _settle_file(one: Segments, labels: Mapping[Place, FileLabel], fixed: Array,
     problems = []
     claims = []
     absent = np.zeros(len(fixed))
+    unmarked = np.zeros(len(fixed), dtype=bool)
+    called = np.zeros(len(fixed), dtype=bool)
     reached = -np.inf
     for place, label in sorted(labels.items()):
+        if label == UNMARKED:
+            unmarked |= (one.boxes[:, 0] >= place[0]) & (one.boxes[:, 1] <= place[1])
+            continue
         said = f"'{label.text}' at " + (" to " if one.medium.in_sequence else ", ").join(f"{x:g}" for x in place)
         try:
             covered = _covered(one, place)
             if label.present:
                 claims.append(_claim(said, label, covered))
+                called |= _touched(covered)
             elif not one.medium.in_sequence:
                 absent += covered
             elif place[1] > reached:  # time that two stretches share counts once
@@ -87,6 +97,7 @@ def _settle_file(one: Segments, labels: Mapping[Place, FileLabel], fixed: Array,
             blocks.number[open_segments] = open_segments[0]
             blocks.low[open_segments] = min(claim.low, len(open_segments))
             blocks.high[open_segments] = claim.high
+    ruled_out |= unmarked & ~called
     fixed[ruled_out & (blocks.number == UNKNOWN) & (fixed == UNKNOWN)] = 0
     return problems
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
 
 import numpy as np
@@ -22,6 +22,7 @@ CLOCK = re.compile(r"\d+(:[0-5]\d){1,2}([.,]\d+)?")
 FIRST_HOUR = re.compile(r"0?0(:[0-5]\d){2}([.,]\d+)?|\d+:[0-5]\d[.,]\d+")
 MILLISECONDS = re.compile(r"ms[)\]]?$")
 NOWHERE = -1.0
+POINT_S = 0.001  # how long a moment that was marked in a recording is taken to last
 ROWS_AT_A_TIME = 200_000
 Place = tuple[float, ...]
 
@@ -112,6 +113,17 @@ def overlap_any(files: Array, stretches: Array, others: Array) -> Array:
     reach = np.maximum.accumulate(ends[others][order])
     before = np.searchsorted(starts[others][order], ends)
     return np.asarray((before > 0) & (reach[before - 1] > starts))
+
+
+def stretches_around(spared: Iterable[Place]) -> list[Place]:
+    """All of a recording but these stretches."""
+    gaps: list[Place] = []
+    reached = 0.0
+    for start, end in sorted(spared):
+        if start > reached:
+            gaps.append((reached, start))
+        reached = max(reached, end)
+    return [*gaps, (reached, np.inf)]
 
 
 def are_clips(files: Array, stretches: Array) -> bool:

@@ -185,7 +185,7 @@ def _find_value(layout: Layout) -> None:
     if len(known) == len(layout["species"]):
         layout.offer("value", known)
         return
-    if layout.table.tool:
+    if layout.table.tool and not layout.table.marks_stretches:
         return
     top = layout.table.sheet.part(0, ROWS_AT_A_TIME)
     species = clean_texts(top.cells(layout["species"][0]))
@@ -226,7 +226,8 @@ def find_layout(table: LabelTable, chosen: Mapping[str, str], *, by_content: boo
         layout.offer(role, layout.headed(*(patterns if by_content else patterns[:-1]))[:1])
     _find_species(layout)
     _find_labels(layout)
-    if not (layout.labels or "species" in layout.roles) and len(layout.lists) == 1:
+    has_labels = layout.labels and not table.marks_stretches  # there, they are remarks beside the species
+    if not (has_labels or "species" in layout.roles) and len(layout.lists) == 1:
         layout.offer("species", [layout.lists.pop()])
     _find_value(layout)
     if layout["species"]:

@@ -14,8 +14,7 @@ from gmil_core.labels.sheet_tables import LabelSheet, LabelTable
 from gmil_core.labels.species_names import species_in
 from gmil_core.labels.statements import SheetReading
 from gmil_core.labels.text import QuestionError
-
-UNNAMED_TARGET = "label"
+from gmil_core.labels.tools import UNNAMED_TARGET
 
 
 @lru_cache(maxsize=32)
@@ -63,6 +62,8 @@ def _targets_of(layout: Layout) -> list[str]:
         sheet = layout.table.sheet
         if len(sheet.table.column(layout["file"][0]).unique()) == len(sheet):  # a plain sheet, with a remark
             return layout.names(layout["value"])
+    if layout.table.marks_stretches and layout["species"]:
+        return sorted(listed_in(layout))
     return sorted(listed_in(layout)) + layout.names(layout.labels)
 
 

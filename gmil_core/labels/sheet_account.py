@@ -11,6 +11,7 @@ from gmil_core.labels.scales import SCALES
 from gmil_core.labels.sheet_outcome import SheetOutcome
 from gmil_core.labels.sheet_rows import TableSays
 from gmil_core.labels.statements import ROLES
+from gmil_core.labels.text import UNMARKED
 
 KIND_WORDS = {"presence": "yes or no", "count": "counts of segments", "share": "shares"}
 
@@ -30,7 +31,8 @@ def _columns(says: TableSays) -> str:
 
 
 def _tally(says: TableSays, target: str) -> str:
-    placed = Counter((label.kind, label.high > 0) for labels in says.within.values() for label in labels.values())
+    within = [label for labels in says.within.values() for label in labels.values()]
+    placed = Counter((label.kind, label.high > 0) for label in within if label is not UNMARKED)
     found = {kind for kind, _ in placed} | {label.kind for label in says.labels.values()}
     kinds = " and ".join(words for kind, words in KIND_WORDS.items() if kind in found)
     scale = f" on the {says.kind.title()} scale" if says.kind in SCALES else ""
@@ -43,6 +45,8 @@ def _tally(says: TableSays, target: str) -> str:
         yes = sum(count for (_, present), count in placed.items() if present)
         noun = "Stretches" if says.layout["start"] else "Points"
         tallies.append(f"{noun}: {yes:,} yes, {placed.total() - yes:,} no, in {count_of(len(says.within), 'file')}.")
+    if any(label is UNMARKED for label in within):
+        tallies.append("The rest of those files is no.")
     return f"'{target}' is read as {kinds or 'unknown throughout'}{scale}. {' '.join(tallies)}"
 
 
@@ -54,6 +58,7 @@ def files_left_out(outcome: SheetOutcome, files: FileIndex) -> list[str]:
 def account_of(outcome: SheetOutcome, files: FileIndex) -> Iterator[str]:
     """Which column is what, the kind of label, how many say yes and no, and what did not match."""
     target = outcome.reading.target
+    yield from outcome.given.notes
     for table in outcome.tables:
         yield _columns(table)
         if target:

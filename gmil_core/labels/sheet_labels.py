@@ -11,7 +11,7 @@ import numpy as np
 from gmil_core.bags import Array
 from gmil_core.errors import name_some
 from gmil_core.formats.cells import header_key, to_number
-from gmil_core.formats.column_values import coded
+from gmil_core.formats.column_values import are_unknown, coded
 from gmil_core.labels.roles import COVER, INDIVIDUALS, Layout
 from gmil_core.labels.scales import COVER_RANGES, HIGHEST_CLASS, SCALE_SIGNS, SCALES
 from gmil_core.labels.sheet import is_bare_events, label_column, listed_in
@@ -111,6 +111,22 @@ def _stated(labels: RowLabels, codes: Array, blank: Weight) -> Array:
     return np.array(weights, dtype=np.int8)[codes]
 
 
+def _heed_marking(layout: Layout, target: str, result: RowLabels) -> None:
+    """A stretch with no name may be the target's. A row with no stretch stands for an empty table."""
+    sheet = layout.table.sheet
+    if not any(mention_of(target, name) == Mention.NAMED for name in listed_in(layout)):
+        result.weights[:] = Weight.SILENT  # or a species under another name would have its calls read as no
+        result.notes.append(
+            f"{sheet.title} has no stretch of '{target}', so it is not used for it. "
+            f"It has {name_some(listed_in(layout), 8)}: if one is the same species, spell it the same."
+        )
+        return
+    silent = result.weights == Weight.SILENT
+    unplaced = np.all([are_unknown(sheet.cells(column)) for column in layout["start"]], axis=0)
+    result.weights[silent] = np.where(unplaced, Weight.NOTHING_THERE, Weight.DOUBT)[silent]
+    result.codes[silent] = np.where(unplaced, NO_CODE, UNKNOWN_CODE)[silent]
+
+
 def _read_lists(layout: Layout, target: str, used: Array, kind: str | None, result: RowLabels) -> None:
     sheet = layout.table.sheet
     for place, column in enumerate(layout["species"]):
@@ -136,6 +152,8 @@ def _read_lists(layout: Layout, target: str, used: Array, kind: str | None, resu
         weightier = weights > result.weights
         result.codes[weightier] = said[weightier]
         result.weights[weightier] = weights[weightier]
+    if layout.table.marks_stretches:
+        _heed_marking(layout, target, result)
     if similar := lookalikes(target, listed_in(layout)):
         result.notes.append(f"Not counted as '{target}': {name_some(similar)}. If it is the same, spell it the same.")
 

@@ -13,13 +13,13 @@ from gmil_core.errors import InputError
 from gmil_core.formats.cells import is_unknown, spelling_key
 from gmil_core.formats.column_values import are_unknown, clean_texts
 from gmil_core.formats.totals import note_on_totals
-from gmil_core.labels.places import NOWHERE, STRETCH, Place, are_clips, overlap_any, read_places
+from gmil_core.labels.places import NOWHERE, STRETCH, Place, are_clips, overlap_any, read_places, stretches_around
 from gmil_core.labels.roles import Layout
 from gmil_core.labels.sheet import is_bare_events
-from gmil_core.labels.sheet_labels import YES_CODE, RowLabels, Weight, row_labels
+from gmil_core.labels.sheet_labels import NO_CODE, UNKNOWN_CODE, YES_CODE, RowLabels, Weight, row_labels
 from gmil_core.labels.sheet_names import NO_FILE, NO_NAME, TOTAL
 from gmil_core.labels.statements import FileRef, SheetReading
-from gmil_core.labels.text import FileLabel, QuestionError
+from gmil_core.labels.text import UNMARKED, FileLabel, QuestionError
 
 
 @dataclass
@@ -74,6 +74,11 @@ class _Rows:
     def take(self, which: Array) -> _Rows:
         return _Rows(*(values[which] for values in vars(self).values()))
 
+    def joined(self, other: _Rows) -> _Rows:
+        if not len(other.files):
+            return self
+        return _Rows(*(np.concatenate(pair) for pair in zip(vars(self).values(), vars(other).values(), strict=True)))
+
     @property
     def placed(self) -> Array:
         return self.places[:, 0] >= 0
@@ -87,7 +92,7 @@ def _as_events(rows: _Rows) -> _Rows:
     whole.codes[whole.weights >= Weight.STATED] = YES_CODE
     own = rows.take((rows.weights >= Weight.STATED) | ~rows.placed)
     whole = whole.take(~np.isin(whole.files, own.files[~own.placed & (own.weights >= Weight.STATED)]))
-    return _Rows(*(np.concatenate(pair) for pair in zip(vars(own).values(), vars(whole).values(), strict=True)))
+    return own.joined(whole)
 
 
 def _weightiest(rows: _Rows, labels: RowLabels, says: TableSays, refs: Sequence[FileRef]) -> _Rows:
@@ -120,32 +125,82 @@ def _fill(says: TableSays, rows: _Rows, labels: RowLabels, refs: Sequence[FileRe
     places = np.fromiter(zip(distinct.real.tolist(), distinct.imag.tolist(), strict=True), dtype=object)
     for start, stop in pairwise([*np.flatnonzero(np.diff(rows.files, prepend=-1)), len(rows.files)]):
         pairs = zip(places[which[start:stop]], found[rows.codes[start:stop]], strict=True)
-        says.within[refs[rows.files[start]]] = dict(pairs)
+        says.within[refs[rows.files[start]]] = says.within.get(refs[rows.files[start]], {}) | dict(pairs)
 
 
-def _read_labels(says: TableSays, labels: RowLabels, files: Array, refs: Sequence[FileRef]) -> None:
+def _rest_as_no(rows: _Rows, absent: Array, says: TableSays, refs: Sequence[FileRef]) -> _Rows:
+    """Where every call is marked, a file with none is a no, and so is the rest of any other."""
+    doubtful = rows.take(rows.placed & (rows.weights == Weight.DOUBT))
+    spared: dict[int, list[Place]] = {file: [] for file in np.unique(rows.files[rows.placed & ~absent]).tolist()}
+    for file, place in zip(doubtful.files.tolist(), doubtful.places.tolist(), strict=True):
+        spared[file].append(tuple(place))
+    for file, places in spared.items():
+        says.within[refs[file]] = dict.fromkeys(stretches_around(places), UNMARKED)
+    none = rows.take(rows.placed & ~np.isin(rows.files, list(spared)))
+    none.places[:] = NOWHERE
+    none.codes[:] = NO_CODE
+    none.weights[:] = Weight.IMPLIED_NO
+    return rows.joined(none)
+
+
+def _read_stretches(
+    says: TableSays, rows: _Rows, labels: RowLabels, refs: Sequence[FileRef], unmarked: str | None
+) -> _Rows:
+    layout = says.layout
+    table = layout.table
+    absent = labels.flagged(present=False)[rows.numbers]
+    says.minded = {refs[file] for file in np.unique(rows.files[~absent])}
+    says_no = (absent & (rows.weights > Weight.IMPLIED_NO) & (rows.placed | (not labels.is_listed))).any()
+    if table.marks_stretches:
+        says.is_events = labels.is_listed or not says_no
+    else:
+        placed = rows.take(rows.placed)
+        says.is_events = not says_no and not (labels.is_listed and are_clips(placed.files, placed.places))
+    if unmarked == "unknown":  # they are examples, and imply nothing
+        says.is_events = False
+        says.minded = says.named
+    # Under our own headers, a row speaks of its stretch alone.
+    whole_files = says.is_events and labels.is_listed and layout.names(layout["start"]) != [STRETCH[0]]
+    # Two species may call at once.
+    others = rows.placed & absent & (rows.weights < Weight.STATED)
+    disputed = np.zeros(len(others), dtype=bool)
+    if labels.is_listed and (table.marks_stretches or not whole_files):
+        overlapping = overlap_any(rows.files, rows.places, rows.placed & ~absent)
+        disputed = overlapping & others & (table.marks_stretches | (rows.weights == Weight.IMPLIED_NO))
+    kept = rows.take(~disputed)
+    if unmarked == "no":
+        kept = _rest_as_no(kept, absent[~disputed], says, refs)
+    elif unmarked == "unknown" and table.marks_stretches:
+        kept = kept.take(kept.placed)
+    if whole_files:
+        in_yes_files = np.isin(rows.files, rows.files[~absent])
+        kept = _as_events(kept).joined(rows.take(others & ~disputed & in_yes_files & table.marks_stretches))
+        says.notes.append(f"{table.sheet.title} lists events. A file that has only other species' is read as no.")
+    if table.marks_stretches and says.is_events and not unmarked:
+        says.notes.append(
+            f"The time between the stretches of {table.sheet.title} is unknown. "
+            "If every call in those files is marked, say that it is a no with --unmarked."
+        )
+    return kept
+
+
+def _read_labels(
+    says: TableSays, labels: RowLabels, files: Array, refs: Sequence[FileRef], unmarked: str | None
+) -> None:
     layout = says.layout
     sheet = layout.table.sheet
     if len(nameless := np.flatnonzero((files == NO_NAME) & (labels.weights > Weight.SILENT))):
         raise InputError(f"{sheet.where(nameless[0])}, has a label but no file name. Fill it in or delete it.")
+    if unmarked == "no" and layout["start"] and labels.weights.any():  # a stretch with no label stays unknown
+        blank = (labels.weights == Weight.SILENT) & ~are_unknown(sheet.cells(layout["start"][0]))
+        labels.weights[blank] = Weight.DOUBT
+        labels.codes[blank] = UNKNOWN_CODE
     numbers = np.flatnonzero((files >= 0) & (labels.weights > Weight.SILENT)).astype(np.int32)
     places = read_places(sheet, layout.roles, numbers, files[numbers], [file.name for file in refs])
     rows = _Rows(numbers, files[numbers], places, labels.codes[numbers], labels.weights[numbers])
-    absent = labels.flagged(present=False)[numbers]
     says.minded = says.named
     if layout["start"] and rows.placed.any():
-        says.minded = {refs[file] for file in np.unique(rows.files[~absent])}
-        says_no = (absent & (rows.weights > Weight.IMPLIED_NO) & (rows.placed | (not labels.is_listed))).any()
-        says.is_events = not says_no and not (
-            labels.is_listed and are_clips(rows.files[rows.placed], places[rows.placed])
-        )
-        # Under our own headers, a row speaks of its stretch alone.
-        if says.is_events and labels.is_listed and layout.names(layout["start"]) != [STRETCH[0]]:
-            rows = _as_events(rows)
-            says.notes.append(f"{sheet.title} lists events. A file that has only other species' is read as no.")
-        elif labels.is_listed:  # two species may call at once
-            overlapping = overlap_any(rows.files, rows.places, rows.placed & ~absent)
-            rows = rows.take(~(overlapping & rows.placed & (rows.weights == Weight.IMPLIED_NO)))
+        rows = _read_stretches(says, rows, labels, refs, unmarked)
     _fill(says, _weightiest(rows, labels, says, refs), labels, refs)
 
 
@@ -174,5 +229,5 @@ def read_rows(layout: Layout, reading: SheetReading, files: Array, refs: Sequenc
             if role != "value" or labels.is_listed:
                 raise QuestionError(f"In {sheet.title}, {question}")
     if says.speaks:
-        _read_labels(says, labels, files, refs)
+        _read_labels(says, labels, files, refs, reading.unmarked)
     return says

@@ -30,6 +30,10 @@ class LabelTable:
     tool: Tool | None
     _samples: dict[int, list[str]] = field(default_factory=dict)
 
+    @property
+    def marks_stretches(self) -> bool:
+        return bool(self.tool and self.tool.marks_stretches)
+
     def sample(self, column: int) -> list[str]:
         """The column's first distinct texts, unknowns aside."""
         if column not in self._samples:

@@ -39,10 +39,11 @@ class SpeciesStatement(Statement):
 
 @dataclass(frozen=True, kw_only=True)
 class GivenSheet(Statement):
-    """Any number of species may read one sheet."""
+    """Any number of species may read one sheet. One that was made from tables of stretches has ``notes`` on how."""
 
     title: str
     content: bytes
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,8 +60,9 @@ class SheetReading(SpeciesStatement):
     """How a species reads a sheet. With no ``target``, it takes only the sites and dates.
 
     ``columns`` has a header, or a blank for none, for each role that is not left to be found. ``unlisted`` is
-    what a file that the sheet leaves out is: "no" or "unknown". Readings saved without ``by_content`` take only the
-    first tab, know fewer roles and ask nothing, so that they mean what they meant.
+    what a file that the sheet leaves out is, and ``unmarked`` what the time between a file's stretches is: "no" or
+    "unknown". Readings saved without ``by_content`` take only the first tab, know fewer roles and ask nothing, so
+    that they mean what they meant.
     """
 
     sheet: int
@@ -70,6 +72,7 @@ class SheetReading(SpeciesStatement):
     columns: dict[str, str] = field(default_factory=dict)
     unlisted: str | None = None
     by_content: bool = False
+    unmarked: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -85,6 +85,7 @@ class FileLabel:
 
 
 YES = FileLabel("yes", "presence", 1, 1)
+UNMARKED = FileLabel("unmarked", "presence", 0, 0)  # a no that gives way to any yes within it
 NO = FileLabel("no", "presence", 0, 0)
 
 

@@ -15,6 +15,12 @@ from gmil_core.formats.column_values import are_unknown, matches, to_numbers
 from gmil_core.formats.columns import ColumnSheet
 
 MEDIA_ID = "mediaID"
+UNNAMED_TARGET = "label"
+# The sheet that Raven tables and Audacity labels are turned into. Its first header tells which kind they were.
+OWN_RECORDING = "Table's recording"
+ANY_RECORDING = "Selection's recording"
+MARKED_TIMES = ("Marked from (s)", "Marked to (s)")
+OWN_EVENTS = ("file", "event", "start_s", "end_s", "segments", "posterior")
 
 
 @dataclass(frozen=True)
@@ -27,6 +33,7 @@ class Tool:
     has_own_columns: bool = False
     kind: str | None = None
     names_by_prefix: bool = False  # `7019` stands for `7019_COR_20190904.ogg`
+    marks_stretches: bool = False  # each row is a call that someone marked, and never a clip
     rewrite: Callable[[ColumnSheet], ColumnSheet] = lambda sheet: sheet
 
 
@@ -52,6 +59,15 @@ def _camtrap_observations(sheet: ColumnSheet) -> ColumnSheet:
         f"Not used in {sheet.title}: {count_of(int(events.sum()), 'observation')} of a whole event, with no {MEDIA_ID}."
     )
     return replace(sheet.take(np.flatnonzero(~events)), notes=(*sheet.notes, note))
+
+
+def _own_events(sheet: ColumnSheet) -> ColumnSheet:
+    """Those of a target with no name are each a yes, for whichever species reads them."""
+    if sheet.column("species") is not None and not matches(_cells(sheet, "species"), UNNAMED_TARGET).all():
+        return sheet
+    sheet = _with_cells(sheet, "posterior", pa.repeat("yes", len(sheet)))
+    renamed = {sheet.require("posterior"): UNNAMED_TARGET, sheet.column("species"): ""}
+    return replace(sheet, header=[renamed.get(column, name) for column, name in enumerate(sheet.header)])
 
 
 def _timelapse(sheet: ColumnSheet) -> ColumnSheet:
@@ -116,6 +132,18 @@ TOOLS = (
         {"start": ["File Offset (s)"], "end": ["End Time (s)"], "value": []},
         rewrite=_raven,
     ),
+    *(
+        Tool(
+            "Raven or Audacity",
+            [recording, *MARKED_TIMES],
+            {"file": [recording], "start": MARKED_TIMES[:1], "end": MARKED_TIMES[1:]},
+            has_own_columns=True,
+            marks_stretches=True,
+        )
+        for recording in (OWN_RECORDING, ANY_RECORDING)
+    ),
+    # An event's `datetime` is not its file's.
+    Tool("gmil", OWN_EVENTS, {"species": ["species"], "date": []}, marks_stretches=True, rewrite=_own_events),
 )
 
 

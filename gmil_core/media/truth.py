@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +15,8 @@ from gmil_core.media.file_names import NameIndex
 from gmil_core.media.folders import is_clutter
 from gmil_core.media.segmenter import Segmenter
 from gmil_core.media.segments import Segments
+
+ENDING = re.compile(r"[-_ ](labels?|annotations?|selections?)$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -59,12 +62,18 @@ def truth_files(path: Path, suffixes: Sequence[str]) -> dict[str, Path]:
     return {name: file for name, file in named.items() if file.suffix.lower() in suffixes and not is_clutter(name)}
 
 
-def file_meant(name: str, index: NameIndex) -> str | None:
-    """`rec1.Table.1.selections.txt` is about `rec1.wav`."""
+def stem_that_fits(name: str, index: NameIndex) -> str | None:
+    """`rec1.Table.1.selections.txt` and `rec1_labels.txt` are about `rec1.wav`."""
     while "." in name.rpartition("/")[2]:
-        if found := index.find(name := name.rpartition(".")[0], "The truth"):
-            return found
+        name = name.rpartition(".")[0]
+        for stem in (name, ENDING.sub("", name)):
+            if index.fits(stem):
+                return stem
     return None
+
+
+def file_meant(name: str, index: NameIndex) -> str | None:
+    return index.find(stem, "The truth") if (stem := stem_that_fits(name, index)) else None
 
 
 def no_match(path: Path, names: Sequence[str]) -> InputError:

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import io
 import math
 import shutil
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
 from gmil_core import limits
 from gmil_core.disk import inside, replacing
 from gmil_core.errors import InputError, name_some, sizes_in_words
+from gmil_core.formats.cells import check_size
 from gmil_core.media.folders import is_clutter
 
 UTF8_NAMES = 0x800
@@ -39,29 +43,44 @@ def _entries(title: str, opened: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
     return entries
 
 
-def unpack_zip(archive: Path | IO[bytes], title: str, folder: Path, *, durable: bool = True) -> list[str]:
-    """Unpack as plain files, after checking every name and the total size. Returns the names."""
+@contextmanager
+def _opened(archive: Path | IO[bytes], title: str) -> Iterator[zipfile.ZipFile]:
     try:
         with zipfile.ZipFile(archive) as opened:
-            entries = _entries(title, opened)
-            _check_size(title, list(entries.values()), folder)
-            try:
-                targets = {name: inside(folder, name) for name in entries}
-            except InputError as error:
-                raise InputError(f"{title} was refused. {error}") from error
-            wanted = [name for name in entries if not is_clutter(name)]
-            for name in wanted:
-                with (
-                    opened.open(entries[name]) as source,
-                    replacing(targets[name], durable=durable) as new,
-                    new.open("wb") as out,
-                ):
-                    shutil.copyfileobj(source, out)
-            return wanted
+            yield opened
     except (zipfile.BadZipFile, zlib.error, EOFError) as error:
         raise InputError(f"{title} is not a whole ZIP file ({error}). Zip the folder again.") from error
     except (RuntimeError, NotImplementedError) as error:
         raise InputError(f"{title} has a password or unusual compression. Unpack it and name the folder.") from error
+
+
+def texts_in_zip(content: bytes, title: str, suffixes: tuple[str, ...]) -> dict[str, bytes]:
+    """The files with these endings, by name. Together they may be as large as a sheet."""
+    with _opened(io.BytesIO(content), title) as opened:
+        entries = sorted(_entries(title, opened).items())
+        wanted = {name: entry for name, entry in entries if name.lower().endswith(suffixes) and not is_clutter(name)}
+        check_size(f"{title}, unpacked,", sum(entry.file_size for entry in wanted.values()), limits.SHEET_BYTES)
+        return {name: opened.read(entry) for name, entry in wanted.items()}
+
+
+def unpack_zip(archive: Path | IO[bytes], title: str, folder: Path, *, durable: bool = True) -> list[str]:
+    """Unpack as plain files, after checking every name and the total size. Returns the names."""
+    with _opened(archive, title) as opened:
+        entries = _entries(title, opened)
+        _check_size(title, list(entries.values()), folder)
+        try:
+            targets = {name: inside(folder, name) for name in entries}
+        except InputError as error:
+            raise InputError(f"{title} was refused. {error}") from error
+        wanted = [name for name in entries if not is_clutter(name)]
+        for name in wanted:
+            with (
+                opened.open(entries[name]) as source,
+                replacing(targets[name], durable=durable) as new,
+                new.open("wb") as out,
+            ):
+                shutil.copyfileobj(source, out)
+        return wanted
 
 
 def _check_size(title: str, entries: list[zipfile.ZipInfo], folder: Path) -> None:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import replace
 from enum import Enum
 
 from gmil_core.errors import InputError
 from gmil_core.labels.first_reading import check_columns, settled
+from gmil_core.labels.given_files import Given, sheets_from
 from gmil_core.labels.ledger import Ledger
 from gmil_core.labels.sheet import choose_target, layouts_of, names_a_species, targets_in, tells_of_visits
 from gmil_core.labels.sheet_outcome import no_match, read_sheet_for
@@ -76,11 +78,21 @@ def _take_name(species: Species, target: str | None) -> None:
 
 
 def give_sheet(species: Species, title: str, content: bytes, who: str) -> None:
+    give_files(species, [(title, content)], who)
+
+
+def give_files(species: Species, files: Iterable[Given], who: str) -> None:
+    for given in sheets_from(files, look(species.project).source):
+        _give(species, replace(given, who=who))
+
+
+def _give(species: Species, given: GivenSheet) -> None:
     """It joins the earlier sheets. One that cannot be read is refused, and nothing changes."""
     project = species.project
-    sheet = read_label_sheet(content, title)
+    content = given.content
+    who = given.who
+    sheet = read_label_sheet(content, given.title)
     ledger = project.ledger
-    given = GivenSheet(title=title, content=content, who=who)
     again = [each for each in ledger.readings(species.id) if ledger.sheets[each.sheet].content == content]
     earlier = again[-1] if again else SheetReading(species=species.id, sheet=0)
     reading = replace(earlier, id=0, sheet=ledger.next_id, who=who, when=now())

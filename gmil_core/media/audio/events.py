@@ -3,11 +3,22 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
 from gmil_core.errors import InputError, name_some
-from gmil_core.formats.cells import FILE_HEADERS, Sheet, clean, decode, find_column, is_unknown, read_sheet, to_number
+from gmil_core.formats.cells import (
+    FILE_HEADERS,
+    WORKBOOK_START,
+    Sheet,
+    clean,
+    decode,
+    find_column,
+    is_unknown,
+    read_sheet,
+    to_number,
+)
 
 START_HEADERS = (
     *("Begin Time (s)", "start_s", "start", "Start (s)", "start time", "Start Time (s)", "begin"),
@@ -18,6 +29,7 @@ END_HEADERS = (
     *("offset_s", "offset", "Offset (s)", "event_offset"),
 )
 CLASS_HEADERS = ("species", "annotation", "class", "label", "Scientific name", "Common name", "Species Code", "tags")
+AUDACITY_HEADER = "Annotation"
 RAVEN_FILE_HEADERS = ("Begin Path", "Begin File")
 # Raven's own measurements, and what people note beside the class.
 NO_CLASS = re.compile(
@@ -33,6 +45,7 @@ class Event:
     """``file`` is blank where the table is for one recording and does not name it.
 
     ``as_played``: it was marked in a sound editor, which knows nothing of time expansion.
+    ``remarks`` has whatever a person may have typed beside it, by header.
     """
 
     file: str
@@ -42,6 +55,7 @@ class Event:
     low_hz: float = 0.0
     high_hz: float = float("inf")
     as_played: bool = False
+    remarks: Mapping[str, str] = field(default_factory=dict)
 
 
 def _span(first: str, second: str, where: str, unit: str) -> tuple[float, float]:
@@ -65,7 +79,15 @@ def _audacity_events(lines: list[list[str]], title: str) -> list[Event]:
                 events.append(Event("", last.start_s, last.end_s, last.name, *_span(second, third, where, "Hz")))
         elif first or second:
             events.append(Event("", *_span(first, second, where, "seconds"), third))
-    return [replace(event, as_played=True) for event in events]
+    return [replace(event, as_played=True, remarks={AUDACITY_HEADER: event.name}) for event in events]
+
+
+def _typed_columns(sheet: Sheet) -> list[int]:
+    return [
+        column
+        for column, header in enumerate(sheet.header)
+        if header and not NO_CLASS.match(header.replace("_", " ")) and find_column([header], FILE_HEADERS) is None
+    ]
 
 
 def _class_column(sheet: Sheet, named: str | None) -> int | None:
@@ -77,10 +99,8 @@ def _class_column(sheet: Sheet, named: str | None) -> int | None:
             return column
     worded = [
         column
-        for column, header in enumerate(sheet.header)
-        if not NO_CLASS.match(header.replace("_", " "))
-        and find_column([header], FILE_HEADERS) is None
-        and any(not is_unknown(cells[column]) and to_number(cells[column]) is None for _, cells in sheet.rows)
+        for column in _typed_columns(sheet)
+        if any(not is_unknown(cells[column]) and to_number(cells[column]) is None for _, cells in sheet.rows)
     ]
     if len(worded) > 1:
         raise InputError(
@@ -90,10 +110,10 @@ def _class_column(sheet: Sheet, named: str | None) -> int | None:
     return worded[0] if worded else None
 
 
-def _table_events(sheet: Sheet, class_column: str | None) -> list[Event]:
+def _table_events(sheet: Sheet, name: int | None) -> list[Event]:
     start = sheet.require(*START_HEADERS)
     end = sheet.require(*END_HEADERS)
-    name = _class_column(sheet, class_column)
+    typed = _typed_columns(sheet)
     file = sheet.column(*RAVEN_FILE_HEADERS, *FILE_HEADERS)
     offset = sheet.column("File Offset (s)")
     low = sheet.column("Low Freq (Hz)", "low_hz")
@@ -122,21 +142,37 @@ def _table_events(sheet: Sheet, class_column: str | None) -> list[Event]:
         # A selection stands once for each of Raven's views.
         key = number if selection is None else (cells[selection], event.file, start_s)
         if key not in events or "spectrogram" in " ".join(cells).casefold():
-            events[key] = replace(event, as_played=selection is not None)
+            remarks = {sheet.header[column]: cells[column] for column in typed}
+            events[key] = replace(event, as_played=selection is not None, remarks=remarks)
     return list(events.values())
 
 
-def read_events(content: bytes, title: str, class_column: str | None = None) -> list[Event]:
-    """From a Raven table, Audacity labels, or a sheet with start and end times in seconds."""
+def _is_header(cells: Sequence[str]) -> bool:
+    return find_column(cells, START_HEADERS) is not None and find_column(cells, END_HEADERS) is not None
 
-    def is_header(cells: Sequence[str]) -> bool:
-        return find_column(cells, START_HEADERS) is not None and find_column(cells, END_HEADERS) is not None
 
-    if not content.startswith(b"PK\x03\x04"):
+def _labels_or_table(content: bytes, title: str) -> list[Event] | Sheet:
+    if not content.startswith(WORKBOOK_START):
         lines = [line.split("\t") for line in decode(content, title).splitlines()]
         first = next((cells for cells in lines if "".join(cells).strip()), None)
         if first is None or (len(first) > 1 and all(to_number(cell) is not None for cell in first[:2])):
             return _audacity_events(lines, title)
-    return _table_events(
-        read_sheet(content, title, is_header, "'start_s' and 'end_s' (or Raven's times)"), class_column
-    )
+    return read_sheet(content, title, _is_header, "'start_s' and 'end_s' (or Raven's times)")
+
+
+def read_events(content: bytes, title: str, class_column: str | None = None) -> list[Event]:
+    """From a Raven table, Audacity labels, or a sheet with start and end times in seconds."""
+    found = _labels_or_table(content, title)
+    return _table_events(found, _class_column(found, class_column)) if isinstance(found, Sheet) else found
+
+
+def read_selections(content: bytes, title: str) -> tuple[list[Event], str | None]:
+    """The same, with the header of the classes. Where that is in doubt, the events have only their remarks."""
+    found = _labels_or_table(content, title)
+    if not isinstance(found, Sheet):
+        return found, AUDACITY_HEADER if any(event.name for event in found) else None
+    column = None
+    with suppress(InputError):
+        column = _class_column(found, None)
+    events = [replace(event, as_played=True) for event in _table_events(found, column)]
+    return events, None if column is None else found.header[column]

@@ -10,27 +10,37 @@ from pathlib import Path, PureWindowsPath
 import numpy as np
 
 from gmil_core.bags import UNKNOWN, Array
-from gmil_core.formats.cells import read_bytes
+from gmil_core.formats.cells import HEADER_SEARCH_ROWS, WORKBOOK_START, read_bytes, workbook_tabs
 from gmil_core.media.audio.events import Event, read_events
+from gmil_core.media.audio.marked_tables import birdnet_refusal, is_birdnet_header, is_birdnet_results
 from gmil_core.media.audio.recorder_tags import expansion_or_one
 from gmil_core.media.file_names import NameIndex
 from gmil_core.media.segmenter import Segmenter
 from gmil_core.media.segments import Segments
 from gmil_core.media.table.reading import TABLE_SUFFIXES
-from gmil_core.media.truth import Truth, file_meant, no_match, truth_files
+from gmil_core.media.truth import Truth, file_meant, no_match, stem_that_fits, truth_files
 
 UNNAMED_CLASS = "unnamed"
 SLIVER_S = 1e-3
 
 
-def _recording_of(event: Event, own: str | None, title: str, index: NameIndex) -> str | None:
-    """A table that is named after a recording is about that one, even if another folder has the same name."""
-    if not event.file or (own and PureWindowsPath(event.file).stem.casefold() == PureWindowsPath(own).stem.casefold()):
-        return own
-    return index.find(event.file, title)
+def recordings_named(title: str, files: Collection[str], index: NameIndex) -> dict[str, str]:
+    """The name to look up for each of the ``files`` that a table's rows have, where a blank is the table's own.
+
+    A table that is named after a recording is about that one, even if another folder has the same name, or the
+    recording has been renamed since the table was made.
+    """
+    own = stem_that_fits(title, index)
+    own_stems = {PureWindowsPath(name).stem.casefold() for name in index.fits(own)} if own else set()
+
+    def is_own(file: str) -> bool:
+        renamed = len(files) == 1 and not index.fits(file)
+        return not file or renamed or PureWindowsPath(file).stem.casefold() in own_stems
+
+    return {file: own if own and is_own(file) else file or title for file in files}
 
 
-def _as_in_life(event: Event, factor: int) -> Event:
+def as_in_life(event: Event, factor: int) -> Event:
     """Raven and Audacity show a time-expanded file as it plays."""
     if not event.as_played:
         return event
@@ -43,6 +53,14 @@ def _as_in_life(event: Event, factor: int) -> Event:
     )
 
 
+def _events_by_people(content: bytes, title: str, column: str | None) -> list[Event]:
+    tabs = workbook_tabs(content, title).values() if content.startswith(WORKBOOK_START) else ()
+    tops = (cells for tab in tabs for _, cells in tab[:HEADER_SEARCH_ROWS])
+    if is_birdnet_results(content, title) or any(map(is_birdnet_header, tops)):
+        raise birdnet_refusal(title)
+    return read_events(content, title, column)
+
+
 def timed_truth(path: Path, names: Sequence[str], column: str | None, paths: Mapping[str, Path] | None = None) -> Truth:
     """A recording with no table of its own is unknown; one that a single sheet for all leaves out holds nothing."""
     index = NameIndex(names)
@@ -51,9 +69,10 @@ def timed_truth(path: Path, names: Sequence[str], column: str | None, paths: Map
     tables = truth_files(path, TABLE_SUFFIXES)
     for title, table in tables.items():
         own = file_meant(title, index)
-        found = read_events(read_bytes(table), title, column)
-        renamed = own if len({event.file for event in found}) == 1 else None  # since the table was made
-        meant = [_recording_of(event, own, title, index) or renamed for event in found]
+        found = _events_by_people(read_bytes(table), title, column)
+        typed = recordings_named(title, {event.file for event in found}, index)
+        recordings = {file: index.find(text, title) for file, text in typed.items()}
+        meant = [recordings[event.file] for event in found]
         if own:
             events[own] += []
         elif not found:
@@ -74,7 +93,7 @@ def timed_truth(path: Path, names: Sequence[str], column: str | None, paths: Map
             if name in events:
                 factor = expansion_or_one(paths.get(name) if paths else None)
                 wanted = [
-                    _as_in_life(event, factor)
+                    as_in_life(event, factor)
                     for event in events[name]
                     if (event.name or UNNAMED_CLASS).casefold() in positive
                 ]

@@ -30,6 +30,7 @@ KINDS = {
     "daubenmire": "Daubenmire: 1 to 6",
 }
 UNLISTED = {"": "Not said", "unknown": "Unknown: not checked", "no": "No: checked, none there"}
+UNMARKED = {"": "Not said", "unknown": "Unknown: only examples are marked", "no": "No: every call is marked"}
 ROLE_TITLES = {
     "file": "File",
     "folder": "Folder",
@@ -98,5 +99,7 @@ def reading_controls(species: Species, outcome: SheetOutcome, medium: Medium, po
         if reading.target:
             _choice(outcome, "Kind of label", reading.kind, lambda kind: change(kind=kind or None), KINDS)
             _choice(outcome, "Files left out", reading.unlisted, lambda word: change(unlisted=word or None), UNLISTED)
+    if reading.target and any(layout["start"] for layout in outcome.layouts):
+        _choice(outcome, "Time not marked", reading.unmarked, lambda word: change(unmarked=word or None), UNMARKED)
     with st.expander("Columns", key=f"columns/{reading.sheet}"):
         _columns(species, outcome, medium)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,17 +11,19 @@ import pandas as pd
 import streamlit as st
 
 from gmil_core.errors import count_of, name_some
-from gmil_core.formats.cells import read_bytes
+from gmil_core.labels.given_files import at_path, is_loose_table
 from gmil_core.labels.labelling import Labelling
 from gmil_core.labels.sheet_account import account_of
 from gmil_core.labels.sheet_outcome import SheetOutcome, no_match, question_in
 from gmil_core.labels.text import QuestionError
+from gmil_core.media.source import Source
 from gmil_core.media.table.reading import TABLE_SUFFIXES
 from gmil_core.project.community import look_for_all, unread_targets
 from gmil_core.project.inventory import Inventory
-from gmil_core.project.sheets import Fate, FateNeededError, give_sheet, point_at, remove_sheet
+from gmil_core.project.sheets import Fate, FateNeededError, give_files, point_at, remove_sheet
 from gmil_core.project.species import Species
-from gmil_core.ui.data.given import given_heading
+from gmil_core.ui.access import typed_path
+from gmil_core.ui.data.given import each_upload, given_heading
 from gmil_core.ui.data.sheet_controls import AREA, reading_controls
 from gmil_core.ui.opening import choose
 from gmil_core.ui.who import reviewer
@@ -97,19 +100,42 @@ def _show_sheet(species: Species, outcome: SheetOutcome, inventory: Inventory) -
             st.dataframe(pd.DataFrame({"Name in the sheet": unmatched}), hide_index=True)
 
 
+def _give_uploads(species: Species, source: Source, uploads: Sequence[Any]) -> None:
+    """Tables that come together make one sheet."""
+    files = [(upload.name, upload.getvalue()) for upload in uploads]
+    tables = [file for file in files if is_loose_table(*file, source)]
+    batches = [[file] for file in files if not is_loose_table(*file, source)] + ([tables] if tables else [])
+    each_upload(lambda batch: give_files(species, batch, reviewer()))(batches)
+
+
+def _tables_folder(use: Callable[[Path], None]) -> None:
+    def use_typed() -> None:
+        use(typed_path(st.session_state["tables folder"]))
+
+    with st.expander("Raven tables or Audacity labels", key="marked tables"):
+        st.caption(
+            "Drop the tables above, or a ZIP of them, or name their folder. Each is named after its recording, or "
+            "has Raven's Begin File. Events exported from gmil work too."
+        )
+        with st.form("tables in a folder", border=False, clear_on_submit=True):
+            st.text_input("Their folder on this computer", key="tables folder", placeholder="Paste its full path")
+            st.form_submit_button("Read the tables", on_click=action(use_typed, area=AREA))
+
+
 def sheet_list(species: Species, said: Labelling, inventory: Inventory) -> None:
-    def receive(upload: Any) -> None:
-        give_sheet(species, upload.name, upload.getvalue(), reviewer())
-
     def use(path: Path) -> None:
-        give_sheet(species, path.name, read_bytes(path), reviewer())
+        give_files(species, [at_path(path)], reviewer())
 
+    timed = inventory.source.medium.in_sequence
     uploader(
         "A sheet with the files' names, and labels or species beside them. Sheets add up.",
-        receive,
+        partial(_give_uploads, species, inventory.source),
         AREA,
-        type=TABLE_SUFFIXES,
+        type=[*TABLE_SUFFIXES, ".zip"] if timed else TABLE_SUFFIXES,
+        accept_multiple_files=True,
     )
+    if timed:
+        _tables_folder(use)
     show_complaint(AREA)
     titles = {outcome.given.title for outcome in said.sheets}
     for path in _sheets_beside(species):

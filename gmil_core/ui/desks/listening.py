@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from gmil_core.labels.labelling import Labelling
+from gmil_core.labels.text import UNMARKED
 from gmil_core.media.cut_settings import CutSettings
 from gmil_core.pipeline.offering import tally
 from gmil_core.project.finding import load_finder
@@ -19,7 +20,8 @@ from gmil_core.ui.media_views.view import Json
 
 
 def places_in(said: Labelling, name: str) -> list[Json]:
-    return [{"place": place, "present": label.present} for (file, place), label in said.within.items() if file == name]
+    own = said.in_files([name]).items()
+    return [{"place": place, "present": label.present} for (_, place), label in own if label != UNMARKED]
 
 
 class ListenDesk(Desk):

@@ -1,0 +1,93 @@
+"""What is given as labels: sheets, Raven tables and Audacity labels, loose or in folders and ZIPs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path, PurePosixPath
+
+from gmil_core import limits
+from gmil_core.errors import InputError, count_of, name_some
+from gmil_core.formats.cells import check_size, read_bytes
+from gmil_core.labels.marked_sheet import marked_sheet
+from gmil_core.labels.sheet_tables import read_label_sheet
+from gmil_core.labels.statements import GivenSheet
+from gmil_core.labels.tools import OWN_EVENTS
+from gmil_core.media.audio.marked_tables import (
+    birdnet_refusal,
+    has_headers,
+    is_birdnet_header,
+    is_birdnet_results,
+    is_marked_table,
+)
+from gmil_core.media.source import Source
+from gmil_core.media.truth import truth_files
+from gmil_core.media.zips import texts_in_zip
+
+TEXT_SUFFIXES = (".txt", ".tsv", ".csv")
+Given = tuple[str, bytes | Mapping[str, bytes]]  # a file's path and content, or a folder's and its texts
+
+
+def at_path(path: Path) -> Given:
+    if not path.is_dir():
+        return path.absolute().as_posix(), read_bytes(path)
+    files = truth_files(path, TEXT_SUFFIXES)
+    folder = path.resolve()
+    check_size(f"The text in {folder.name}", sum(file.stat().st_size for file in files.values()), limits.SHEET_BYTES)
+    return folder.as_posix(), {name: file.read_bytes() for name, file in files.items()}
+
+
+def _in_collection(path: PurePosixPath, texts: Mapping[str, bytes], source: Source) -> list[GivenSheet]:
+    title = path.name
+    if not source.medium.in_sequence:
+        raise InputError(f"{title} is not a sheet. Give the sheets in it one by one.")
+    birdnets = [name for name, content in texts.items() if is_birdnet_results(content, name)]
+    rest = {name: texts[name] for name in sorted(texts.keys() - set(birdnets))}
+    tables = {name: content for name, content in rest.items() if is_marked_table(content, name)}
+    events = {name: content for name, content in rest.items() if has_headers(content, OWN_EVENTS)}
+    if birdnets and not events and not any(content.strip() for content in tables.values()):
+        raise birdnet_refusal(birdnets[0])
+    if not (tables or events):
+        mend = f"Give sheets such as {name_some(rest, 1)} one by one." if rest else "Check that it is the right one."
+        raise InputError(f"{title} holds no Raven table or Audacity labels. {mend}")
+    notes = []
+    if birdnets:
+        notes.append(f"Not read: {count_of(len(birdnets), 'table')} by BirdNET. Add those on the Review page.")
+    if others := [name for name in rest if name not in tables and name not in events]:
+        notes.append(f"Not read, as neither a Raven table nor Audacity labels: {name_some(others)}.")
+    sheets = [GivenSheet(title=name, content=content, notes=tuple(notes)) for name, content in events.items()]
+    folder = str(path).removesuffix(".zip")
+    tables = {f"{folder}/{name}": content for name, content in tables.items()}
+    return [marked_sheet(title, tables, source, notes), *sheets] if tables else sheets
+
+
+def _ordinary(title: str, content: bytes) -> GivenSheet:
+    if any(is_birdnet_header(table.sheet.header) for table in read_label_sheet(content, title).tables):
+        raise birdnet_refusal(title)
+    return GivenSheet(title=title, content=content)
+
+
+def is_loose_table(title: str, content: bytes, source: Source) -> bool:
+    return source.medium.in_sequence and is_marked_table(content, title) and not is_birdnet_results(content, title)
+
+
+def sheets_from(given: Iterable[Given], source: Source) -> list[GivenSheet]:
+    """In the order given. The loose tables make one sheet together, which comes last."""
+    sheets = []
+    loose: dict[str, bytes] = {}
+    for name, content in given:
+        title = (path := PurePosixPath(name)).name
+        if not isinstance(content, bytes):
+            sheets += _in_collection(path, content, source)
+        elif title.casefold().endswith(".zip"):
+            sheets += _in_collection(path, texts_in_zip(content, title, TEXT_SUFFIXES), source)
+        elif is_birdnet_results(content, title):
+            raise birdnet_refusal(title)
+        elif not is_loose_table(title, content, source):
+            sheets.append(_ordinary(title, content))
+        elif loose.setdefault(name, content) != content:
+            raise InputError(f"Two tables are called {title}. Give the folder or ZIP that holds them both.")
+    if loose:
+        first, *others = (PurePosixPath(name).name for name in sorted(loose))
+        title = f"{first} and {len(others):,} more" if others else first
+        sheets.append(marked_sheet(title, dict(sorted(loose.items())), source))
+    return sheets
