@@ -28,11 +28,13 @@ TASKS = {"minutes": 4, "birdnet": 2, "mosquito": 1, "objects": 2}
 ADDITIONS: list[tuple[str, str, str, dict[str, Any]]] = [
     ("kernel", "tables", "yes or no", {"kernel_gamma": 0.0, "kernel_linear_part": 1.0}),
     ("ranks", "tables", "yes or no", {"embedding_width": 0}),
+    ("ranks", "objects", "yes or no", {"embedding_width": 0}),
     ("boost", "tables", "yes or no", {"largest_boost": 1e-6}),
     ("slip", "tables", "flipped", {"slips": (0.0,)}),
     ("boost for ranges", "minutes", "shares", {"largest_range_boost": 0.0}),
     ("recurrence", "minutes", "yes or no", {"recurrence_weight": 0.0}),
     ("strict count of a rare target", "minutes", "yes or no", {"sparse_ratio": 1.0}),
+    ("strict count of a rare target", "birdnet", "yes or no", {"sparse_ratio_with_prior": 1.0}),
     ("likeness to what was found", "minutes", "places", {"found_weight": 0.0}),
     ("nearness to what was found", "minutes", "places", {"nearness_reaches": ()}),
     ("neighbours in time", "mosquito", "yes or no", {"reach_per_duration": 0.0}),

@@ -152,6 +152,8 @@ class Constants:
     negatives_outscored: float = 0.7
     # A rare target is counted only where holding bags have this many times the negative ones' share of instances.
     sparse_ratio: float = 4.0
+    # Stricter, as the larger of two estimates is then taken.
+    sparse_ratio_with_prior: float = 6.0
     pointed_ratio: float = 2.0
     largest_positive_share: float = 0.95
     # How far the boost is expected to be off before verdicts are seen.

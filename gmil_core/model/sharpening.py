@@ -117,7 +117,8 @@ class Sharpener:
             needed = min(needed, self.labels.holding.sum() / self.holding.sum())
         excess = float(np.mean([excess_share(logits, self.holding, self.negative) for logits in self._views]))
         if excess < self.constants.sparse_share:  # the background that came with a rare target would swamp it
-            ratio = self.constants.pointed_ratio if self.pointed else self.constants.sparse_ratio
+            ratio = self.constants.sparse_ratio if self.bags.prior is None else self.constants.sparse_ratio_with_prior
+            ratio = self.constants.pointed_ratio if self.pointed else ratio
             scores = [self.fitted] if self.bags.prior is None else [self.fitted, self.bags.prior]
             return max(needed, *(excess_share(each, self.holding, self.negative, ratio) for each in scores))
         gap = self.constants.gap_allowance * share_above_gap(self.fitted[self.holding])
