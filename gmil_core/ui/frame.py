@@ -91,8 +91,8 @@ def _show_interruption(project: Project) -> None:
     species = Species(project, job.species)
     work = resumable.get(job.title) if species in Species.all_of(project) else None
     mend = "The files that it finished are not done again." if work else "Start it again when you need it."
+    st.warning(f"**{md(job.title)} was interrupted** when gmil stopped. Earlier results are unchanged. {mend}")
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.warning(f"**{md(job.title)} was interrupted** when gmil stopped. Earlier results are unchanged. {mend}")
         if work:
             st.button("Resume", on_click=action(start, species, job.title, work), type="primary")
         st.button("Dismiss", on_click=action(forget_interruption, project), type="tertiary")
