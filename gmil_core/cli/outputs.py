@@ -7,10 +7,13 @@ from argparse import Namespace
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 from gmil_core.cli.console import say, say_report
 from gmil_core.errors import InputError, count_of
 from gmil_core.exports.catalog import all_exports
+from gmil_core.exports.choices import Choices, DetectionRule
+from gmil_core.exports.error_rates import cautions, rates_by_site_in_words, rates_in_words
 from gmil_core.exports.export import Export, FolderExport, Part, Results
 from gmil_core.exports.writing import write_exports
 from gmil_core.labels.visits import Visits
@@ -27,10 +30,22 @@ INPUTS = {
     "truth": "--truth",
     "feature_model": "--feature-model",
 }
+CHOICE_OPTIONS = {"rule": "rule", "occasion_days": "occasion", "bout_gap_s": "bout-gap"}
+
+
+def _given_choices(arguments: Namespace) -> dict[str, Any]:
+    given = {field: vars(arguments).get(option.replace("-", "_")) for field, option in CHOICE_OPTIONS.items()}
+    return {field: value for field, value in given.items() if value is not None}
+
+
+def _choices(arguments: Namespace) -> Choices:
+    given = _given_choices(arguments)
+    return Choices(**given | {"rule": DetectionRule.read(given.get("rule", "any"))})
 
 
 def wanted_exports(arguments: Namespace) -> dict[Export, Path]:
     """Checked before any work: each can be written, and none would replace an input or another output."""
+    _choices(arguments)
     given = vars(arguments)
     targets = {export: path for export in all_exports() if (path := given.get(export.option.replace("-", "_")))}
     taken = {given[option].resolve(): name for option, name in INPUTS.items() if given.get(option)}
@@ -58,6 +73,22 @@ def _parts(trained: Sequence[Trained], scored: Iterable[Scored], report: Report)
         report.note_sheets(each.lesson.said, lead)
 
 
+def _say_unheeded(arguments: Namespace, exports: Iterable[Export]) -> None:
+    heeded = {field for export in exports for field in export.heeds}
+    for field in _given_choices(arguments):
+        if field not in heeded:
+            heeding = ", ".join(f"--{export.option}" for export in all_exports() if field in export.heeds)
+            say(f"--{CHOICE_OPTIONS[field]} is ignored: it applies to {heeding} only.")
+
+
+def _say_rates(every: Sequence[Results]) -> None:
+    say(every[0].choices.rule.in_words)
+    for results in every:
+        lead = f"{results.saved.target}: " if len(every) > 1 else ""
+        say(f"{lead}{rates_in_words(results)} {rates_by_site_in_words(results)}".strip())
+        every[0].notices += cautions(results)
+
+
 def label_files(
     arguments: Namespace,
     targets: Mapping[Export, Path],
@@ -79,14 +110,19 @@ def label_files(
         say(f"An earlier run was interrupted after {count_of(kept, 'file')}. What still fits is not done again.")
     scratch = {out: done} if reader.paths else {}
     elsewhere = arguments.command == "predict"
+    choices = _choices(arguments)
     every = [
-        Results(each.saved, visits, report, trained_elsewhere=elsewhere, scratch_folders=scratch) for each in trained
+        Results(each.saved, visits, report, trained_elsewhere=elsewhere, scratch_folders=scratch, choices=choices)
+        for each in trained
     ]
     suited = {export: path for export, path in targets.items() if export.suits(medium)}
+    _say_unheeded(arguments, suited)
     # The workers stop before a ZIP's files are removed.
     with closing(predict([each.saved for each in trained], reader, progress, done)) as scored:
         write_exports(suited, _parts(trained, scored, report), every)
     shutil.rmtree(done, ignore_errors=True)
+    if any("rule" in export.heeds for export in suited):
+        _say_rates(every)
     for notice in dict.fromkeys(notice for results in every for notice in results.notices):
         say(notice)
     report.note_visits(visits)

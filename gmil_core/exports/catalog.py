@@ -1,4 +1,4 @@
-"""The one table of exports, for the command line and the Export page. A key is the option that asks for it."""
+"""The one table of exports, for the command line and the pages. A key is the option that asks for it."""
 
 from __future__ import annotations
 
@@ -9,8 +9,15 @@ from gmil_core.exports.export import Export
 EXPORTS = {
     "out": "gmil_core.exports.segments:SegmentTable",
     "events": "gmil_core.exports.events:EventTable",
+    "bouts": "gmil_core.exports.bouts:BoutTable",
     "files": "gmil_core.exports.files:FileTable",
     "detections": "gmil_core.exports.detections:DetectionTable",
+    "presence": "gmil_core.exports.presence:PresenceTable",
+    "activity-by-hour": "gmil_core.exports.activity:ActivityByHour",
+    "activity-by-date": "gmil_core.exports.activity:ActivityByDate",
+    "cover": "gmil_core.exports.cover:CoverTable",
+    "histories": "gmil_core.exports.histories:HistoryTable",
+    "error-rates": "gmil_core.exports.error_rates:ErrorRateTable",
     "verdict-log": "gmil_core.exports.verdicts:VerdictLog",
     "report": "gmil_core.exports.report:ReportTable",
     "raven": "gmil_core.exports.raven:RavenTables",

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-import numpy as np
 import pandas as pd
 
 from gmil_core.errors import InputError, count_of, name_some
+from gmil_core.exports.error_rates import rates_in_words
 from gmil_core.exports.export import Results, SummaryExport
+from gmil_core.exports.schedule import DAY_S, as_dates, schedule_of
 from gmil_core.formats.table_writing import csv_bytes
 from gmil_core.labels.visits import Visits
 
-NO_SITE = "unknown site"
 NO_DATES = (
     "No file has a date, so there can be no table by date. Add a 'date' column to the label sheet, "
     "or keep the recorders' file names, such as 20260503_053000.WAV."
@@ -20,21 +20,16 @@ NO_DATES = (
 
 
 def _detections(results: Results) -> tuple[pd.DataFrame, list[str]]:
-    """1 if a file is labelled yes or has a mark, 0 if none is, missing if none was usable; and what was left out."""
-    visits = results.visits
-    visits.check_times()
-    found = {name: float(marks > 0 or name in results.said_present) for name, marks in results.marks.items()}
-    times = {name: visits.time(name) for name in dict.fromkeys([*visits.source.names, *found])}
-    rows = [
-        (visits.site(name) or NO_SITE, time.date().isoformat(), found.get(name, np.nan))
-        for name, time in times.items()
-        if time
-    ]
-    if not rows:
+    """1 if a file is a detection, 0 if none is, missing if none was usable; and what was left out."""
+    results.visits.check_times()
+    files = schedule_of(results.visits).files
+    files = files.assign(found=results.choices.rule.detects(results.used_files).astype(float))
+    if (dated := files[files.start.notna()]).empty:
         raise InputError(NO_DATES)
-    table = pd.DataFrame(rows, columns=["site", "date", "found"]).groupby(["site", "date"]).found.max().unstack()
+    table = dated.found.groupby([dated.site, dated.start // DAY_S]).max().unstack()
+    table.columns = as_dates(table.columns.to_numpy())
     left_out = []
-    if undated := [name for name, time in times.items() if not time]:
+    if undated := list(files.index[files.start.isna()]):
         left_out.append(f"Left out of the detections for want of a date: {name_some(undated)}.")
     # spOccupancy refuses a site that is all NA.
     if unrecorded := list(table.index[table.isna().all(axis=1)]):
@@ -56,6 +51,7 @@ class DetectionTable(SummaryExport):
     label = "detections (CSV)"
     file_name = "detections.csv"
     about = "Sites by dates, for occupancy models: 1 found, 0 recorded but not found, NA no usable file."
+    heeds = ("rule",)
 
     def check_visits(self, visits: Visits) -> None:
         visits.check_times()
@@ -69,4 +65,6 @@ class DetectionTable(SummaryExport):
 
     def details(self, every: Sequence[Results]) -> str:
         table, left_out = _detections(every[0])
-        return " ".join([f"{count_of(len(table), 'site')} by {count_of(table.shape[1] - 1, 'date')}.", *left_out])
+        size = f"{count_of(len(table), 'site')} by {count_of(table.shape[1] - 1, 'date')}."
+        rates = [rates_in_words(every[0])] if len(every) == 1 else []
+        return " ".join([size, *left_out, every[0].choices.rule.in_words, *rates])

@@ -73,7 +73,7 @@ def events_as_played(one: Part, results: Results) -> pd.DataFrame:
     return events
 
 
-def _clock_times(name: str, starts_s: Array, visits: Visits) -> list[str]:
+def clock_times(name: str, starts_s: Array, visits: Visits) -> list[str]:
     moment = visits.dating(name).moment
     if not (moment and moment.has_clock):
         return [""] * len(starts_s)
@@ -97,5 +97,5 @@ class EventTable(TableExport):
         times = []
         for name, starts in events.groupby("file", sort=False).start_s:
             sites += [results.visits.site(name)] * len(starts)
-            times += _clock_times(name, starts.to_numpy(), results.visits)
+            times += clock_times(name, starts.to_numpy(), results.visits)
         return events.assign(species=part.saved.target, site=sites, datetime=times)

@@ -10,16 +10,17 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import compress
 from pathlib import Path
 from typing import ClassVar
 
 import numpy as np
 import pandas as pd
 
-from gmil_core.bags import sum_within
 from gmil_core.disk import check_not_held, check_writable, inside, replacing
 from gmil_core.errors import count_of, name_some
+from gmil_core.exports.choices import Choices
+from gmil_core.exports.schedule import schedule_of
+from gmil_core.exports.tally import tally_of
 from gmil_core.exports.manifest import read_manifest
 from gmil_core.exports.owned_folder import BETWEEN_SPECIES, owned_folder
 from gmil_core.formats.table_writing import csv_bytes, table_writer
@@ -36,7 +37,7 @@ Sink = Callable[[Part], object]
 Entry = tuple[str, str, bytes]  # a file's name without its ending, the ending, and the content
 
 
-@dataclass
+@dataclass(eq=False)
 class Results:
     """What exports need of one species besides its marks. ``marks`` counts those of each file that has gone by."""
 
@@ -49,16 +50,24 @@ class Results:
     trained_elsewhere: bool = False
     scratch_folders: dict[Path, Path] = field(default_factory=dict)  # where a target is written before it is whole
     marks: dict[str, int] = field(default_factory=dict)
-    said_present: set[str] = field(default_factory=set)  # labelled yes, unless every segment was rejected
+    tallies: list[pd.DataFrame] = field(default_factory=list)
     segments: int = 0
     notices: list[str] = field(default_factory=list)
+    choices: Choices = field(default_factory=Choices)
 
     def count(self, part: Annotation) -> None:
         self.segments += len(part.marked)
         self.marks.update(zip(part.segments.names, part.marks_per_file.tolist(), strict=True))
-        unrejected = sum_within(part.verdicts != 0, part.segments.offsets) > 0
-        present = part.labels.positive & (unrejected | (part.segments.sizes == 0))
-        self.said_present.update(compress(part.segments.names, present))
+        self.tallies.append(tally_of(part))
+
+    @property
+    def medium(self) -> Medium:
+        return self.saved.extractor.settings.medium
+
+    @cached_property
+    def used_files(self) -> pd.DataFrame:
+        """Each file's tally, site and time. Ask only when all have gone by."""
+        return schedule_of(self.visits).joined(pd.concat(self.tallies))
 
     @cached_property
     def _stems(self) -> Counter[str]:
@@ -90,6 +99,7 @@ class Export(ABC):
     required: ClassVar[bool] = False
     writes_media: ClassVar[bool] = False  # which a later run would take for data
     is_prose: ClassVar[bool] = False  # and so is shown on the page too
+    heeds: ClassVar[Sequence[str]] = ()  # the fields of `Choices` on which it depends
 
     def suits(self, medium: Medium) -> bool:
         return self.medium in (None, medium)

@@ -7,6 +7,7 @@ from importlib.metadata import version
 
 from gmil_core import __version__
 from gmil_core.errors import count_of
+from gmil_core.exports.error_rates import cautions, rates_by_site_in_words, rates_in_words
 from gmil_core.exports.export import Results, SummaryExport
 
 
@@ -42,6 +43,10 @@ def methods_paragraph(results: Results) -> str:
         f"solver '{settings.solver}', seed {settings.seed}).",
         f"Segments with a posterior of {saved.cutoff:g} or more were labelled positive.",
         held_out,
+        results.choices.rule.in_words,
+        rates_in_words(results, advising=False),
+        rates_by_site_in_words(results),
+        *cautions(results),
         *results.evidence,
         f"Libraries: {libraries}.",
     ]
@@ -55,6 +60,7 @@ class MethodsParagraph(SummaryExport):
     section = "For your methods section"
     metavar = "TXT"
     is_prose = True
+    heeds = ("rule",)
 
     def content(self, every: Sequence[Results]) -> bytes:
         return "\n".join(map(methods_paragraph, every)).encode()

@@ -29,14 +29,16 @@ class HeldOut:
 
     @classmethod
     def of(cls, segments: Segments, labels: Labels, logits: Array, site_of: Callable[[str], str]) -> HeldOut:
-        files = np.flatnonzero(labels.holding | labels.negative)
+        """A file known only by its verdicts is left out: it was most likely checked because it had marks."""
+        present = labels.without_verdicts().holding
+        files = np.flatnonzero(present | labels.negative)
         highest = np.full((len(files), min(MOST_MARKS, segments.sizes.max())), -1, np.float32)
         for row, file in zip(highest, files.tolist(), strict=True):
             own = np.sort(expit(logits[segments.rows(file)]))[::-1][: len(row)]
             row[: len(own)] = own
         names = [segments.names[file] for file in files]
         seconds = segments.extents[files, 0] * segments.medium.in_sequence
-        return cls(names, [site_of(name) for name in names], labels.holding[files], seconds, highest)
+        return cls(names, [site_of(name) for name in names], present[files], seconds, highest)
 
     def marks(self, cutoff: float) -> Array:
         """How many segments of each file would have been marked, up to ``MOST_MARKS``."""

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from gmil_core.disk import inside
+from gmil_core.exports.choices import Choices, DetectionRule
 from gmil_core.media.cut_settings import CutSettings
 from gmil_core.model.settings import DEFAULT_CUTOFF, TrainSettings
 
@@ -37,6 +38,9 @@ class ProjectSettings:
     sample: str | None = None
     review_context: float = 1.0
     review_speed: float = 1.0
+    rule: DetectionRule = Choices().rule
+    occasion_days: int = Choices.occasion_days
+    bout_gap_s: float = Choices.bout_gap_s
 
     @property
     def locations(self) -> dict[str, Location]:

@@ -1,0 +1,63 @@
+"""What the user decides about the summaries: what counts as a detection, an occasion and a bout."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from gmil_core.errors import InputError
+from gmil_core.pipeline.held_out import MOST_MARKS
+
+LONGEST_OCCASION_DAYS = 366
+LONGEST_GAP_S = 86_400.0
+
+
+@dataclass(frozen=True)
+class DetectionRule:
+    """A file is a detection if a person said so; or else, unless ``confirmed_only``, if it has so many ``marks``."""
+
+    marks: int = 1
+    confirmed_only: bool = False
+
+    @classmethod
+    def read(cls, text: str) -> DetectionRule:
+        word = text.strip().casefold()
+        if word in ("any", "confirmed"):
+            return cls(confirmed_only=word == "confirmed")
+        if not (word.isdecimal() and 1 <= int(word) <= MOST_MARKS):
+            raise InputError(f"'{text}' is no rule. Give any, confirmed, or a number of marks from 1 to {MOST_MARKS}.")
+        return cls(int(word))
+
+    @property
+    def name(self) -> str:
+        if self.confirmed_only:
+            return "confirmed only"
+        return "any mark" if self.marks == 1 else f"at least {self.marks} marks"
+
+    @property
+    def in_words(self) -> str:
+        if self.confirmed_only:
+            return "A file counts as a detection only if a person labelled it yes or confirmed a segment of it."
+        marks = "any mark" if self.marks == 1 else f"at least {self.marks} marks"
+        return f"A file counts as a detection if it has {marks}, or a person labelled it yes or confirmed a segment."
+
+    def unchecked(self, tally: pd.DataFrame) -> pd.Series:
+        """The files that only the model speaks for."""
+        return ~tally.confirmed & (tally.marks >= (1 if self.confirmed_only else self.marks))
+
+    def detects(self, tally: pd.DataFrame) -> pd.Series:
+        return tally.confirmed if self.confirmed_only else tally.confirmed | self.unchecked(tally)
+
+
+@dataclass(frozen=True)
+class Choices:
+    rule: DetectionRule = field(default_factory=DetectionRule)
+    occasion_days: int = 1
+    bout_gap_s: float = 10.0
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.occasion_days <= LONGEST_OCCASION_DAYS:
+            raise InputError(f"An occasion of {self.occasion_days} days will not do. Give 1 to {LONGEST_OCCASION_DAYS}.")
+        if not 0 <= self.bout_gap_s <= LONGEST_GAP_S:
+            raise InputError(f"A gap of {self.bout_gap_s:g} seconds will not do. Give 0 to {LONGEST_GAP_S:g}.")

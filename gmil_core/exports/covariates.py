@@ -1,0 +1,54 @@
+"""The sites' covariates, as columns that R's formulas and `unmarked` take."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Sequence
+
+import pandas as pd
+
+from gmil_core.errors import name_some
+from gmil_core.formats.cells import is_unknown, to_number
+from gmil_core.labels.metadata import Metadata
+
+MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+
+
+def _r_name(header: str, taken: Collection[str]) -> str:
+    """R would turn `bio 1` into `bio.1`, which `unmarked` takes for an occasion's column."""
+    name = re.sub(r"\W+", "_", header).strip("_")
+    while name in taken or not name[:1].isalpha():
+        name = f"site_{name}"
+    return name
+
+
+def covariate_table(metadata: Metadata, sites: Sequence[str], taken: Collection[str]) -> tuple[pd.DataFrame, list[str]]:
+    """By site, with notes. No column has a name that is ``taken``."""
+    by_site: dict[str, dict[str, str]] = {}
+    for site, values in metadata.covariates.items():
+        by_site.setdefault(site.casefold(), {}).update(values)
+    columns: dict[str, pd.Series] = {}
+    notes = []
+    for header in dict.fromkeys(header for values in by_site.values() for header in values):
+        cells = {site: by_site.get(site.casefold(), {}).get(header, "") for site in sites}
+        if not (texts := {site: text for site, text in cells.items() if not is_unknown(text)}):
+            continue
+        numbers = {site: to_number(text) for site, text in texts.items()}
+        words = [texts[site] for site, number in numbers.items() if number is None]
+        with_comma = [text for text in texts.values() if "," in text]
+        is_numeric = not words
+        if words and len(words) < len(texts) / 2:
+            notes.append(f"The covariate '{header}' is kept as text, because '{words[0]}' is not a number.")
+        elif is_numeric and with_comma and all(map(MAYBE_THOUSANDS.fullmatch, with_comma)):
+            is_numeric = False
+            notes.append(
+                f"The covariate '{header}' is kept as text: the comma in '{with_comma[0]}' could mark thousands or "
+                "decimals. Write it without a comma."
+            )
+        columns[_r_name(header, {*taken, *columns})] = pd.Series(numbers if is_numeric else texts)
+        if lacking := [site for site in sites if site not in texts]:
+            notes.append(
+                f"The covariate '{header}' is NA at {name_some(lacking)}. A model that uses it must do without those "
+                "sites: unmarked drops them, and spOccupancy stops."
+            )
+    return pd.DataFrame(columns, index=sites), notes

@@ -1,0 +1,146 @@
+"""How often the detection rule is wrong, on labelled files."""
+
+from __future__ import annotations
+
+import numpy as np
+import pandas as pd
+from scipy.special import betaincinv
+
+from gmil_core.errors import count_of
+from gmil_core.exports.export import Results
+from gmil_core.exports.result_table import ResultTable, Summary
+from gmil_core.exports.schedule import HOUR_S, NO_SITE, schedule_of
+
+COUNTS = ["hits", "misses", "false_alarms", "files_without"]
+SITES_NAMED = 25
+OTHER_LENGTH = 2  # files so many times longer or shorter err at other rates
+NOT_KNOWN = (
+    "How often a detection is wrong is not known, as the model carries no held-out results: it was trained on too few "
+    "labelled files, or by an earlier gmil."
+)
+TO_KNOW = "To find out, label more files with and without the target, and train again."
+
+
+def _held_out_files(results: Results) -> pd.DataFrame:
+    if not (held_out := results.saved.held_out):
+        return pd.DataFrame({"site": [], "present": [], "flagged": [], "hours": []})
+    sites = pd.Series([site or NO_SITE for site in held_out.sites], pd.Index(held_out.names, dtype=object))
+    if not results.trained_elsewhere:  # a sheet of sites may have come since
+        sites = schedule_of(results.visits).files.site.reindex(sites.index).fillna(sites)
+    flagged = held_out.marks(results.saved.cutoff) >= results.choices.rule.marks
+    columns = {"site": sites, "present": held_out.present, "flagged": flagged, "hours": held_out.seconds / HOUR_S}
+    return pd.DataFrame(columns)
+
+
+def _judged_files(results: Results) -> pd.DataFrame:
+    """What people said of each file, and what the rule would have made of it without that."""
+    if not results.choices.rule.confirmed_only:
+        return _held_out_files(results)
+    files = results.used_files
+    files = files[files.labelled_yes | files.labelled_no]
+    return files[["site", "hours"]].assign(present=files.labelled_yes, flagged=files.yes_verdict)
+
+
+def _by_site(files: pd.DataFrame) -> pd.DataFrame:
+    present = files.present.astype(bool)
+    flagged = files.flagged.astype(bool)
+    counts = dict(zip(COUNTS, (present & flagged, present & ~flagged, ~present & flagged, ~present), strict=True))
+    table = pd.DataFrame(counts).assign(hours_without=files.hours * ~present).groupby(files.site).sum()
+    table["hours_without"] = table.hours_without.where(table.hours_without > 0)
+    return table.assign(false_alarms_per_hour=table.false_alarms / table.hours_without)
+
+
+def _share(count: int, total: int) -> str:
+    """With Clopper and Pearson's interval."""
+    low = betaincinv(count, total - count + 1, 0.025) if count else 0
+    high = betaincinv(count + 1, total - count, 0.975) if count < total else 1
+    return f"{count / total:.0%}, 95% interval {100 * low:.0f} to {high:.0%}"
+
+
+def _per_hour(alarms: float, hours: float) -> str:
+    rate = alarms / hours
+    return f"{rate:,.0f}" if rate >= 10 else f"{rate:.2g}"
+
+
+def _held_out_in_words(table: pd.DataFrame, name: str) -> str:
+    hits, misses, alarms, without = map(int, table[COUNTS].sum())
+    hours = table.hours_without.sum()
+    found = "No held-out file has the target, so misses are not known."
+    if total := hits + misses:
+        found = (
+            f"Of {count_of(total, 'held-out file')} with the target, '{name}' found {hits:,} "
+            f"({_share(hits, total)}) and missed {misses:,}."
+        )
+    if not without:
+        return f"{found} None was labelled as without it, so false alarms are not known."
+    rate = f": {_per_hour(alarms, hours)} false alarms per hour" if hours else ""
+    return f"{found} Of {without:,} without it, it flagged {alarms:,} ({_share(alarms, without)}){rate}."
+
+
+def _confirmed_in_words(table: pd.DataFrame, results: Results) -> str:
+    hits, misses, alarms, without = map(int, table[COUNTS].sum())
+    waiting = int(results.choices.rule.unchecked(results.used_files).sum())
+    lead = "'Confirmed only' rests on people's verdicts, so its errors cannot be held out: it misses what nobody checked."
+    checked = "None of these files has a label to compare verdicts with."
+    if len(table):
+        checked = (
+            f"Of {count_of(hits + misses, 'file')} labelled yes, {hits:,} had a confirmed segment and {misses:,} had "
+            f"none; of {without:,} labelled no, {alarms:,} had one."
+        )
+    return f"{lead} {checked} Marked but unchecked, and so counted as not found: {count_of(waiting, 'file')}."
+
+
+def rates_in_words(results: Results, *, advising: bool = True) -> str:
+    """For all sites together."""
+    table = _by_site(_judged_files(results))
+    rule = results.choices.rule
+    if rule.confirmed_only:
+        return _confirmed_in_words(table, results)
+    if table.empty:
+        return f"{NOT_KNOWN} {TO_KNOW}" if advising else NOT_KNOWN
+    return _held_out_in_words(table, rule.name)
+
+
+def rates_by_site_in_words(results: Results) -> str:
+    table = _by_site(_judged_files(results))
+    if set(table.index) <= {NO_SITE}:
+        return ""
+    worst = table.sort_values(["false_alarms", "misses"], ascending=False, kind="stable").head(SITES_NAMED)
+    each = [
+        f"{row.Index} {row.hits}, {row.misses}, {row.false_alarms}"
+        + (f" ({_per_hour(row.false_alarms, row.hours_without)} per hour)" if row.hours_without > 0 else "")
+        for row in worst.sort_index().itertuples()
+    ]
+    which = "site" if len(worst) == len(table) else f"site, for the {len(worst)} of {len(table):,} with most errors"
+    return f"Hits, misses and false alarms by {which}: {'; '.join(each)}."
+
+
+def cautions(results: Results) -> list[str]:
+    """Why the survey's files may fare otherwise."""
+    held_out = results.saved.held_out
+    if not held_out or results.choices.rule.confirmed_only:
+        return []
+    notes = ["Files were held out at random, not by site, so a new site or season may fare worse."]
+    if (threshold := results.saved.model.threshold) > 1:
+        notes.append(
+            f"For '{results.saved.target}', yes was taken to mean at least {threshold} segments, so a file labelled "
+            "no may rightly have a few marks."
+        )
+    then = float(np.median(held_out.seconds))
+    now = float(results.used_files.seconds.median())
+    if max(then, now) > OTHER_LENGTH * min(then, now):
+        notes.append(
+            f"The held-out files last about {then:,.0f} s, but these about {now:,.0f} s. The rates hold only for "
+            "files of the same length: a longer one is more likely to be flagged, rightly or wrongly."
+        )
+    return notes
+
+
+class ErrorRateTable(ResultTable):
+    label = "error rates (CSV)"
+    file_name = "error_rates.csv"
+    about = "Hits, misses and false alarms per hour of the detection rule, by site, on held-out labelled files."
+
+    def of_species(self, gathered: pd.DataFrame, results: Results) -> Summary:
+        table = _by_site(_judged_files(results)).round({"hours_without": 6, "false_alarms_per_hour": 3}).reset_index()
+        return Summary(table.assign(rule=results.choices.rule.name, cutoff=results.saved.cutoff), cautions(results))

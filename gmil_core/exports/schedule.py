@@ -1,0 +1,100 @@
+"""Where and when each file was made, as columns, and how long its recorder listened."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from datetime import datetime
+from functools import cached_property, lru_cache
+
+import numpy as np
+import pandas as pd
+
+from gmil_core.bags import Array
+from gmil_core.errors import count_of, name_some
+from gmil_core.labels.visits import Visits
+from gmil_core.media.audio.recorder_tags import silences_left_out
+
+NO_SITE = "unknown site"
+HOUR_S = 3600
+DAY_S = 24 * HOUR_S
+EPOCH = datetime(1970, 1, 1)  # noqa: DTZ001 (on the local clock, like the files' times)
+GIVE_SITES = "Keep each site's files in a folder of its own, or give a sheet with 'file' and 'site' under --metadata."
+GIVE_TIMES = (
+    "Keep the recorders' file names, such as 20260503_053000.WAV, "
+    "or give a sheet with 'file', 'date' and 'time' under --metadata."
+)
+
+
+class Schedule:
+    """In ``files``, `start` is in seconds from 1970 on the local clock, and `offset` is that clock's lead on UTC."""
+
+    def __init__(self, visits: Visits) -> None:
+        self._source = visits.source
+        names = list(dict.fromkeys(visits.source.names))
+        start, offset = np.full((2, len(names)), np.nan)
+        has_clock = np.zeros(len(names), bool)
+        for file, name in enumerate(names):
+            if moment := visits.dating(name).moment:
+                start[file] = (moment.time.replace(tzinfo=None) - EPOCH).total_seconds()
+                has_clock[file] = moment.has_clock
+                offset[file] = np.nan if (lead := moment.time.utcoffset()) is None else lead.total_seconds()
+        sites = [visits.site(name) or NO_SITE for name in names]
+        columns = {"site": sites, "start": start, "has_clock": has_clock, "offset": offset}
+        self.files = pd.DataFrame(columns, pd.Index(names, dtype=object))
+
+    @property
+    def has_sites(self) -> bool:
+        return bool((self.files.site != NO_SITE).any())
+
+    @cached_property
+    def _silences(self) -> dict[str, tuple[Array, Array]]:
+        found = {}
+        for name, path in self._source.paths.items() if self._source.medium.in_sequence else ():
+            with suppress(OSError):
+                if len((silences := silences_left_out(path))[0]):
+                    found[name] = silences
+        return found
+
+    def elapsed(self, names: pd.Index, files: Array, seconds: Array) -> Array:
+        """From the start of each of the ``files``, which number the ``names``, to so many ``seconds`` within it.
+
+        A triggered recorder was listening during the silences that it left out.
+        """
+        elapsed = np.array(seconds, float)
+        for file in np.flatnonzero(names.isin(self._silences)):
+            places, missing = self._silences[names[file]]
+            own = files == file
+            elapsed[own] += np.append(0, missing.cumsum())[np.searchsorted(places, elapsed[own])]
+        return elapsed
+
+    def joined(self, tally: pd.DataFrame) -> pd.DataFrame:
+        """The tally's files with their sites and times, and the `hours` of listening."""
+        seconds = self.elapsed(tally.index, np.arange(len(tally)), tally.seconds.to_numpy())
+        return tally.join(self.files).assign(hours=seconds / HOUR_S)
+
+
+@lru_cache(maxsize=4)
+def schedule_of(visits: Visits) -> Schedule:
+    return Schedule(visits)
+
+
+def as_dates(days: Array) -> Array:
+    """Days from 1970, in ISO 8601."""
+    return np.asarray(days, int).astype("datetime64[D]").astype(str)
+
+
+def left_out(names: pd.Index, of: str, lacking: str) -> list[str]:
+    if names.empty:
+        return []
+    return [f"Left out of {of} for want of {lacking}: {count_of(len(names), 'file')} ({name_some(names, 2)})."]
+
+
+def on_utc(visits: Visits) -> list[str]:
+    """A caution, where times were not converted to the sites' own."""
+    count = int((schedule_of(visits).files.offset == 0).sum())
+    if not count or visits.metadata.zones or visits.metadata.file_zones:
+        return []
+    return [
+        f"The clock is on UTC in {count_of(count, 'file')}. If that is not local time, "
+        "give a sheet with 'site' and 'utc_offset' under --metadata."
+    ]

@@ -1,0 +1,25 @@
+"""What the summaries keep of each file, once its segments have gone by."""
+
+from __future__ import annotations
+
+import numpy as np
+import pandas as pd
+
+from gmil_core.bags import sum_within
+from gmil_core.pipeline.annotation import Annotation
+
+
+def tally_of(part: Annotation) -> pd.DataFrame:
+    """``confirmed``: a person said that it holds the target, of the whole file or a place, and did not take it back."""
+    segments = part.segments
+    labels = part.labels
+    unrejected = (sum_within(part.verdicts != 0, segments.offsets) > 0) | (segments.sizes == 0)
+    columns = {
+        "seconds": segments.extents[:, 0] if segments.medium.in_sequence else np.zeros(len(segments.names)),
+        "marks": part.marks_per_file,
+        "labelled_yes": labels.without_verdicts().holding,
+        "labelled_no": labels.negative,
+        "yes_verdict": sum_within(part.verdicts == 1, segments.offsets) > 0,
+        "confirmed": (labels.positive & unrejected) | (sum_within(labels.found, segments.offsets) > 0),
+    }
+    return pd.DataFrame(columns, pd.Index(segments.names, dtype=object))
