@@ -8,7 +8,7 @@ from gmil_core.ui.annotate.counts import show_counts
 from gmil_core.ui.annotate.file_picker import file_list, listed_files
 from gmil_core.ui.components.workbench import workbench
 from gmil_core.ui.desks.annotating import AnnotateDesk
-from gmil_core.ui.frame import EXPORT, REVIEW, page
+from gmil_core.ui.frame import RESULTS, REVIEW, page
 from gmil_core.ui.results import require_run
 from gmil_core.ui.widgets import next_step, stored
 
@@ -27,5 +27,5 @@ with page("Annotate", "What the model found in each file. Select segments to cor
     workbench(AnnotateDesk(species, run, files.file.tolist()), partial(show_counts, species, run))
     file_list(files)
     with st.container(horizontal=True):
-        next_step(EXPORT, "Next: export")
+        next_step(RESULTS, "Next: results")
         st.page_link(REVIEW, label="Or check the doubtful segments first")

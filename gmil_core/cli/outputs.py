@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import shutil
 from argparse import Namespace
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -40,7 +40,7 @@ def _given_choices(arguments: Namespace) -> dict[str, Any]:
 
 def _choices(arguments: Namespace) -> Choices:
     given = _given_choices(arguments)
-    return Choices(**given | {"rule": DetectionRule.read(given.get("rule", "any"))})
+    return Choices(DetectionRule.read(given.pop("rule", "any")), **given)
 
 
 def wanted_exports(arguments: Namespace) -> dict[Export, Path]:
@@ -73,20 +73,22 @@ def _parts(trained: Sequence[Trained], scored: Iterable[Scored], report: Report)
         report.note_sheets(each.lesson.said, lead)
 
 
-def _say_unheeded(arguments: Namespace, exports: Iterable[Export]) -> None:
-    heeded = {field for export in exports for field in export.heeds}
-    for field in _given_choices(arguments):
-        if field not in heeded:
-            heeding = ", ".join(f"--{export.option}" for export in all_exports() if field in export.heeds)
-            say(f"--{CHOICE_OPTIONS[field]} is ignored: it applies to {heeding} only.")
+def _say_unheeded(arguments: Namespace, heeded: Collection[str]) -> None:
+    for field in sorted(_given_choices(arguments).keys() - {"rule", *heeded}):
+        heeding = ", ".join(f"--{export.option}" for export in all_exports() if field in export.heeds)
+        say(f"--{CHOICE_OPTIONS[field]} is ignored: it applies to {heeding} only.")
 
 
-def _say_rates(every: Sequence[Results]) -> None:
-    say(every[0].choices.rule.in_words)
+def _say_rates(every: Sequence[Results], *, in_full: bool) -> None:
+    if in_full:
+        say(every[0].choices.rule.in_words)
     for results in every:
         lead = f"{results.saved.target}: " if len(every) > 1 else ""
-        say(f"{lead}{rates_in_words(results)} {rates_by_site_in_words(results)}".strip())
-        every[0].notices += cautions(results)
+        if in_full:
+            say(f"{lead}{rates_in_words(results)} {rates_by_site_in_words(results)}".strip())
+        elif results.saved.held_out:
+            say(lead + rates_in_words(results))
+        every[0].notices += cautions(results, in_full=in_full)
 
 
 def label_files(
@@ -116,13 +118,13 @@ def label_files(
         for each in trained
     ]
     suited = {export: path for export, path in targets.items() if export.suits(medium)}
-    _say_unheeded(arguments, suited)
+    heeded = {field for export in suited for field in export.heeds}
+    _say_unheeded(arguments, heeded)
     # The workers stop before a ZIP's files are removed.
     with closing(predict([each.saved for each in trained], reader, progress, done)) as scored:
         write_exports(suited, _parts(trained, scored, report), every)
     shutil.rmtree(done, ignore_errors=True)
-    if any("rule" in export.heeds for export in suited):
-        _say_rates(every)
+    _say_rates(every, in_full="rule" in {*heeded, *_given_choices(arguments)})
     for notice in dict.fromkeys(notice for results in every for notice in results.notices):
         say(notice)
     report.note_visits(visits)

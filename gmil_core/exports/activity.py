@@ -28,6 +28,12 @@ def with_rates(table: pd.DataFrame) -> pd.DataFrame:
     return table.assign(hours_recorded=table.hours_recorded.round(6), marks=marks.astype("Int64"), marks_per_hour=rates)
 
 
+def pooled_activity(table: pd.DataFrame, column: str) -> pd.DataFrame:
+    """Of all the table's sites together."""
+    sums = table.groupby(["species", column], sort=False)[["hours_recorded", "marks"]].sum()
+    return with_rates(sums).reset_index()
+
+
 class Activity(ResultTable):
     """Time on the local clock is cut into periods of ``period_s``, and each recording is shared among its own."""
 
@@ -93,11 +99,9 @@ class Activity(ResultTable):
         table[self.column] = self.named(table[self.column].to_numpy())
         files = results.used_files
         notes = left_out(files.index[~self.placed(files)], f"the activity by {self.column}", self.needs)
+        if results.choices.rule.confirmed_only:
+            notes.append("Activity counts only confirmed segments, so it also shows where people chose to listen.")
         return Summary(with_rates(table), notes + on_utc(results.visits))
-
-    def pooled(self, table: pd.DataFrame) -> pd.DataFrame:
-        """Of all the table's sites together."""
-        return with_rates(table.groupby(["species", self.column], sort=False)[["hours_recorded", "marks"]].sum())
 
 
 class ActivityByHour(Activity):

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import pandas as pd
 
-from gmil_core.errors import InputError
+from gmil_core.errors import InputError, count_of
 from gmil_core.pipeline.held_out import MOST_MARKS
 
 LONGEST_OCCASION_DAYS = 366
@@ -39,8 +40,9 @@ class DetectionRule:
     def in_words(self) -> str:
         if self.confirmed_only:
             return "A file counts as a detection only if a person labelled it yes or confirmed a segment of it."
-        marks = "any mark" if self.marks == 1 else f"at least {self.marks} marks"
-        return f"A file counts as a detection if it has {marks}, or a person labelled it yes or confirmed a segment."
+        return (
+            f"A file counts as a detection if it has {self.name}, or a person labelled it yes or confirmed a segment."
+        )
 
     def unchecked(self, tally: pd.DataFrame) -> pd.Series:
         """The files that only the model speaks for."""
@@ -58,6 +60,16 @@ class Choices:
 
     def __post_init__(self) -> None:
         if not 1 <= self.occasion_days <= LONGEST_OCCASION_DAYS:
-            raise InputError(f"An occasion of {self.occasion_days} days will not do. Give 1 to {LONGEST_OCCASION_DAYS}.")
+            raise InputError(
+                f"An occasion of {self.occasion_days} days will not do. Give 1 to {LONGEST_OCCASION_DAYS}."
+            )
         if not 0 <= self.bout_gap_s <= LONGEST_GAP_S:
             raise InputError(f"A gap of {self.bout_gap_s:g} seconds will not do. Give 0 to {LONGEST_GAP_S:g}.")
+
+    def in_words(self, fields: Iterable[str]) -> str:
+        words = {
+            "rule": f"The rule is '{self.rule.name}'.",
+            "occasion_days": f"An occasion is {count_of(self.occasion_days, 'day')}.",
+            "bout_gap_s": f"The gap is {self.bout_gap_s:g} s.",
+        }
+        return " ".join(words[name] for name in fields)

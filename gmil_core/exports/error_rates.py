@@ -41,13 +41,17 @@ def _judged_files(results: Results) -> pd.DataFrame:
     return files[["site", "hours"]].assign(present=files.labelled_yes, flagged=files.yes_verdict)
 
 
+def _with_rate(table: pd.DataFrame) -> pd.DataFrame:
+    hours = table.hours_without.where(table.hours_without > 0)
+    return table.assign(hours_without=hours, false_alarms_per_hour=table.false_alarms / hours)
+
+
 def _by_site(files: pd.DataFrame) -> pd.DataFrame:
     present = files.present.astype(bool)
     flagged = files.flagged.astype(bool)
     counts = dict(zip(COUNTS, (present & flagged, present & ~flagged, ~present & flagged, ~present), strict=True))
     table = pd.DataFrame(counts).assign(hours_without=files.hours * ~present).groupby(files.site).sum()
-    table["hours_without"] = table.hours_without.where(table.hours_without > 0)
-    return table.assign(false_alarms_per_hour=table.false_alarms / table.hours_without)
+    return _with_rate(table)
 
 
 def _share(count: int, total: int) -> str:
@@ -80,7 +84,9 @@ def _held_out_in_words(table: pd.DataFrame, name: str) -> str:
 def _confirmed_in_words(table: pd.DataFrame, results: Results) -> str:
     hits, misses, alarms, without = map(int, table[COUNTS].sum())
     waiting = int(results.choices.rule.unchecked(results.used_files).sum())
-    lead = "'Confirmed only' rests on people's verdicts, so its errors cannot be held out: it misses what nobody checked."
+    lead = (
+        "'Confirmed only' rests on people's verdicts, so its errors cannot be held out: it misses what nobody checked."
+    )
     checked = "None of these files has a label to compare verdicts with."
     if len(table):
         checked = (
@@ -115,13 +121,17 @@ def rates_by_site_in_words(results: Results) -> str:
     return f"Hits, misses and false alarms by {which}: {'; '.join(each)}."
 
 
-def cautions(results: Results) -> list[str]:
-    """Why the survey's files may fare otherwise."""
+def _length(seconds: float) -> str:
+    return f"{seconds / 60:,.0f} minutes" if seconds >= 120 else f"{seconds:.0f} s"
+
+
+def cautions(results: Results, *, in_full: bool = True) -> list[str]:
+    """Why the survey's files may fare otherwise. Unless ``in_full``, only if the rates would mislead."""
     held_out = results.saved.held_out
     if not held_out or results.choices.rule.confirmed_only:
         return []
-    notes = ["Files were held out at random, not by site, so a new site or season may fare worse."]
-    if (threshold := results.saved.model.threshold) > 1:
+    notes = ["Files were held out at random, not by site, so a new site or season may fare worse."] * in_full
+    if in_full and (threshold := results.saved.model.threshold) > 1:
         notes.append(
             f"For '{results.saved.target}', yes was taken to mean at least {threshold} segments, so a file labelled "
             "no may rightly have a few marks."
@@ -130,10 +140,15 @@ def cautions(results: Results) -> list[str]:
     now = float(results.used_files.seconds.median())
     if max(then, now) > OTHER_LENGTH * min(then, now):
         notes.append(
-            f"The held-out files last about {then:,.0f} s, but these about {now:,.0f} s. The rates hold only for "
+            f"The held-out files last about {_length(then)}, but these about {_length(now)}. The rates hold only for "
             "files of the same length: a longer one is more likely to be flagged, rightly or wrongly."
         )
     return notes
+
+
+def pooled_rates(table: pd.DataFrame) -> pd.DataFrame:
+    """The export's table, with each species' sites together."""
+    return _with_rate(table.groupby("species", sort=False)[[*COUNTS, "hours_without"]].sum()).reset_index()
 
 
 class ErrorRateTable(ResultTable):

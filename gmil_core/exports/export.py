@@ -19,10 +19,10 @@ import pandas as pd
 from gmil_core.disk import check_not_held, check_writable, inside, replacing
 from gmil_core.errors import count_of, name_some
 from gmil_core.exports.choices import Choices
-from gmil_core.exports.schedule import schedule_of
-from gmil_core.exports.tally import tally_of
 from gmil_core.exports.manifest import read_manifest
 from gmil_core.exports.owned_folder import BETWEEN_SPECIES, owned_folder
+from gmil_core.exports.schedule import schedule_of
+from gmil_core.exports.tally import add_rows, tally_of
 from gmil_core.formats.table_writing import csv_bytes, table_writer
 from gmil_core.labels.identity import FileIndex
 from gmil_core.labels.statements import Verdict
@@ -58,7 +58,7 @@ class Results:
     def count(self, part: Annotation) -> None:
         self.segments += len(part.marked)
         self.marks.update(zip(part.segments.names, part.marks_per_file.tolist(), strict=True))
-        self.tallies.append(tally_of(part))
+        add_rows(self.tallies, tally_of(part))
 
     @property
     def medium(self) -> Medium:

@@ -3,28 +3,33 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from gmil_core.bags import Array
 from gmil_core.errors import InputError, name_some
 from gmil_core.exports.covariates import covariate_table
 from gmil_core.exports.export import Results
 from gmil_core.exports.presence import all_sites
 from gmil_core.exports.result_table import ResultTable, Summary
-from gmil_core.exports.schedule import DAY_S, GIVE_SITES, GIVE_TIMES, NO_SITE, as_dates, left_out, schedule_of
+from gmil_core.exports.schedule import (
+    DAY_S,
+    GIVE_SITES,
+    GIVE_TIMES,
+    LONGEST_PAUSE_DAYS,
+    NO_SITE,
+    as_dates,
+    left_out,
+    schedule_of,
+    season_starts,
+)
 from gmil_core.labels.visits import Visits
 
-OWN_NAMES = ("site", "species", "year", "effort", "day")
+OWN_NAMES = ("site", "species", "season", "effort", "day")
+ROW = ["species", "season", "site"]
+BLOCKS = {"y": "Int8", "effort": "float64", "day": "Int32"}  # each has a column for every occasion
 LONGEST_SEASON_DAYS = 300
-
-
-@dataclass(frozen=True)
-class Histories(Summary):
-    """``dates`` has the first day of each occasion."""
-
-    dates: Sequence[str] = ()
 
 
 def _placed(files: pd.DataFrame) -> pd.DataFrame:
@@ -35,21 +40,43 @@ def _numbered(matrix: pd.DataFrame, name: str) -> pd.DataFrame:
     return matrix.set_axis([f"{name}.{number}" for number in range(1, matrix.shape[1] + 1)], axis=1)
 
 
-def _notes(results: Results, sites: Sequence[str], days: Sequence[int]) -> list[str]:
+def _new_year(days: Array) -> Array:
+    """The first of January before each, in days from 1970 like them."""
+    return np.asarray(days).astype("datetime64[D]").astype("datetime64[Y]").astype("datetime64[D]").astype(int)
+
+
+def _notes(results: Results, cells: pd.DataFrame) -> list[str]:
     files = results.used_files
     notes = left_out(files.index[files.start.isna()], "the histories", "a date")
     notes += left_out(files.index[files.site == NO_SITE], "the histories", "a site")
     # spOccupancy refuses a site that is all NA.
-    if unrecorded := sorted(set(all_sites(results.visits)) - {NO_SITE, *sites}):
+    if unrecorded := sorted(set(all_sites(results.visits)) - {NO_SITE, *cells.site.unique()}):
         notes.append(f"Left out of the histories for want of a usable file: the site {name_some(unrecorded)}.")
-    if len(days) == 1:
-        notes.append("The histories have one occasion, and an occupancy model needs two or more. Shorten the occasion.")
-    if len(days) and days[-1] - days[0] > LONGEST_SEASON_DAYS:
+    if cells.occasion.max() == 1:
         notes.append(
-            f"The occasions run from {' to '.join(as_dates(np.take(days, [0, -1])))}. A single-season model assumes "
-            "that no site gains or loses the species meanwhile, so choose one season's columns."
+            "The histories have one occasion, and an occupancy model needs two or more. "
+            "Shorten the occasion, or add files from other days."
+        )
+    if len(seasons := np.unique(cells.season)) > 1:
+        notes.append(
+            f"Recording paused for months, so the histories have {len(seasons)} seasons, from "
+            f"{' and '.join(as_dates(seasons))}. A site has a row for each in which it was recorded."
+        )
+    if (longest := (cells.day - cells.season).max()) > LONGEST_SEASON_DAYS:
+        notes.append(
+            f"A season of the histories lasts {longest:,} days. A single-season model assumes that no site gains or "
+            "loses the species meanwhile, so choose some of the columns."
         )
     return notes
+
+
+def occasions_of(table: pd.DataFrame) -> pd.DataFrame:
+    """Histories with a row for each recorded occasion: `site`, the `date` of its first day, `y` and `effort`."""
+    found, effort, day = (table.filter(regex=rf"^{name}\.\d+$").to_numpy(float, na_value=np.nan) for name in BLOCKS)
+    rows, columns = np.nonzero(~np.isnan(found))
+    days = _new_year(table.season.to_numpy(object))[rows] + day[rows, columns] - 1
+    values = {"date": as_dates(days), "y": found[rows, columns], "effort": effort[rows, columns]}
+    return table[["site", "season"]].iloc[rows].assign(**values)
 
 
 class HistoryTable(ResultTable):
@@ -77,23 +104,20 @@ class HistoryTable(ResultTable):
         }
         return Summary(pd.DataFrame(columns))
 
-    def of_all(self, gathered: Sequence[pd.DataFrame], every: Sequence[Results]) -> Histories:
+    def of_all(self, gathered: Sequence[pd.DataFrame], every: Sequence[Results]) -> Summary:
         """All species have the same occasions. One in which no site was recorded has no column."""
         files = super().of_all(gathered, every).table
-        files["day"] -= (files.day - files.day.min()) % every[0].choices.occasion_days
-        cells = files.groupby(["species", "site", "day"]).agg({"y": "max", "effort": "sum"})
-        found = cells.y.unstack().astype("Int8")
-        targets = [results.saved.target for results in every]
-        found = found.iloc[np.argsort(pd.Index(targets).get_indexer(found.index.get_level_values(0)), kind="stable")]
-        effort = cells.effort.unstack().reindex(found.index).round(6)
-        days = found.columns.to_numpy(int)
-        dates = as_dates(days)
-        year = dates[0][:4] if len(dates) else "1970"
-        day_numbers = days - np.datetime64(year, "D").astype(int) + 1
-        day_of_year = pd.DataFrame(np.tile(day_numbers, (len(found), 1)), found.index)
-        sites = found.index.get_level_values("site")
-        covariates, notes = covariate_table(every[0].visits.metadata, list(sites.unique()), OWN_NAMES)
-        blocks = [_numbered(found, "y"), _numbered(effort, "effort"), _numbered(day_of_year, "day")]
-        table = pd.concat([*blocks, covariates.loc[sites].set_axis(found.index)], axis=1).reset_index()
-        table = table.assign(year=int(year)).reindex(columns=[*table.columns[1:], "year", "species"])
-        return Histories(table, _notes(every[0], list(sites), list(days)) + notes, list(dates))
+        length = every[0].choices.occasion_days
+        files["species"] = pd.Categorical(files.species, [results.saved.target for results in every])
+        files["season"] = season_starts(files.day.to_numpy(), max(LONGEST_PAUSE_DAYS, 2 * length))
+        files["day"] -= (files.day - files.season) % length
+        cells = files.groupby([*ROW, "day"], as_index=False, observed=True).agg({"y": "max", "effort": "sum"})
+        cells["occasion"] = cells.groupby("season").day.rank(method="dense").astype(int)
+        wide = cells.assign(day=cells.day - _new_year(cells.season) + 1).set_index([*ROW, "occasion"]).round(6)
+        blocks = [_numbered(wide[name].unstack(), name).astype(kind) for name, kind in BLOCKS.items()]
+        table = pd.concat(blocks, axis=1)
+        rows = table.index.to_frame()
+        covariates, notes = covariate_table(every[0].visits.metadata, list(rows.site.unique()), OWN_NAMES)
+        last = pd.DataFrame({"season": as_dates(rows.season), "species": rows.species.astype(object)})
+        table = pd.concat([rows.site, table, covariates.loc[rows.site].set_axis(rows.index), last], axis=1)
+        return Summary(table.reset_index(drop=True), _notes(every[0], cells) + notes)

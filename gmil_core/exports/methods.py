@@ -9,48 +9,86 @@ from gmil_core import __version__
 from gmil_core.errors import count_of
 from gmil_core.exports.error_rates import cautions, rates_by_site_in_words, rates_in_words
 from gmil_core.exports.export import Results, SummaryExport
+from gmil_core.exports.schedule import NO_SITE
+
+LIBRARIES = ("numpy", "scipy", "numba", "soundfile", "scikit-image")
 
 
-def methods_paragraph(results: Results) -> str:
-    saved = results.saved
-    model = saved.model
-    settings = saved.model.settings
-    summary = saved.model.summary
+def _extent(results: Results) -> str:
+    files = results.used_files
+    hours = files.hours.sum()
+    length = f" ({hours:,.1f} hours)" if hours >= 1 else f" ({60 * hours:.1f} minutes)" if hours else ""
+    sites = len(set(files.site.unique()) - {NO_SITE})
+    return count_of(len(files), "file") + length + (f" from {count_of(sites, 'site')}" if sites else "")
+
+
+def _origin(results: Results) -> str:
+    """It follows the species' names."""
+    method = "by generalized multi-instance learning (Pham, Raich, Fern, Wong and Guan)."
+    if results.trained_elsewhere:
+        return (
+            f"were marked in {_extent(results)} with gmil {__version__}, by applying a saved model. It had been "
+            f"trained beforehand, on files that are counted below, {method}"
+        )
+    return f"were inferred from file labels with gmil {__version__}, {method} The model marked {_extent(results)}."
+
+
+def _training(results: Results) -> str:
+    model = results.saved.model
+    settings = model.settings
+    summary = model.summary
     form = "linear" if model.feature_map.landmarks is None else "kernel"
     preset = "the published model" if settings.preset == "paper" else "gmil's default additions"
-    libraries = ", ".join(
-        f"{name} {version(name)}" for name in ("numpy", "scipy", "numba", "soundfile", "scikit-image")
-    )
     held_out = "Too few files, or the published model, meant that training gave no held-out estimate."
     if summary.held_out_auc is not None:
         held_out = (
             "In the three-fold cross-validation that also chose the open settings (files at random, not by site), "
             f"held-out file labels were ranked with an AUC of {summary.held_out_auc:.2f}."
         )
-    how = f"were inferred from file labels with gmil {__version__},"
-    if results.trained_elsewhere:
-        how = (
-            f"were marked in {count_of(len(results.marks), 'file')} with gmil {__version__}, by applying a saved "
-            "model. It had been trained beforehand, on files that are counted below,"
-        )
-    sentences = [
-        f"Segments of '{saved.target}' {how} by generalized multi-instance learning "
-        "(Pham, Raich, Fern, Wong and Guan).",
-        saved.extractor.in_words(),
+    return (
         f"A {form} logistic classifier was trained on {summary.positive_files:,} files with and "
         f"{summary.negative_files:,} without the target, and {summary.verdicts:,} checked segments ({preset}; "
         f"labeler Case {settings.case}, count threshold {model.threshold}, L2 penalty {settings.l2:g}, "
-        f"solver '{settings.solver}', seed {settings.seed}).",
-        f"Segments with a posterior of {saved.cutoff:g} or more were labelled positive.",
-        held_out,
+        f"solver '{settings.solver}', seed {settings.seed}). {held_out}"
+    )
+
+
+def _settings(results: Results) -> list[str]:
+    """What several species may have in common."""
+    checked = int(results.used_files.checked.sum())
+    return [
+        results.saved.extractor.in_words(),
+        f"Segments with a posterior of {results.saved.cutoff:g} or more were labelled positive.",
+        f"People's verdicts replaced the model's label on {count_of(checked, 'segment')}." if checked else "",
         results.choices.rule.in_words,
-        rates_in_words(results, advising=False),
-        rates_by_site_in_words(results),
-        *cautions(results),
-        *results.evidence,
-        f"Libraries: {libraries}.",
     ]
-    return " ".join(filter(None, sentences)) + "\n"
+
+
+def _findings(results: Results) -> list[str]:
+    rates = [rates_in_words(results, advising=False), rates_by_site_in_words(results)]
+    return [_training(results), *rates, *results.evidence]
+
+
+def methods_text(every: Sequence[Results]) -> str:
+    """One paragraph; or for several species, one of all that holds for each, and then one of its own."""
+    names: dict[str, list[str]] = {}
+    for results in every:
+        names.setdefault(_origin(results), []).append(f"'{results.saved.target}'")
+    opening = [f"Segments of {_listed(own)} {origin}" for origin, own in names.items()]
+    libraries = "Libraries: " + ", ".join(f"{name} {version(name)}" for name in LIBRARIES) + "."
+    texts = [[*_settings(results), *_findings(results), *cautions(results)] for results in every]
+    paragraphs = [[*opening, *texts[0], libraries]]
+    if len(every) > 1:
+        candidates = [*_settings(every[0])[:2], every[0].choices.rule.in_words, *cautions(every[0])]
+        shared = [sentence for sentence in candidates if all(sentence in own for own in texts)]
+        paragraphs = [[*opening, "Each species has a model of its own.", *shared, libraries]]
+        for results, own in zip(every, texts, strict=True):
+            paragraphs.append([f"{results.saved.target}:", *(sentence for sentence in own if sentence not in shared)])
+    return "\n\n".join(" ".join(filter(None, sentences)) for sentences in paragraphs) + "\n"
+
+
+def _listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
 class MethodsParagraph(SummaryExport):
@@ -63,4 +101,4 @@ class MethodsParagraph(SummaryExport):
     heeds = ("rule",)
 
     def content(self, every: Sequence[Results]) -> bytes:
-        return "\n".join(map(methods_paragraph, every)).encode()
+        return methods_text(every).encode()

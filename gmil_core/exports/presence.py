@@ -9,7 +9,7 @@ import pandas as pd
 
 from gmil_core.exports.export import Results
 from gmil_core.exports.result_table import ResultTable, Summary
-from gmil_core.exports.schedule import GIVE_SITES, schedule_of
+from gmil_core.exports.schedule import DAY_S, GIVE_SITES, schedule_of, season_starts
 from gmil_core.labels.visits import Visits
 
 STATUSES = ("confirmed", "marked but unchecked", "none found", "not recorded")
@@ -41,4 +41,7 @@ class PresenceTable(ResultTable):
         status = np.select([table.confirmed > 0, table.unchecked > 0, table.files > 0], STATUSES[:-1], STATUSES[-1])
         hours = table.pop("hours").round(6) if results.medium.in_sequence else np.nan
         table.insert(0, "status", status)
-        return Summary(table.assign(hours=hours).reset_index(), without_sites(results.visits))
+        notes = list(without_sites(results.visits))
+        if len(np.unique(season_starts(files.start.dropna().to_numpy() // DAY_S))) > 1:
+            notes.append("Species by site takes all seasons together. The histories keep them apart.")
+        return Summary(table.assign(hours=hours).reset_index(), notes)

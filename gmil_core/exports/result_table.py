@@ -13,6 +13,7 @@ import pandas as pd
 
 from gmil_core.disk import replacing
 from gmil_core.exports.export import Export, Part, Results, Sink
+from gmil_core.exports.tally import add_rows
 from gmil_core.formats.table_writing import csv_bytes
 from gmil_core.pipeline.annotation import Annotation
 
@@ -46,6 +47,10 @@ class ResultTable(Export):
         table.insert(0, "species", table.pop("species"))
         return Summary(table, list(dict.fromkeys(note for each in summaries for note in each.notes)))
 
+    def details(self, every: Sequence[Results]) -> str:
+        self.check_visits(every[0].visits)
+        return every[0].choices.in_words(self.heeds)
+
     def summary(self, whole: Part, every: Sequence[Results]) -> Summary:
         self.check_visits(every[0].visits)
         return self.of_all(list(map(self.gather, whole, every)), every)
@@ -55,8 +60,13 @@ class ResultTable(Export):
 
     @contextmanager
     def writing(self, path: Path, every: Sequence[Results], commits: ExitStack) -> Iterator[Sink]:
-        by_part: list[list[pd.DataFrame]] = []
-        yield lambda part: by_part.append(list(map(self.gather, part, every)))
-        summary = self.of_all([pd.concat(own, ignore_index=True) for own in zip(*by_part, strict=True)], every)
+        gathered: list[list[pd.DataFrame]] = [[] for _ in every]
+
+        def take(part: Part) -> None:
+            for own, annotation, results in zip(gathered, part, every, strict=True):
+                add_rows(own, self.gather(annotation, results))
+
+        yield take
+        summary = self.of_all([pd.concat(own, ignore_index=True) for own in gathered], every)
         every[0].notices.extend(summary.notes)
         commits.enter_context(replacing(path)).write_bytes(summary.csv())

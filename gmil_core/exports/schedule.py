@@ -17,7 +17,8 @@ from gmil_core.media.audio.recorder_tags import silences_left_out
 NO_SITE = "unknown site"
 HOUR_S = 3600
 DAY_S = 24 * HOUR_S
-EPOCH = datetime(1970, 1, 1)  # noqa: DTZ001 (on the local clock, like the files' times)
+LONGEST_PAUSE_DAYS = 120  # after a longer one at every site, a new season begins
+EPOCH = datetime(1970, 1, 1)
 GIVE_SITES = "Keep each site's files in a folder of its own, or give a sheet with 'file' and 'site' under --metadata."
 GIVE_TIMES = (
     "Keep the recorders' file names, such as 20260503_053000.WAV, "
@@ -56,14 +57,14 @@ class Schedule:
         return found
 
     def elapsed(self, names: pd.Index, files: Array, seconds: Array) -> Array:
-        """From the start of each of the ``files``, which number the ``names``, to so many ``seconds`` within it.
+        """From the start of each of the ``files``, rising numbers of the ``names``, to so many ``seconds`` within it.
 
         A triggered recorder was listening during the silences that it left out.
         """
         elapsed = np.array(seconds, float)
         for file in np.flatnonzero(names.isin(self._silences)):
             places, missing = self._silences[names[file]]
-            own = files == file
+            own = slice(*np.searchsorted(files, [file, file + 1]))
             elapsed[own] += np.append(0, missing.cumsum())[np.searchsorted(places, elapsed[own])]
         return elapsed
 
@@ -81,6 +82,13 @@ def schedule_of(visits: Visits) -> Schedule:
 def as_dates(days: Array) -> Array:
     """Days from 1970, in ISO 8601."""
     return np.asarray(days, int).astype("datetime64[D]").astype(str)
+
+
+def season_starts(days: Array, longest_pause: int = LONGEST_PAUSE_DAYS) -> Array:
+    """For each of the days on which anything was recorded, the first day of its season."""
+    recorded = np.unique(days)
+    firsts = recorded[np.diff(recorded, prepend=-np.inf) > longest_pause]
+    return firsts[np.searchsorted(firsts, days, side="right") - 1]
 
 
 def left_out(names: pd.Index, of: str, lacking: str) -> list[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 
-from gmil_core.bags import sum_within
+from gmil_core.bags import UNKNOWN, sum_within
 from gmil_core.pipeline.annotation import Annotation
 
 
@@ -17,9 +17,17 @@ def tally_of(part: Annotation) -> pd.DataFrame:
     columns = {
         "seconds": segments.extents[:, 0] if segments.medium.in_sequence else np.zeros(len(segments.names)),
         "marks": part.marks_per_file,
+        "checked": sum_within(part.verdicts != UNKNOWN, segments.offsets).astype(int),
         "labelled_yes": labels.without_verdicts().holding,
         "labelled_no": labels.negative,
         "yes_verdict": sum_within(part.verdicts == 1, segments.offsets) > 0,
         "confirmed": (labels.positive & unrejected) | (sum_within(labels.found, segments.offsets) > 0),
     }
     return pd.DataFrame(columns, pd.Index(segments.names, dtype=object))
+
+
+def add_rows(tables: list[pd.DataFrame], more: pd.DataFrame) -> None:
+    """Tables of like length are joined as they come, because thousands of small ones weigh far more than their rows."""
+    tables.append(more)
+    while len(tables) > 1 and len(tables[-2]) <= 2 * len(tables[-1]):
+        tables[-2:] = [pd.concat(tables[-2:])]

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from gmil_core.bags import Array, Labels
+from gmil_core.bags import Array, Labels, sum_within
 from gmil_core.media.segments import Segments
 
 MOST_MARKS = 100  # kept for each file, and so the most that a rule can ask for
@@ -29,9 +29,12 @@ class HeldOut:
 
     @classmethod
     def of(cls, segments: Segments, labels: Labels, logits: Array, site_of: Callable[[str], str]) -> HeldOut:
-        """A file known only by its verdicts is left out: it was most likely checked because it had marks."""
+        """A file known only by its verdicts is left out: it was most likely checked because it had marks.
+
+        So is one labelled no in which the target was found after all.
+        """
         present = labels.without_verdicts().holding
-        files = np.flatnonzero(present | labels.negative)
+        files = np.flatnonzero(present | (labels.negative & (sum_within(labels.found, segments.offsets) == 0)))
         highest = np.full((len(files), min(MOST_MARKS, segments.sizes.max())), -1, np.float32)
         for row, file in zip(highest, files.tolist(), strict=True):
             own = np.sort(expit(logits[segments.rows(file)]))[::-1][: len(row)]

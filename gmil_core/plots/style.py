@@ -23,6 +23,10 @@ SKY = "#56B4E9"
 YELLOW = "#F0E442"
 GREY = "#8A9099"
 INK = "#1F2933"
+INK_GREY = "#5F6873"
+# See-through, to suit the dark theme too.
+PALE = "rgba(86,180,233,0.35)"
+GAP = "rgba(138,144,153,0.16)"
 # One hue that darkens steadily, so it reads in grey too.
 SCALE_STOPS = (0.0, 0.5, 1.0)
 SCALE_RGB = ((250, 247, 240), (247, 176, 70), (196, 72, 0))

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import asdict
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from functools import lru_cache
 
 from gmil_core.evaluation.precision import advise
 from gmil_core.evaluation.trust import judge
-from gmil_core.exports.export import Results
+from gmil_core.exports.choices import Choices
+from gmil_core.exports.export import Export, Part, Results
+from gmil_core.exports.result_table import ResultTable, Summary
 from gmil_core.media.source import Source
 from gmil_core.pipeline.annotation import Annotation
 from gmil_core.project.audits import Audit
@@ -17,6 +20,7 @@ from gmil_core.project.runs import Run
 from gmil_core.project.species import Species
 from gmil_core.project.staleness import TRUTH
 from gmil_core.project.visits import visits_of
+from gmil_core.same import Same
 
 
 def _evidence(species: Species, run: Run) -> list[str]:
@@ -26,8 +30,11 @@ def _evidence(species: Species, run: Run) -> list[str]:
     if (loaded := load_comparison(species, OWN_LABELS)) and loaded[1].items() <= inputs.items():
         sentences.append(judge(loaded[0]).evidence)
     audit = Audit.load(species)
-    answers = run.answers(species).answers
-    if audit and not audit.is_stale(species, run) and not len(audit.unanswered(answers)):
+    if (
+        audit
+        and not audit.is_stale(species, run)
+        and not len(audit.unanswered(answers := run.answers(species).answers))
+    ):
         found = advise(audit.estimates(answers), species.settings.precision_percent / 100).estimate
         unsure = f", of which {found.unsure} unsure were taken as wrong for the lower bound" if found.unsure else ""
         sentences.append(
@@ -49,6 +56,7 @@ def results_of(species: Species, run: Run, annotation: Annotation, source: Sourc
         run.files(project),
         _evidence(species, run),
         run.trained_elsewhere,
+        choices=project.settings.choices,
     )
     results.count(annotation)
     return results
@@ -60,3 +68,60 @@ def results_of_all(runs: Mapping[Species, Run], source: Source | None) -> tuple[
         results_of(species, run, annotation, source, f"{species.target}: " if len(runs) > 1 else "")
         for (species, run), annotation in zip(runs.items(), whole, strict=True)
     ]
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """Some species' results, which keep what has been worked out from them, as a page asks again at every click."""
+
+    whole: Part
+    every: Sequence[Results]
+    _summaries: dict[ResultTable, Summary] = field(default_factory=dict)
+    _details: dict[Export, str] = field(default_factory=dict)
+    _prose: dict[Export, str] = field(default_factory=dict)
+
+    def summary(self, table: ResultTable) -> Summary:
+        if table not in self._summaries:
+            self._summaries[table] = table.summary(self.whole, self.every)
+        return self._summaries[table]
+
+    def details(self, export: Export) -> str:
+        if export not in self._details:
+            self._details[export] = export.details(self.every)
+        return self._details[export]
+
+    def prose(self, export: Export) -> str:
+        if export not in self._prose:
+            self._prose[export] = export.download(self.whole, self.every).decode()
+        return self._prose[export]
+
+
+@dataclass(frozen=True)
+class _Grounds:
+    """Two are equal if their ``state`` is."""
+
+    state: tuple[object, ...]
+    runs: Mapping[Species, Run] = field(compare=False)
+    source: Source | None = field(compare=False)
+
+
+@lru_cache(maxsize=2)
+def _counted(grounds: _Grounds) -> Findings:
+    return Findings(*results_of_all(grounds.runs, grounds.source))
+
+
+@lru_cache(maxsize=2)
+def _under(choices: Choices, counted: Findings) -> Findings:
+    return Findings(counted.whole, [replace(results, choices=choices, notices=[]) for results in counted.every])
+
+
+def findings_of(runs: Mapping[Species, Run], source: Source | None) -> Findings:
+    """The same object, until anything changes that it depends on."""
+    project = next(iter(runs)).project
+    state = (
+        *((Same(run.annotation(species)), *_evidence(species, run)) for species, run in runs.items()),
+        *(each.name for each in Species.all_of(project)),  # a folder with a species' name is no site
+        Same(project.ledger),
+        Same(source),
+    )
+    return _under(project.settings.choices, _counted(_Grounds(state, runs, source)))

@@ -43,6 +43,10 @@ class ProjectSettings:
     bout_gap_s: float = Choices.bout_gap_s
 
     @property
+    def choices(self) -> Choices:
+        return Choices(self.rule, self.occasion_days, self.bout_gap_s)
+
+    @property
     def locations(self) -> dict[str, Location]:
         """All that hold files, by the name that leads theirs."""
         return {self.data_name: self.data, **self.seasons} if self.data else {}

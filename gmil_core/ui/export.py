@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from itertools import groupby
 
 import streamlit as st
@@ -13,14 +13,17 @@ import streamlit as st
 from gmil_core import limits
 from gmil_core.errors import InputError
 from gmil_core.exports.catalog import all_exports
-from gmil_core.exports.export import Export, Part, Results
+from gmil_core.exports.export import Export
+from gmil_core.exports.result_table import ResultTable
 from gmil_core.project.archives import data_files, write_archive
+from gmil_core.project.inventory import Inventory, look
 from gmil_core.project.project import Project
-from gmil_core.project.results import results_of_all
+from gmil_core.project.results import Findings
 from gmil_core.project.runs import Run
 from gmil_core.project.species import Species
 from gmil_core.ui.access import check_files, check_truth
-from gmil_core.ui.results import chosen_runs, files_of
+from gmil_core.ui.frame import RESULTS
+from gmil_core.ui.summaries.choices import chosen_findings, gap_control
 from gmil_core.ui.widgets import explain, md
 
 
@@ -34,45 +37,52 @@ def _offer(
     text.markdown(about)
 
 
-def _offer_export(export: Export, whole: Part, every: Sequence[Results]) -> None:
-    make = partial(export.download, whole, every)
+def _offer_export(export: Export, findings: Findings) -> None:
+    make = partial(export.download, findings.whole, findings.every)
     offer = partial(_offer, f"Download {export.label}", export.file_name, make)
     try:
-        about = md(f"{export.about} {export.details(every)}")
+        about = md(f"{export.about} {findings.details(export)}")
     except InputError as error:
         offer(f":orange[{explain(error)}]", disabled=True)
         return
     if export.is_prose:
-        st.code(make().decode(), language=None, wrap_lines=True)
+        prose = findings.prose(export)
+        st.code(prose, language=None, wrap_lines=True, height=400 if len(findings.every) > 1 else "content")
     offer(about, primary=export.required)
 
 
 def downloads(species: Species, run: Run) -> None:
-    source = None
-    with suppress(InputError):  # the page has said that the files are away
-        source = files_of(species, run)
-    whole, every = results_of_all(chosen_runs(species, run), source)
+    findings = chosen_findings(species, run)
     suited = [export for export in all_exports() if export.suits(run.segments.medium)]
     sections = list(dict.fromkeys(export.section for export in suited))
     suited.sort(key=lambda export: sections.index(export.section))
     for section, exports in groupby(suited, lambda export: export.section):
         st.subheader(section, anchor=False)
+        if section == ResultTable.section:
+            st.page_link(RESULTS, label="Results shows these as figures, and sets the rule and the occasion")
         for export in exports:
-            _offer_export(export, whole, every)
+            _offer_export(export, findings)
+            if "bout_gap_s" in export.heeds:
+                with st.columns([2, 5])[1]:
+                    gap_control(species.project)
+
+
+@lru_cache(maxsize=2)
+def _megabytes(inventory: Inventory) -> float:
+    return sum(path.stat().st_size for path in inventory.source.on_disk.values() if path.exists()) / 1e6
 
 
 def archive_download(project: Project) -> None:
     for species in Species.all_of(project):
         check_truth(species)
-    files = {}
+    megabytes = 0.0
     with suppress(InputError):  # the work can be saved while the files are away
-        files = data_files(check_files(project))
-    megabytes = sum(path.stat().st_size for path in files.values() if path.exists()) / 1e6
-    fits = bool(files) and megabytes < 0.9 * limits.UPLOAD_MEGABYTES
+        megabytes = _megabytes(look(check_files(project)))
+    fits = 0 < megabytes < 0.9 * limits.UPLOAD_MEGABYTES
     with_files = st.checkbox(f"Include the files themselves ({megabytes:,.0f} MB)", value=fits, disabled=not fits)
 
     def make() -> bytes:
-        write_archive(project, buffer := io.BytesIO(), files if with_files else {})
+        write_archive(project, buffer := io.BytesIO(), data_files(project) if with_files and fits else {})
         return buffer.getvalue()
 
     about = "Labels, verdicts, truths, models and results for every species. Open it from Home on any computer."

@@ -27,6 +27,7 @@ DATA = "pages/1_Data.py"
 TRAIN = "pages/2_Train.py"
 ANNOTATE = "pages/3_Annotate.py"
 REVIEW = "pages/4_Review.py"
+RESULTS = "pages/6_Results.py"
 EXPORT = "pages/7_Export.py"
 STYLE = """<style>
 [data-testid="stMainBlockContainer"] {padding: 1.5rem 2rem 4rem}

@@ -15,7 +15,11 @@ from gmil_core.ui.wording import in_app_words
 
 KEPT = "kept"
 Kept = TypeVar("Kept")
-CHART_CONFIG = {"displaylogo": False, "modeBarButtonsToRemove": ["select2d", "lasso2d", "autoScale2d"]}
+CHART_CONFIG = {
+    "displaylogo": False,
+    "toImageButtonOptions": {"scale": 3},
+    "modeBarButtonsToRemove": ["select2d", "lasso2d", "autoScale2d"],
+}
 
 
 def md(text: object) -> str:

@@ -1,0 +1,60 @@
+"""The controls for what counts as a detection, an occasion and a bout. The project remembers each."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+import streamlit as st
+
+from gmil_core.errors import InputError
+from gmil_core.exports.choices import LONGEST_GAP_S, LONGEST_OCCASION_DAYS, DetectionRule
+from gmil_core.pipeline.held_out import MOST_MARKS
+from gmil_core.project.project import Project
+from gmil_core.project.results import Findings, findings_of
+from gmil_core.project.runs import Run
+from gmil_core.project.species import Species
+from gmil_core.ui.results import chosen_runs, files_of
+from gmil_core.ui.widgets import stored
+
+ANY = "Any mark"
+SEVERAL = "Several marks"
+CONFIRMED = "Confirmed only"
+RULES = {ANY: DetectionRule(), SEVERAL: DetectionRule(2), CONFIRMED: DetectionRule(confirmed_only=True)}
+
+
+def chosen_findings(species: Species, run: Run) -> Findings:
+    source = None
+    with suppress(InputError):  # the page has said that the files are away
+        source = files_of(species, run)
+    return findings_of(chosen_runs(species, run), source)
+
+
+def rule_control(project: Project) -> None:
+    rule = project.settings.rule
+    kind = CONFIRMED if rule.confirmed_only else ANY if rule.marks == 1 else SEVERAL
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        stored(
+            st.segmented_control,
+            "What makes a file a detection?",
+            kind,
+            lambda new: project.change(rule=RULES.get(new, rule)),  # a second click on the same button gives None
+            options=list(RULES),
+            help="A file that a person labelled yes, or in which they confirmed a segment, counts under every rule.",
+        )
+        if kind == SEVERAL:
+            limits = {"min_value": 2, "max_value": MOST_MARKS, "width": 160}
+            stored(
+                st.number_input, "At least", rule.marks, lambda new: project.change(rule=DetectionRule(new)), **limits
+            )
+
+
+def occasion_control(project: Project) -> None:
+    limits = {"min_value": 1, "max_value": LONGEST_OCCASION_DAYS, "width": 180}
+    days = project.settings.occasion_days
+    stored(st.number_input, "Days in an occasion", days, lambda new: project.change(occasion_days=new), **limits)
+
+
+def gap_control(project: Project) -> None:
+    limits = {"min_value": 0.0, "max_value": LONGEST_GAP_S, "step": 1.0, "format": "%g", "width": 260}
+    label = "Longest gap within a bout (seconds)"
+    stored(st.number_input, label, project.settings.bout_gap_s, lambda new: project.change(bout_gap_s=new), **limits)

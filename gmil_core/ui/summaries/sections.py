@@ -1,0 +1,135 @@
+"""The Results page's sections: a figure each, with its table to download."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from gmil_core.errors import InputError
+from gmil_core.exports.activity import ActivityByDate, ActivityByHour
+from gmil_core.exports.cover import CoverTable
+from gmil_core.exports.error_rates import ErrorRateTable
+from gmil_core.exports.histories import HistoryTable
+from gmil_core.exports.presence import PresenceTable
+from gmil_core.exports.result_table import ResultTable, Summary
+from gmil_core.plots.activity import date_figure, hour_figure
+from gmil_core.plots.sites import cover_figure, history_figure, presence_figure
+from gmil_core.project.results import Findings
+from gmil_core.project.runs import Run
+from gmil_core.project.species import Species
+from gmil_core.same import Same
+from gmil_core.ui.summaries.choices import chosen_findings, occasion_control, rule_control
+from gmil_core.ui.summaries.errors import rates_of, show_error_rates
+from gmil_core.ui.widgets import chart, explain
+
+PRESENCE = PresenceTable("presence")
+ERRORS = ErrorRateTable("error-rates")
+BY_HOUR = ActivityByHour("activity-by-hour")
+BY_DATE = ActivityByDate("activity-by-date")
+COVER = CoverTable("cover")
+HISTORIES = HistoryTable("histories")
+IN_R = """library(unmarked)
+h <- read.csv("histories.csv", stringsAsFactors = TRUE)
+one <- formatWide(h[h$species == h$species[1], ], type = "unmarkedFrameOccu")
+occu(~ scale(effort) ~ 1, one)"""
+
+
+@lru_cache(maxsize=16)
+def _figure(draw: Callable[[pd.DataFrame], Any], summary: Same[Summary], column: str, only: str | None) -> Any:
+    table = summary.thing.table
+    return draw(table if only is None else table[table[column] == only])
+
+
+def _draw(draw: Callable[[pd.DataFrame], Any], summary: Summary, column: str = "", only: str | None = None) -> None:
+    chart(_figure(draw, Same(summary), column, only), key=draw.__name__)
+
+
+@contextmanager
+def _section(title: str, table: ResultTable, findings: Findings) -> Iterator[Summary | None]:
+    """Gives None, and the reason on the page, if the files lack the sites or times for it."""
+    with st.container(border=True):
+        heading = st.container(horizontal=True, vertical_alignment="center")
+        heading.subheader(title, anchor=False)
+        try:
+            summary = findings.summary(table)
+        except InputError as error:
+            st.info(explain(error))
+            yield None
+            return
+        label = f"Download {table.label}"
+        heading.download_button(label, summary.csv, table.file_name, on_click="ignore", icon=":material/download:")
+        yield summary
+        if summary.notes:
+            st.caption("  \n".join(f":material/info: {explain(note)}" for note in summary.notes))
+
+
+def _presence(findings: Findings) -> None:
+    with _section("Species by site", PRESENCE, findings) as summary:
+        if summary:
+            _draw(presence_figure, summary)
+            st.caption(
+                "Numbers are files with a detection. Confirmed: a person labelled a file yes or confirmed a mark."
+            )
+
+
+def _errors(findings: Findings) -> None:
+    with _section("How often is a detection wrong?", ERRORS, findings) as summary:
+        if summary:
+            show_error_rates(findings, summary.table)
+
+
+def _activity(title: str, table: ResultTable, draw: Callable[[pd.DataFrame], Any], findings: Findings) -> None:
+    with _section(title, table, findings) as summary:
+        if summary and len(summary.table):
+            sites = summary.table.site.unique().tolist()
+            looks: dict[str, Any] = {"placeholder": "All sites", "width": 260, "label_visibility": "collapsed"}
+            site = st.selectbox("Site", sites, None, key=f"site/{table.option}", **looks) if len(sites) > 1 else None
+            _draw(draw, summary, "site", site)
+            st.caption("Marks in the files with a detection, per hour recorded. Shaded: nothing was recorded.")
+
+
+def _cover(findings: Findings) -> None:
+    with _section("Cover by site", COVER, findings) as summary:
+        if summary:
+            _draw(cover_figure, summary)
+            st.caption(
+                "The mean of each site's photos. The 95% interval allows for the model's error and for the "
+                "differences among the photos."
+            )
+
+
+def _histories(species: Species, findings: Findings) -> None:
+    with _section("Detection histories", HISTORIES, findings) as summary:
+        if not summary:
+            return
+        targets = {results.saved.target: results for results in findings.every}
+        with st.container(horizontal=True):
+            occasion_control(species.project)
+            shown = species.target
+            if len(targets) > 1:
+                shown = st.selectbox("Species shown", list(targets), list(targets).index(shown), width=320)
+        if len(summary.table):
+            _draw(history_figure, summary, "species", shown)
+        st.caption(f"{rates_of(targets[shown])} A plain occupancy model assumes that there are no false alarms.")
+        with st.expander("Load them in R"):
+            st.code(IN_R, "r")
+
+
+def show_results(species: Species, run: Run) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
+        rule_control(species.project)
+        findings = chosen_findings(species, run)
+    medium = run.segments.medium
+    if COVER.suits(medium):
+        _cover(findings)
+    _presence(findings)
+    _errors(findings)
+    if BY_HOUR.suits(medium):
+        _activity("Activity by hour of the day", BY_HOUR, hour_figure, findings)
+        _activity("Activity by date", BY_DATE, date_figure, findings)
+    _histories(species, findings)
