@@ -10,6 +10,7 @@ CONTROLS = {
     "--column": "'Columns' on the Data page",
     "--unlisted": "'Files left out' on the Data page",
     "--unmarked": "'Time not marked' on the Data page",
+    "--metadata": "'Sites and times by file' on the Data page",
     "--feature-model": "the box for your own copy of the model",
     "--positive": "'Positive classes' on the Compare page",
     "--truth": "'True segment labels' on the Compare page",
