@@ -84,9 +84,7 @@ def page_times(home: Path) -> dict[str, float]:
     return times
 
 
-def compare_pages(folder: Path, *surveys: Path) -> None:
-    sample = folder / "sample"
-    run(sample, "-c", "import benchmarks.scale as scale; scale.train_sample()")
+def compare_pages(sample: Path, *surveys: Path) -> None:
     usual = page_times(sample)
     print("the sample", {page: f"{seconds:.2f} s" for page, seconds in usual.items()})
     for survey in surveys:
@@ -106,6 +104,8 @@ def main(folder: Path, parts: list[str]) -> None:
     many_hours = write_survey(folder / "100 hours", 6000, 60, 120, hours)
     files = write_survey(folder / "2,000 files", 2000, 3, 600)
     many_files = write_survey(folder / "20,000 files", 20_000, 3, 600, files)
+    sample = folder / "sample"
+    run(sample, "-c", "import benchmarks.scale as scale; scale.train_sample()")  # which also compiles the kernels
     if "species" in parts:
         compare_species(hours)
     if "files" in parts:
@@ -113,7 +113,7 @@ def main(folder: Path, parts: list[str]) -> None:
     if "hours" in parts:
         compare_sizes(hours, many_hours)
     if "pages" in parts:  # of the projects that the two before have left
-        compare_pages(folder, many_files, many_hours)
+        compare_pages(sample, many_files, many_hours)
 
 
 if __name__ == "__main__":
