@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from dataclasses import astuple, dataclass
 from datetime import timedelta, timezone
 
 import numpy as np
@@ -15,52 +14,28 @@ from gmil_core.labels.visits import Visits
 from gmil_core.media.audio.medium import AUDIO
 from gmil_core.media.audio.recorder_tags import expansion_or_one, silences_left_out
 from gmil_core.pipeline.annotation import Annotation
+from gmil_core.pipeline.events import event_boxes, rows_by_event
 
 COLUMNS = ["file", "event", *AUDIO.place_columns, "segments", "posterior"]
-LOOK_BACK = 8  # events that may still be going on, at other pitches
-
-
-@dataclass
-class _Event:
-    start_s: float
-    end_s: float
-    low_hz: float
-    high_hz: float
-    segments: int
-    posterior: float
-
-    def touches(self, later: _Event) -> bool:
-        return later.start_s <= self.end_s + 1e-6 and later.low_hz < self.high_hz and self.low_hz < later.high_hz
-
-    def take_in(self, later: _Event) -> None:
-        self.end_s = max(self.end_s, later.end_s)
-        self.low_hz = min(self.low_hz, later.low_hz)
-        self.high_hz = max(self.high_hz, later.high_hz)
-        self.segments += later.segments
-        self.posterior = max(self.posterior, later.posterior)
-
-
-def _merged(boxes: Array, posteriors: Array) -> list[_Event]:
-    events: list[_Event] = []
-    for (start_s, end_s, low_hz, high_hz), posterior in zip(boxes, posteriors, strict=True):
-        new = _Event(start_s, end_s, low_hz, high_hz, 1, posterior)
-        if earlier := next((event for event in reversed(events[-LOOK_BACK:]) if event.touches(new)), None):
-            earlier.take_in(new)
-        else:
-            events.append(new)
-    return events
 
 
 def event_table(annotation: Annotation) -> pd.DataFrame:
     """Marked segments that touch, in time and in frequency, as one row with their highest posterior."""
     segments = annotation.segments
-    rows = []
-    for file, name in enumerate(segments.names):
-        within = segments.rows(file)
-        marked = annotation.marked[within]
-        events = _merged(segments.boxes[within][marked], annotation.posterior[within][marked])
-        rows += [(name, number, *astuple(event)) for number, event in enumerate(events)]
-    return pd.DataFrame(rows, columns=COLUMNS).round(dict.fromkeys(AUDIO.place_columns, 6))
+    rows, firsts = rows_by_event(segments, annotation.marked)
+    if not len(rows):
+        return pd.DataFrame(columns=COLUMNS)
+    files = np.searchsorted(segments.offsets, rows[firsts], side="right") - 1
+    boxes = event_boxes(annotation, rows, firsts).round(6)
+    return pd.DataFrame(
+        {
+            "file": np.array(segments.names, dtype=object)[files],
+            "event": np.arange(len(files)) - np.searchsorted(files, files),
+            **dict(zip(AUDIO.place_columns, boxes.T, strict=True)),
+            "segments": np.diff(firsts, append=len(rows)),
+            "posterior": np.maximum.reduceat(annotation.posterior[rows], firsts),
+        }
+    )
 
 
 def events_as_played(one: Part, results: Results) -> pd.DataFrame:

@@ -89,6 +89,9 @@ class FeatureCache:
         place = self.folder / extractor.key / f"{digest[:32]}.npz"
         if (found := load_segments(place)) is None:
             store_segments(place, found := extractor.describe(path))
+        elif found.spectra is None and extractor.segmenter.keeps_spectra:  # an earlier release kept none
+            spectra = extractor.segmenter.cut(path, extractor.settings, extractor.learned).spectra
+            store_segments(place, found := replace(found, spectra=spectra))
         return found
 
     def trim(self) -> None:

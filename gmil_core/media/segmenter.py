@@ -21,6 +21,7 @@ class Segmenter(ABC):
     features_in_words: ClassVar[str]
     settings: ClassVar[Sequence[str]]  # the fields of CutSettings that apply
     tiles: ClassVar[bool] = True  # its segments fill the file, at about equal size
+    keeps_spectra: ClassVar[bool] = False
 
     def learn(self, paths: Sequence[Path], settings: CutSettings) -> dict[str, Array]:
         """What its features need to know of the files, without labels."""

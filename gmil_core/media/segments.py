@@ -13,11 +13,17 @@ from gmil_core.media.medium import Medium
 MOSTLY = 0.8  # so much of one place must lie within another for an answer to carry over
 
 
+def _stacked(parts: Sequence[Array | None]) -> Array | None:
+    known = [part for part in parts if part is not None]
+    return np.concatenate(known) if known and len(known) == len(parts) else None
+
+
 @dataclass(frozen=True)
 class FileSegments:
     """One file's segments. A box holds the medium's ``place_columns``.
 
     The extent is (duration_s, sample rate) for sound, and (width, height) for a photo, whose ``regions`` are packed.
+    Windows have ``spectra``, which tell where in the band their sound lies.
     """
 
     boxes: Array
@@ -25,6 +31,7 @@ class FileSegments:
     extent: tuple[float, float]
     warnings: list[str] = field(default_factory=list)
     regions: Array | None = None
+    spectra: Array | None = None
 
 
 @dataclass(frozen=True)
@@ -46,6 +53,7 @@ class Segments:
     boxes: Array
     extents: Array
     regions: Sequence[Array] = ()
+    spectra: Array | None = None
 
     @classmethod
     def of_files(cls, medium: Medium, described: Mapping[str, FileSegments]) -> Segments:
@@ -57,6 +65,7 @@ class Segments:
             np.concatenate([file.boxes for file in files] or [np.zeros((0, len(medium.place_columns)))]),
             np.array([file.extent for file in files]).reshape(-1, 2),
             [file.regions for file in files if file.regions is not None],
+            _stacked([file.spectra for file in files]),
         )
 
     @classmethod
@@ -68,6 +77,7 @@ class Segments:
             np.concatenate([part.boxes for part in parts]),
             np.concatenate([part.extents for part in parts]),
             [each for part in parts for each in part.regions],
+            _stacked([part.spectra for part in parts]),
         )
 
     @property
@@ -86,13 +96,15 @@ class Segments:
         return SegmentPlace(number, tuple(self.boxes[row].tolist()), self.medium.outline(self.of_file(file), number))
 
     def take(self, chosen: Array) -> Segments:
+        rows = rows_of(self.offsets, chosen)
         return replace(
             self,
             names=[self.names[file] for file in chosen],
             offsets=offsets_of(self.sizes[chosen]),
-            boxes=self.boxes[rows_of(self.offsets, chosen)],
+            boxes=self.boxes[rows],
             extents=self.extents[chosen],
             regions=[self.regions[file] for file in chosen] if self.regions else (),
+            spectra=None if self.spectra is None else self.spectra[rows],
         )
 
     def of_file(self, file: int) -> Segments:

@@ -1,4 +1,4 @@
-"""Marked segments that touch, as events to be checked with one answer."""
+"""Marked segments that touch, as events: a row of the table, and a thing to check with one answer."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gmil_core.bags import UNKNOWN, Array
+from gmil_core.media.audio.pitch import call_bands
 from gmil_core.media.segments import Segments
 from gmil_core.pipeline.annotation import Annotation
 from gmil_core.pipeline.ranks import files_of_rows, rank_within
@@ -37,6 +38,27 @@ def event_numbers(segments: Segments, marked: Array) -> Array:
                 if len(going_on) > LOOK_BACK:
                     del going_on[next(iter(going_on))]
     return numbers
+
+
+def rows_by_event(segments: Segments, marked: Array) -> tuple[Array, Array]:
+    """The marked rows, event by event, and where among them each event starts."""
+    rows = np.flatnonzero(marked)
+    numbers = event_numbers(segments, marked)[rows]
+    order = np.argsort(numbers, kind="stable")
+    return rows[order], np.flatnonzero(np.diff(numbers[order], prepend=UNKNOWN))
+
+
+def event_boxes(annotation: Annotation, rows: Array, firsts: Array) -> Array:
+    """The box around each event's segments. Windows span the whole band, so theirs is narrowed to the call."""
+    segments = annotation.segments
+    boxes = np.minimum.reduceat(segments.boxes[rows], firsts)
+    boxes[:, 1::2] = np.maximum.reduceat(segments.boxes[rows, 1::2], firsts)
+    if segments.spectra is not None:
+        saved = annotation.saved
+        low, high = call_bands(segments.spectra[rows], firsts, saved.extractor.settings, saved.pitch).T
+        fits = low < boxes[:, 3]  # a recording may hold less than the band
+        boxes[fits, 2:] = np.column_stack([low, np.minimum(high, boxes[:, 3])])[fits]
+    return boxes
 
 
 @dataclass(frozen=True)

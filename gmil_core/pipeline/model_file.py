@@ -12,6 +12,7 @@ from gmil_core import __version__, limits
 from gmil_core.bags import Array, Bags
 from gmil_core.errors import InputError, name_some
 from gmil_core.formats.container import DAMAGE, pack, unpack
+from gmil_core.media.audio.spectra import BANDS
 from gmil_core.media.extractor import Extractor, UnknownRecipeError
 from gmil_core.media.segments import Segments
 from gmil_core.model.settings import DEFAULT_CUTOFF
@@ -22,6 +23,7 @@ from gmil_core.pipeline.held_out import HeldOut
 FORMAT = "gmil model"
 VERSION = 2
 HELD_OUT_ARRAYS = ("present", "seconds", "highest")
+PITCH = "pitch"
 
 
 def bags_of(extractor: Extractor, features: Array, segments: Segments) -> Bags:
@@ -36,6 +38,7 @@ class SavedModel:
     target: str
     cutoff: float = DEFAULT_CUTOFF
     held_out: HeldOut | None = None
+    pitch: Array | None = None  # in which bands the target is heard
 
     def logits(self, features: Array, segments: Segments) -> Array:
         return self.model.logits_in_context(bags_of(self.extractor, features, segments))
@@ -57,7 +60,7 @@ def _entries(saved: SavedModel) -> tuple[dict[str, Any], dict[str, Array]]:
     if held_out := saved.held_out:
         document["held_out"] = {"names": held_out.names, "sites": held_out.sites}
         arrays |= {f"held_out/{name}": getattr(held_out, name) for name in HELD_OUT_ARRAYS}
-    return document, arrays
+    return document, arrays if saved.pitch is None else arrays | {PITCH: saved.pitch}
 
 
 def _from_entries(document: Mapping[str, Any], arrays: Mapping[str, Array]) -> SavedModel:
@@ -68,7 +71,9 @@ def _from_entries(document: Mapping[str, Any], arrays: Mapping[str, Array]) -> S
         held_out = HeldOut(texts["names"], texts["sites"], *(arrays[f"held_out/{name}"] for name in HELD_OUT_ARRAYS))
         if len({len(column) for column in vars(held_out).values()}) > 1:
             raise ValueError("the held-out files' columns differ in length")
-    return SavedModel(model, extractor, str(document["target"]), float(document["cutoff"]), held_out)
+    if (pitch := arrays.get(PITCH)) is not None and pitch.shape != (BANDS,):
+        raise ValueError("the target's pitch has another number of bands")
+    return SavedModel(model, extractor, str(document["target"]), float(document["cutoff"]), held_out, pitch)
 
 
 def model_bytes(*models: SavedModel) -> bytes:

@@ -12,6 +12,7 @@ from gmil_core.errors import InputError
 from gmil_core.labels.for_model import as_labels, no_verdicts
 from gmil_core.labels.labelling import Labelling
 from gmil_core.labels.local_labels import settle_places
+from gmil_core.media.audio.pitch import pitch_profile
 from gmil_core.media.segments import Segments
 from gmil_core.model.judging import judged
 from gmil_core.model.settings import DEFAULT_CUTOFF, TrainSettings
@@ -89,7 +90,11 @@ def train_species(survey: Survey, lesson: Lesson, progress: Progress = silent) -
     doubts = zip(segments.names, training.doubts.round(4).tolist(), strict=True)
     weighed = {name: (said.labels[name].present, doubt) for name, doubt in doubts if doubt and name in said.labels}
     held_out = None if training.held_out is None else HeldOut.of(segments, labels, training.held_out, lesson.site_of)
-    return Trained(SavedModel(training.model, extractor, lesson.target, lesson.cutoff, held_out), lesson, weighed)
+    saved = SavedModel(training.model, extractor, lesson.target, lesson.cutoff, held_out)
+    if segments.spectra is not None:
+        posterior = saved.model.infer(saved.logits(bags.features, segments), labels).posterior
+        saved = replace(saved, pitch=pitch_profile(segments.spectra, posterior))
+    return Trained(saved, lesson, weighed)
 
 
 def train_each(

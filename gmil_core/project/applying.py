@@ -70,6 +70,8 @@ def score_and_save(
 
 def _scored_before(runs: Sequence[Run], contents: Mapping[str, str]) -> Earlier:
     """The files that all these runs have scored, whatever they are called now."""
+    if runs[0].segments.spectra is None and runs[0].saved.extractor.segmenter.keeps_spectra:
+        return {}  # an earlier release kept none
     numbers = [{run.contents.get(name): file for file, name in enumerate(run.segments.names)} for run in runs]
 
     def scores(content: str) -> FileSegments:
@@ -77,7 +79,8 @@ def _scored_before(runs: Sequence[Run], contents: Mapping[str, str]) -> Earlier:
         one = first.segments.of_file(numbers[0][content])
         logits = [run.logits[run.segments.rows(own[content])] for run, own in zip(runs, numbers, strict=True)]
         warnings = [each for each in first.report.reasons.get(one.names[0], []) if not each.startswith(SAME_CONTENT)]
-        return FileSegments(one.boxes, np.array(logits), tuple(one.extents[0]), warnings, next(iter(one.regions), None))
+        regions = next(iter(one.regions), None)
+        return FileSegments(one.boxes, np.array(logits), tuple(one.extents[0]), warnings, regions, one.spectra)
 
     return {name: partial(scores, each) for name, each in contents.items() if all(each in own for own in numbers)}
 

@@ -34,7 +34,9 @@ def segment_arrays(segments: Segments) -> dict[str, Array]:
 
 def segments_from(medium: Medium, names: list[str], arrays: Mapping[str, Array]) -> Segments:
     regions = np.split(arrays["regions"], arrays["region_ends"][:-1]) if "regions" in arrays else ()
-    return Segments(medium, names, arrays["offsets"], arrays["boxes"], arrays["extents"], regions)
+    return Segments(
+        medium, names, arrays["offsets"], arrays["boxes"], arrays["extents"], regions, arrays.get("spectra")
+    )
 
 
 class CutFiles:

@@ -95,17 +95,21 @@ def _write_arrays(folder: Path, parts: Iterable[Scored], count: int) -> tuple[Se
     """Returns the segments without their boxes and with only the regions' lengths, and each species' files."""
     outlines = []
     with ExitStack() as stack:
-        boxes, regions, *logits = (stack.enter_context(array_writer(folder)) for _ in range(2 + count))
+        boxes, regions, spectra, *logits = (stack.enter_context(array_writer(folder)) for _ in range(3 + count))
         for part in parts:
             segments = part.segments
             boxes.append(segments.boxes)
+            if segments.spectra is not None:
+                spectra.append(segments.spectra)
             for packed in segments.regions:
                 regions.append(packed)
             for writer, own in zip(logits, part.logits, strict=True):
                 writer.append(own)
             lengths = [np.array([len(packed)]) for packed in segments.regions]
-            outlines.append(replace(segments, boxes=np.zeros(0), regions=lengths))
+            outlines.append(replace(segments, boxes=np.zeros(0), regions=lengths, spectra=None))
         shared = {"boxes": boxes.finish()} | ({"regions": regions.finish()} if outlines[0].regions else {})
+        if (written := spectra.finish())["shape"][0] == shared["boxes"]["shape"][0] > 0:
+            shared["spectra"] = written
         return Segments.joined(outlines), [shared | {"logits": writer.finish()} for writer in logits]
 
 

@@ -78,6 +78,13 @@ class Analysis:
         )
         return np.ascontiguousarray(bank.T)
 
+    def band_edges(self) -> Array:
+        """In whole Hz, midway between the middles of the bank's bands."""
+        knee = KNEE * self.rate
+        low, high = self.band_hz
+        middles = np.geomspace(low + knee, high + knee, BANDS + 2)[1:-1] - knee
+        return np.array([low, *((middles[1:] + middles[:-1]) / 2).round(), high])
+
     def stretches(self, recording: Recording, multiple_of: int) -> Iterator[Stretch]:
         """The recording at this rate, in stretches whose length is a multiple of so many samples."""
         low, high = self.band_hz

@@ -10,6 +10,7 @@ import numpy as np
 from gmil_core.bags import Array
 from gmil_core.errors import UnusableFileError
 from gmil_core.media.audio import patches
+from gmil_core.media.audio.pitch import window_spectra
 from gmil_core.media.audio.recording import Recording, Stretch, resampled
 from gmil_core.media.audio.segmenter import SoundSegmenter, check_segment_count
 from gmil_core.media.audio.spectra import MARGIN_FRAMES, STRETCH_FRAMES, Analysis
@@ -86,6 +87,7 @@ class Windows(SoundSegmenter):
     features_in_words = "filters learned from the recordings without labels"
     settings = ("window_s", "band_hz", "channel", "features")
     filters = 128
+    keeps_spectra = True
 
     def learn(self, paths: Sequence[Path], settings: CutSettings) -> dict[str, Array]:
         return learn_sound_filters(paths, settings, self.filters)
@@ -98,6 +100,7 @@ class Windows(SoundSegmenter):
         window = round(settings.window_s * analysis.rate)
         step = patches.FRAME_STEP * analysis.hop
         rows: list[Array] = []
+        spectra = []
         for stretch in analysis.stretches(recording, window):
             count = window_count(stretch.length, window)
             check_segment_count(stretch.start // window + count)
@@ -108,11 +111,14 @@ class Windows(SoundSegmenter):
             matches = patches.best_matches(centred, edges, learned["filters"], learned["baseline"])
             added = self._added(analysis, window, recording, stretch, count)
             rows.append(np.hstack([matches.reshape(count, -1), added], dtype=np.float16))
+            within = contrast[MARGIN_FRAMES : MARGIN_FRAMES + -(-stretch.length // analysis.hop)]
+            spectra.append(window_spectra(within, np.arange(count) * window // analysis.hop))
         features = np.concatenate(rows)
         rows.clear()
         self._finish(features[:, : patches.ZONES * self.filters])
         boxes = window_boxes(len(features), recording.duration_s, settings, recording.rate)
-        return FileSegments(boxes, features, (recording.duration_s, recording.rate), recording.warnings)
+        extent = (recording.duration_s, recording.rate)
+        return FileSegments(boxes, features, extent, recording.warnings, spectra=np.concatenate(spectra))
 
     def _added(self, analysis: Analysis, window: int, recording: Recording, stretch: Stretch, count: int) -> Array:
         """The columns that follow the matches."""
