@@ -17,8 +17,10 @@ from gmil_core.labels.for_model import check_file_labels
 from gmil_core.labels.labelling import Labelling, of_all_species
 from gmil_core.media.cut_settings import CutSettings
 from gmil_core.media.opening import open_source
+from gmil_core.media.segments import Segments
 from gmil_core.model.settings import DEFAULT_CUTOFF
 from gmil_core.pipeline.annotation import check_cutoff
+from gmil_core.pipeline.band import Confirmed, suggest_band
 from gmil_core.pipeline.learned import training_notes, what_was_learned
 from gmil_core.pipeline.survey import SurveyReader
 from gmil_core.pipeline.training import Lesson, Trained, none_trained, train_each
@@ -48,6 +50,14 @@ def _say_outcomes(trained: Sequence[Trained], refused: Mapping[str, InputError])
         say(f"Not trained, and left out of the outputs: {target}. {reason}")
 
 
+def _say_band(trained: Sequence[Trained], segments: Segments) -> None:
+    every = [
+        Confirmed(each.saved, segments, each.lesson.verdicts_on(segments), each.lesson.said.within) for each in trained
+    ]
+    if advice := suggest_band(every):
+        say(f"{advice.in_words} To try it, add --band {advice.band_hz[0]:g} {advice.band_hz[1]:g}.")
+
+
 def run(arguments: Namespace) -> None:
     targets = wanted_exports(arguments)
     cutoff = check_cutoff(DEFAULT_CUTOFF if arguments.cutoff is None else arguments.cutoff)
@@ -73,9 +83,11 @@ def run(arguments: Namespace) -> None:
             told = report_so_far(reader, said.values(), visits)
             say_report(told, early_report(visits))
             outcomes = dict(zip(hopeful, train_each(survey, lessons, arguments.jobs, progress), strict=True))
+            segments = survey.segments
             del survey
             refused |= {target: each for target, each in outcomes.items() if isinstance(each, InputError)}
             if not (trained := [each for each in outcomes.values() if isinstance(each, Trained)]):
                 raise none_trained(refused)
             _say_outcomes(trained, refused)
+            _say_band(trained, segments)
             label_files(arguments, targets, trained, reader, visits, told, progress)

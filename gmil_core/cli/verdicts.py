@@ -17,6 +17,7 @@ from gmil_core.labels.sheet import names_a_species
 from gmil_core.labels.verdict_sheet import (
     answers_from_sheet,
     files_with_verdicts,
+    has_verdicts,
     other_species_in,
     read_verdict_sheet,
     rows_for,
@@ -37,6 +38,8 @@ class VerdictSheets:
         sheets = [read_verdict_sheet(read_bytes(path), path.name) for path in paths]
         self._rows = {each: [rows_for(sheet, each, alone=len(targets) == 1) for sheet in sheets] for each in targets}
         for sheet in sheets:
+            if not has_verdicts(sheet):
+                say(f"{sheet.title} has no verdicts, so it changes nothing. Write 1 or 0 in its 'verdict' column.")
             strange = set.intersection(*(set(other_species_in(sheet, target)) for target in targets))
             if strange and names_a_species(targets[0]):
                 say(
@@ -45,7 +48,7 @@ class VerdictSheets:
                 )
 
     def speak_of(self, target: str) -> bool:
-        return any(sheet.rows for sheet in self._rows[target])
+        return any(map(has_verdicts, self._rows[target]))
 
     def files(self, reader: SurveyReader) -> set[str]:
         index = _index(reader)

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 import soxr
@@ -22,6 +24,7 @@ CLIP_S = birdnet.SAMPLES / birdnet.RATE
 BACKGROUND = "background"
 BINOMIAL = re.compile(r"[A-Z][a-z]+( [a-z]{2,}){1,2}")
 LONGEST_NAME = 50
+LONGEST_FOLDER = 255  # bytes, on any disk
 
 
 def class_folder(target: str) -> str:
@@ -51,23 +54,42 @@ def _covering(spans: Array, latest_s: float) -> list[float]:
     return sorted(set(starts))
 
 
-def _background(one: Annotation) -> Array:
-    """The spans of the rejected segments, and of a no-file's likeliest one."""
+def _background(one: Annotation, marks: Array) -> Array:
+    """The spans of the rejected segments, and of the likeliest one in a no-file or in the stretches that are a no."""
+    spans = one.segments.boxes[:, :2]
     rejected = one.verdicts == 0
     if len(rejected) and not one.marked.any() and not one.labels.positive[0]:
         # Where nobody has said no, the likeliest segment may be a missed call, so the least likely is taken.
         rejected[one.logits.argmax() if one.labels.labelled[0] else one.logits.argmin()] = True
-    return one.segments.boxes[rejected, :2]
+    elif len(ruled_out := np.flatnonzero((one.labels.verdicts == 0) & ~rejected)):
+        likeliest = ruled_out[np.argsort(-one.logits[ruled_out], kind="stable")]
+        clear = (row for row in likeliest if _is_clear(spans[row].mean() - CLIP_S / 2, marks))
+        rejected[list(islice(clear, 1))] = True
+    return spans[rejected]
+
+
+def _is_clear(start_s: float, marks: Array) -> bool:
+    return not ((marks[:, 0] < start_s + CLIP_S) & (marks[:, 1] > start_s)).any()
 
 
 def _clip_starts(one: Part) -> dict[str, list[float]]:
-    """By folder: clips that cover each species' marks, and background that is clear of them all."""
+    """By folder: clips that cover each species' marks, and background that is clear of them all.
+
+    BirdNET learns that a clip lacks every class but its folder's, so a clip with several goes into `one,other`.
+    """
     latest_s = max(0.0, one[0].segments.extents[0, 0] - CLIP_S)
-    own = {class_folder(each.saved.target): each.segments.boxes[each.marked, :2] for each in one}
-    marks = np.vstack([*own.values()])
-    starts = _covering(np.unique(np.vstack([_background(each) for each in one]), axis=0), latest_s)
-    clear = [start for start in starts if not ((marks[:, 0] < start + CLIP_S) & (marks[:, 1] > start)).any()]
-    return {folder: _covering(spans, latest_s) for folder, spans in own.items()} | {BACKGROUND: clear}
+    own = [(class_folder(each.saved.target), each.segments.boxes[each.marked, :2]) for each in one]
+    middles = [(name, spans.mean(axis=1)) for name, spans in own]
+    by_folder = defaultdict(set)
+    for name, spans in own:
+        for start in _covering(spans, latest_s):
+            heard = {other for other, times in middles if ((start < times) & (times < start + CLIP_S)).any()}
+            folder = ",".join(sorted({name, *heard}))
+            by_folder[folder if len(folder.encode()) <= LONGEST_FOLDER else name].add(start)
+    marks = np.vstack([spans for _, spans in own])
+    starts = _covering(np.unique(np.vstack([_background(each, marks) for each in one]), axis=0), latest_s)
+    by_folder[BACKGROUND] = {start for start in starts if _is_clear(start, marks)}
+    return {folder: sorted(starts) for folder, starts in by_folder.items()}
 
 
 def _clip(recording: Recording, start_s: float) -> bytes:

@@ -26,7 +26,7 @@ def event_table(annotation: Annotation) -> pd.DataFrame:
     if not len(rows):
         return pd.DataFrame(columns=COLUMNS)
     files = np.searchsorted(segments.offsets, rows[firsts], side="right") - 1
-    boxes = event_boxes(annotation, rows, firsts).round(6)
+    boxes = event_boxes(annotation.saved, segments, rows, firsts).round(6)
     return pd.DataFrame(
         {
             "file": np.array(segments.names, dtype=object)[files],

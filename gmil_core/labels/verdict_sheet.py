@@ -37,6 +37,11 @@ def read_verdict_sheet(content: bytes, title: str) -> Sheet:
     return read_sheet(content, title, is_header, "the columns 'file', 'segment' and 'verdict'")
 
 
+def has_verdicts(sheet: Sheet) -> bool:
+    column = sheet.require("verdict", "answer")
+    return not all(is_unknown(cells[column]) for _, cells in sheet.rows)
+
+
 def other_species_in(sheet: Sheet, target: str) -> list[str]:
     """The species that the sheet names, apart from the target."""
     column = sheet.column("species")

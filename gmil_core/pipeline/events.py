@@ -10,6 +10,7 @@ from gmil_core.bags import UNKNOWN, Array
 from gmil_core.media.audio.pitch import call_bands
 from gmil_core.media.segments import Segments
 from gmil_core.pipeline.annotation import Annotation
+from gmil_core.pipeline.model_file import SavedModel
 from gmil_core.pipeline.ranks import files_of_rows, rank_within
 
 LOOK_BACK = 8  # events that may still be going on, at other pitches
@@ -48,13 +49,11 @@ def rows_by_event(segments: Segments, marked: Array) -> tuple[Array, Array]:
     return rows[order], np.flatnonzero(np.diff(numbers[order], prepend=UNKNOWN))
 
 
-def event_boxes(annotation: Annotation, rows: Array, firsts: Array) -> Array:
+def event_boxes(saved: SavedModel, segments: Segments, rows: Array, firsts: Array) -> Array:
     """The box around each event's segments. Windows span the whole band, so theirs is narrowed to the call."""
-    segments = annotation.segments
     boxes = np.minimum.reduceat(segments.boxes[rows], firsts)
     boxes[:, 1::2] = np.maximum.reduceat(segments.boxes[rows, 1::2], firsts)
     if segments.spectra is not None:
-        saved = annotation.saved
         low, high = call_bands(segments.spectra[rows], firsts, saved.extractor.settings, saved.pitch).T
         fits = low < boxes[:, 3]  # a recording may hold less than the band
         boxes[fits, 2:] = np.column_stack([low, np.minimum(high, boxes[:, 3])])[fits]

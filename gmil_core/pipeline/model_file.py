@@ -71,8 +71,8 @@ def _from_entries(document: Mapping[str, Any], arrays: Mapping[str, Array]) -> S
         held_out = HeldOut(texts["names"], texts["sites"], *(arrays[f"held_out/{name}"] for name in HELD_OUT_ARRAYS))
         if len({len(column) for column in vars(held_out).values()}) > 1:
             raise ValueError("the held-out files' columns differ in length")
-    if (pitch := arrays.get(PITCH)) is not None and pitch.shape != (BANDS,):
-        raise ValueError("the target's pitch has another number of bands")
+    if (pitch := arrays.get(PITCH)) is not None and (pitch.shape != (BANDS,) or pitch.max() != 1):
+        raise ValueError("the target's pitch is not a profile over the bands")
     return SavedModel(model, extractor, str(document["target"]), float(document["cutoff"]), held_out, pitch)
 
 

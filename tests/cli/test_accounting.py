@@ -40,7 +40,7 @@ def test_everything_is_accounted_for_before_training_and_events_have_their_clock
     table = pd.read_csv(survey / "files.csv").set_index("file")
     assert table.loc["site1/053000T.WAV", ["time", "utc_offset"]].tolist() == ["2026-05-03 01:30:00", -4]
     raven = pd.read_csv(survey / "raven/site0/slow.Table.1.selections.txt", sep="\t")
-    assert raven[["Begin Time (s)", "High Freq (Hz)"]].values.tolist() == [[2.0, 6000.0]]
+    assert raven[["Begin Time (s)", "High Freq (Hz)"]].values.tolist() == [[2.0, pytest.approx(7000 / 2, abs=200)]]
 
 
 def test_ultrasound_above_the_default_band_is_pointed_out(tmp_path, gmil):

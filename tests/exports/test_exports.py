@@ -34,7 +34,9 @@ def test_events_and_crowsetta_reads_raven_and_audacity_back(annotate, survey):
     (survey / "labels.csv").write_text((survey / "labels.csv").read_text().replace("label", "Wren"))
     annotate("--events", survey / "events.csv", "--raven", survey / "raven", "--audacity", survey / "audacity")
     events = pd.read_csv(survey / "events.csv")
-    expected = [(0.5, 1.5, 250, 12_000, "Wren"), (2.5, 3.0, 250, 12_000, "Wren")]
+    own = events[events.file == "new/a.wav"]
+    expected = list(own[["start_s", "end_s", "low_hz", "high_hz", "species"]].itertuples(index=False, name=None))
+    assert events.low_hz.between(3700, 4600).all() and events.high_hz.between(6400, 7400).all()  # a sweep of 4-7 kHz
     assert events[events.file == "new/a.wav"][["start_s", "end_s", "segments"]].to_numpy().tolist() == [
         [0.5, 1.5, 2],
         [2.5, 3, 1],
@@ -127,6 +129,13 @@ def test_a_verdict_wins_over_its_files_label_and_the_conflict_is_reported(annota
     annotate("--verdicts", first, "--threshold", 1)
     assert (survey / "out.csv").read_bytes() == first.read_bytes()
     assert "as they were cut" in annotate("--verdicts", first, "--window", 0.25, status=2)
+
+
+@pytest.mark.parametrize("rows", ["", "rec00,1,\n"])
+def test_a_verdict_file_with_no_verdict_says_so(gmil, survey, rows):
+    (survey / "v.csv").write_text(f"file,segment,verdict\n{rows}")
+    said = gmil("annotate", survey / "files", "--verdicts", survey / "v.csv", "--out", survey / "out.csv", status=2)
+    assert "v.csv has no verdicts" in said
 
 
 @pytest.mark.parametrize(

@@ -205,7 +205,7 @@ def test_our_own_exports_come_back_as_the_events_they_hold(read, gmil, survey, s
     labels[["file"]].assign(**dict.fromkeys(species, labels.label)).to_csv(survey / "labels.csv", index=False)
     (survey / "when.csv").write_text("file,datetime\nrec01,2026-05-03 05:30\n")
     exports = {"--events": survey / "events.csv", "--raven": survey / "raven", "--audacity": survey / "audacity"}
-    common = ["annotate", survey / "files", "--all-targets", "--out", survey / "out.csv"]
+    common = ["annotate", survey / "files", "--all-targets", "--preset", "paper", "--out", survey / "out.csv"]
     given = ["--labels", survey / "labels.csv", "--metadata", survey / "when.csv"]
     gmil(*common, *given, *(word for pair in exports.items() for word in pair))
     events = pd.read_csv(survey / "events.csv").query(f"species == '{species[0]}'")

@@ -43,7 +43,7 @@ def scored():
     boxes = np.column_stack([start, start + 0.5, low, low + 1500])
     segments = Segments(AUDIO, NAMES, offsets_of([SIZE] * len(NAMES)), boxes, np.ones((len(NAMES), 2)))
     scores = rng.random(len(start))
-    return SimpleNamespace(segments=segments, posterior=scores, logits=scores, marked=scores > 0.4)
+    return SimpleNamespace(saved=None, segments=segments, posterior=scores, logits=scores, marked=scores > 0.4)
 
 
 def test_a_queue_of_events_has_each_exported_event_once(scored):
@@ -53,6 +53,10 @@ def test_a_queue_of_events_has_each_exported_event_once(scored):
     assert table.segments.max() > 3
     assert scored.posterior[queue].tolist() == table.posterior.tolist()
     assert [len(events.rows_with(row)) for row in queue] == table.segments.tolist()
+    for row, event in zip(queue, table.itertuples(), strict=True):
+        start, end, low, high = scored.segments.boxes[events.rows_with(row)].T
+        around = [start.min(), end.max(), low.min(), high.max()]
+        assert [event.start_s, event.end_s, event.low_hz, event.high_hz] == pytest.approx(around, abs=1e-6)
     assert not len(review_queue(scored, "useful", events.leading(~scored.marked)))
 
 

@@ -1,6 +1,7 @@
 """Sheets, typed labels, renaming and deleting, through the pages."""
 
 import shutil
+from types import SimpleNamespace
 
 from gmil_core.project import verdicts
 from gmil_core.project.files import add_uploads
@@ -8,6 +9,7 @@ from gmil_core.project.inventory import current_source
 from gmil_core.project.project import Project, project_keys
 from gmil_core.project.runs import load_run
 from gmil_core.project.species import Species
+from gmil_core.ui import widgets
 from tests.grid import grid_rows, type_labels
 from tests.pages import PAGES, labelled, show, texts
 from tests.projects import WHO, give, labels_of, make_project
@@ -117,7 +119,7 @@ def test_files_species_and_projects_are_renamed_and_deleted(survey):
     assert current_source(project).names == ["north/dawn.wav"] and not (project.folder / "files/rec01.wav").exists()
 
     labelled(app.text_input, "Another species").set_value("Robin")
-    press(press(app, "Add"), "Yes, delete the species")
+    press(labelled(app.sidebar.button, "Add").click().run(), "Yes, delete the species")
     assert Species.all_of(project) == [species]
     press(app, "Yes, delete the project")
     assert project_keys() == [] and not list(project.folder.parent.iterdir())
@@ -135,3 +137,16 @@ def test_a_question_is_shown_and_answered_with_the_columns_and_the_reading_is_to
     app = labelled(app.selectbox, "Files left out").select("no").run()
     assert "value = 'sure'" in texts(app.caption) and "1 yes, 2 no, 0 unknown" in texts(app.caption)
     assert [metric.value for metric in app.metric] == ["1", "15", "0"] and species.name == "owl"
+
+
+def test_an_upload_is_handed_over_once_however_often_streamlit_calls_back(monkeypatch):
+    shown = {}
+    monkeypatch.setattr(widgets.st, "session_state", state := {})
+    monkeypatch.setattr(widgets.st, "file_uploader", lambda label, **options: shown.update(options))
+    received = []
+    widgets.uploader("Sheets", received.extend, "page", accept_multiple_files=True)
+    first, second = (SimpleNamespace(file_id=name) for name in "ab")
+    for uploads in ([first], [first], [first, second]):
+        state[shown["key"]] = uploads
+        shown["on_change"]()
+    assert received == [first, second]

@@ -11,6 +11,7 @@ from gmil_core.errors import InputError
 from gmil_core.media.segments import MOSTLY, Segments
 
 Box = tuple[float, ...]
+SAME_S = 1e-6
 
 
 def _shared(starts: Array, ends: Array, start: float, end: float) -> Array:
@@ -30,13 +31,18 @@ def seconds_within(one: Segments, first: float, last: float, bottom: float = 0, 
 
 
 def containing(boxes: Array, accepted: Sequence[Box]) -> list[Array]:
-    """A yes settles a segment that contains it; it cannot say which of several smaller ones holds the call."""
+    """A yes settles a segment that contains it; it cannot say which of several smaller ones holds the call.
+
+    It also settles the very same window in a narrower band, as a band is chosen to hold the calls.
+    """
     start, end, low, high = boxes.T
-    return [
-        (_shared(start, end, first, last) >= MOSTLY * (last - first))
-        & (_shared(low, high, bottom, top) >= MOSTLY * (top - bottom))
-        for first, last, bottom, top in accepted
-    ]
+    settled = []
+    for first, last, bottom, top in accepted:
+        same_time = (np.abs(start - first) <= SAME_S) & (np.abs(end - last) <= SAME_S)
+        height = np.where(same_time, np.minimum(high - low, top - bottom), top - bottom)
+        in_time = _shared(start, end, first, last) >= MOSTLY * (last - first)
+        settled.append(in_time & (_shared(low, high, bottom, top) >= MOSTLY * height))
+    return settled
 
 
 def covered_by(boxes: Array, rejected: Sequence[Box]) -> list[Array]:
@@ -47,7 +53,7 @@ def covered_by(boxes: Array, rejected: Sequence[Box]) -> list[Array]:
     reached = 0.0
     for first, last, bottom, top in sorted(rejected):
         in_band = _shared(low, high, bottom, top) >= MOSTLY * (high - low)
-        touched.append(in_band & (_shared(start, end, first, last) > 1e-6))
+        touched.append(in_band & (_shared(start, end, first, last) > SAME_S))
         covered += touched[-1] * _shared(start, end, max(first, reached), last)  # only what no earlier one covered
         reached = max(reached, last)
     return [touching & (covered >= MOSTLY * (end - start)) for touching in touched]

@@ -14,6 +14,7 @@ from gmil_core.errors import count_of
 from gmil_core.media.catalog import embedders_for, segmenters_for
 from gmil_core.media.cut_settings import HIGHEST_HZ, PIECES_RANGE, WINDOW_RANGE_S, CutSettings
 from gmil_core.media.embedder import Pretrained
+from gmil_core.project.band import band_advice
 from gmil_core.project.extractors import forget_extractors, kept_extractor
 from gmil_core.project.inventory import Inventory
 from gmil_core.project.project import Project
@@ -88,6 +89,15 @@ def _pretrained_controls(project: Project, model: Pretrained) -> None:
     stored(st.text_input, label, project.settings.network or "", save, AREA, placeholder="Leave empty to download it")
 
 
+def _offer_band(project: Project, settings: CutSettings, save: Save) -> None:
+    with st.container():  # always one element, so that the preview beside it is not rebuilt
+        if advice := band_advice(project, settings):
+            low, high = (hertz / 1000 for hertz in advice.band_hz)
+            st.info(advice.in_words, icon=":material/lightbulb:")
+            hint = "Labels and verdicts are kept. The next training reads every file again."
+            st.button(f"Use {low:g} to {high:g} kHz", on_click=action(save, advice.band_hz, area=AREA), help=hint)
+
+
 def _offer_to_relearn(project: Project, learned_from: int, files: int) -> None:
     if files > learned_from:
         st.caption(
@@ -122,6 +132,8 @@ def cut_step(project: Project, inventory: Inventory) -> None:
         stored(st.radio, "Cut into", settings.segments, partial(save, "segments"), AREA, **choices)
         for name in settings.segmenter.settings:
             CONTROLS[name](settings, partial(save, name))
+        if "band_hz" in settings.segmenter.settings:
+            _offer_band(project, settings, partial(save, "band_hz"))
         if settings.embedder.pretrained:
             _pretrained_controls(project, settings.embedder.pretrained)
         show_complaint(AREA)
