@@ -41,6 +41,19 @@ def write_survey(folder, files=16):
     return folder
 
 
+def write_candidates(folder):
+    """As BirdNET-Analyzer would, if it heard the sweep in both halves of every file, and the whistle once."""
+    names = pd.read_csv(folder / "labels.csv").file
+    heard = [(start, "Sonus ascendens,Sweep", name) for name in names for start in (0, 2)]
+    rows = [
+        f"{start},{start + 2},{species},{0.99 - 0.029 * at:.4f},/cards/{name}\n"
+        for at, (start, species, name) in enumerate([*heard, (0, "Sonus gravis,Whistle", names[1])])
+    ]
+    path = folder / "BirdNET_CombinedTable.csv"
+    path.write_text("Start (s),End (s),Scientific name,Common name,Confidence,File\n" + "".join(rows))
+    return path
+
+
 def marked(table):
     return set(table[table.label == 1][["file", "segment"]].itertuples(index=False, name=None))
 

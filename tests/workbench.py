@@ -48,16 +48,17 @@ def items(app, count=500):
     return ask(app, "items", start=0, count=count, skipping=[])["items"]
 
 
-def verdicts_on(listed, answer, note=""):
+def verdicts_on(listed, answer, note="", given_to=None):
     return {
         "act": "verdicts",
         "verdicts": [
             {
                 "file": item["file"]["name"],
                 "content": item["file"]["content"],
-                "segments": [{**each, "was": each["answer"]} for each in item["segments"]],
+                "segments": [{**each, "was": each["answer"], "theirsWas": -1} for each in item["segments"]],
                 "answer": answer,
                 "note": note,
+                "givenTo": given_to and given_to.id,
             }
             for item in listed
         ],

@@ -76,6 +76,7 @@ def run(arguments: Namespace) -> None:
             workers = inputs.workers(arguments)
             reader = SurveyReader.open(source, cut, inputs.feature_cache(), workers, progress, arguments.feature_model)
             survey = reader.load(checked.files(reader).union(*(each.spoken_of for each in hopeful.values())), progress)
+            hopeful = {target: checked.with_stretches(each, target, reader) for target, each in hopeful.items()}
             lessons = [
                 Lesson(target, labelling, checked.on(survey.segments, target, reader), settings, cutoff, visits.site)
                 for target, labelling in hopeful.items()

@@ -108,11 +108,16 @@ def _add_comparing(parser: ArgumentParser) -> None:
 
 
 def _add_finding(parser: ArgumentParser) -> None:
-    add = parser.add_argument_group("finding").add_argument
-    add("--like", type=Path, required=True, metavar="FILE", help="the example: one of DATA's files, or any other")
+    group = parser.add_argument_group("finding")
+    either = group.add_mutually_exclusive_group(required=True).add_argument
+    either("--like", type=Path, metavar="FILE", help="the example: one of DATA's files, or any other")
+    results = "BirdNET-Analyzer's results: files, folders or ZIPs, to list for checking"
+    either("--candidates", type=Path, nargs="+", action="extend", metavar="PATH", help=results)
+    add = group.add_argument
+    add("--target", action="append", default=[], metavar="NAME", help="with --candidates: only this species; repeat it")
     place = "seconds of a recording, X Y in a photo, or a bag's first and last segment (default: all of FILE)"
     add("--at", type=float, nargs=2, default=(), metavar=("START", "END"), help=place)
-    add("--out", type=Path, required=True, metavar="CSV", help="one row per segment, most similar first")
+    add("--out", type=Path, required=True, metavar="CSV", help="one row per segment or candidate, the likeliest first")
     add("--report", type=Path, metavar="CSV", help=REPORT_HELP)
 
 
@@ -148,7 +153,7 @@ def build_parser(chosen: str | None) -> ArgumentParser:
     for add_options in (_add_comparing, add_labels, _add_cutting, _add_running):
         add_options(compare)
 
-    find = command("find", "List the segments that resemble an example. It needs no labels.")
+    find = command("find", "List the segments that resemble an example, or BirdNET's candidates. It needs no labels.")
     find.add_argument("data", type=Path, metavar="DATA", help=DATA_HELP)
     for add_options in (_add_finding, _add_cutting, _add_running):
         add_options(find)

@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from gmil_core.cli import inputs
+from gmil_core.cli.candidates import list_candidates
 from gmil_core.cli.console import progress_bar, say, say_report
 from gmil_core.cli.outputs import wanted_exports
 from gmil_core.disk import home, replacing, write_file
@@ -30,6 +31,11 @@ def _name_in(source: Source, like: Path) -> str | None:
 
 
 def run(arguments: Namespace) -> None:
+    if arguments.candidates:
+        list_candidates(arguments)
+        return
+    if arguments.target:
+        say("--target is ignored: it applies only to --candidates.")
     like = arguments.like
     if like.resolve() in {path.resolve() for path in wanted_exports(arguments).values()}:
         raise InputError(f"An output would overwrite {like}, which is the example. Name another file.")

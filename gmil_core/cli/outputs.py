@@ -23,7 +23,7 @@ from gmil_core.pipeline.survey import SurveyReader
 from gmil_core.pipeline.training import Trained
 from gmil_core.progress import Progress
 
-REPEATED_INPUTS = ("labels", "metadata", "verdicts")
+REPEATED_INPUTS = ("labels", "metadata", "verdicts", "candidates")
 INPUTS = {
     "data": "DATA",
     "model": "MODEL",
@@ -49,7 +49,7 @@ def wanted_exports(arguments: Namespace) -> dict[Export, Path]:
     given = vars(arguments)
     targets = {export: path for export in all_exports() if (path := given.get(export.option.replace("-", "_")))}
     taken = {given[option].resolve(): name for option, name in INPUTS.items() if given.get(option)}
-    taken |= {path.resolve(): f"--{option}" for option in REPEATED_INPUTS for path in given.get(option, ())}
+    taken |= {path.resolve(): f"--{option}" for option in REPEATED_INPUTS for path in given.get(option) or ()}
     for export, path in targets.items():
         name = f"--{export.option}"
         export.check_target(path)

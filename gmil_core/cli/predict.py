@@ -13,6 +13,7 @@ from gmil_core.cli.console import progress_bar
 from gmil_core.cli.outputs import label_files, wanted_exports
 from gmil_core.cli.verdicts import VerdictSheets
 from gmil_core.formats.cells import read_bytes
+from gmil_core.labels.labelling import Labelling
 from gmil_core.media.opening import open_source
 from gmil_core.pipeline.annotation import check_cutoff
 from gmil_core.pipeline.model_file import read_models
@@ -48,6 +49,11 @@ def run(arguments: Namespace) -> None:
         lessons = [Lesson(saved.target) for saved in models]
         if arguments.verdicts:
             segments = reader.segments(checked.files(reader), progress)
-            lessons = [replace(each, verdicts=checked.on(segments, each.target, reader)) for each in lessons]
+            lessons = [
+                Lesson(
+                    target, checked.with_stretches(Labelling(), target, reader), checked.on(segments, target, reader)
+                )
+                for target in (saved.target for saved in models)
+            ]
         trained = list(map(Trained, models, lessons))
         label_files(arguments, targets, trained, reader, visits, early_report(visits), progress)

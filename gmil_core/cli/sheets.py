@@ -7,9 +7,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from gmil_core.cli.console import PROBLEMS_SHOWN, say
+from gmil_core.cli.verdicts import species_checked
 from gmil_core.errors import InputError, count_of, name_some
 from gmil_core.formats.cells import spelling_key
 from gmil_core.labels.first_reading import check_columns, settled
+from gmil_core.labels.folder_names import labels_from_folders
 from gmil_core.labels.given_files import at_path, sheets_from
 from gmil_core.labels.identity import FileIndex
 from gmil_core.labels.labelling import Labelling, derive
@@ -107,6 +109,7 @@ def _wanted(arguments: Namespace, source: Source, given: Sequence[GivenSheet]) -
             raise InputError("--all-targets takes every species already. Give either that or --target.")
         pairs = _readings(arguments, source, given, [])
         wanted = [target for pair in pairs for target in targets_in(*pair) if names_a_species(target)]
+        wanted = wanted or species_checked(vars(arguments).get("verdicts", ()))
     spelled: dict[str, str] = {}
     for target in wanted:
         spelled.setdefault(spelling_key(target), target)
@@ -117,7 +120,8 @@ def read_labels(arguments: Namespace, source: Source, *, needed: bool = True) ->
     """What the sheets or folders say of each target, by its name."""
     given = sheets_from(map(at_path, arguments.labels), source)
     wanted: Sequence[str | None] = _wanted(arguments, source, given) or [None]
-    if len(wanted) > 1 and not given:
+    by_verdicts_alone = bool(vars(arguments).get("verdicts")) and not given and not labels_from_folders(source.names)
+    if len(wanted) > 1 and not given and not by_verdicts_alone:
         raise InputError("Several species need a sheet that has labels for each. Give it with --labels.")
     files = FileIndex(dict.fromkeys(source.names, ""))
     found = {}
@@ -125,7 +129,7 @@ def read_labels(arguments: Namespace, source: Source, *, needed: bool = True) ->
     for each in wanted:
         pairs = _readings(arguments, source, given, [each] if each else [])
         labelling = derive(_ledger(given, pairs, each, alone=len(wanted) == 1), SPECIES, files)
-        target = _target(labelling)
+        target = each if each and by_verdicts_alone else _target(labelling)
         for sheet in labelling.sheets:
             check_new_sheet(sheet, files)
         lines = _in_words(labelling, files)

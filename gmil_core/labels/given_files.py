@@ -27,10 +27,10 @@ TEXT_SUFFIXES = (".txt", ".tsv", ".csv")
 Given = tuple[str, bytes | Mapping[str, bytes]]  # a file's path and content, or a folder's and its texts
 
 
-def at_path(path: Path) -> Given:
+def at_path(path: Path, suffixes: tuple[str, ...] = TEXT_SUFFIXES) -> Given:
     if not path.is_dir():
         return path.absolute().as_posix(), read_bytes(path)
-    files = truth_files(path, TEXT_SUFFIXES)
+    files = truth_files(path, suffixes)
     folder = path.resolve()
     check_size(f"The text in {folder.name}", sum(file.stat().st_size for file in files.values()), limits.SHEET_BYTES)
     return folder.as_posix(), {name: file.read_bytes() for name, file in files.items()}

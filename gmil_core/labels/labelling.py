@@ -19,6 +19,7 @@ from gmil_core.labels.sheet_outcome import SheetOutcome, read_sheet_for
 from gmil_core.labels.statements import FileRef
 from gmil_core.labels.text import NO, FileLabel, QuestionError, notes_on, parse_typed
 from gmil_core.labels.tools import OWN_RECORDING
+from gmil_core.labels.verdicts import stretch_labels
 from gmil_core.media.source import split_season
 
 TYPED = "typed"
@@ -105,7 +106,7 @@ def _typed_claims(ledger: Ledger, species: int, files: FileIndex, result: Labell
     latest = {}
     placed = [(sheet.given.id, _by_name(table.within, files)) for sheet in result.sheets for table in sheet.tables]
 
-    for typed in ledger.typed(species):
+    for typed in sorted([*ledger.typed(species), *stretch_labels(ledger.verdicts(species))], key=lambda each: each.id):
         if (name := files.find(typed.file)) is None:
             result.set_aside.add(typed.file)
             continue

@@ -99,7 +99,7 @@ def _one_row_to_a_file(
     return kept
 
 
-def _look_up(
+def look_up(
     first_row: Mapping[str, str], files: FileIndex, identified: Mapping[str, FileRef], aliases: Mapping[str, str]
 ) -> tuple[dict[str, FileRef], dict[str, str]]:
     known = {typed: file for typed, file in identified.items() if typed in first_row}
@@ -144,7 +144,7 @@ def match_rows(
                 of_distinct[at] = numbers[typed]
             codes[start : start + len(names)] = of_distinct[encoded.indices]
     first_row.pop("", None)
-    found, ambiguous = _look_up(first_row, files, identified, aliases)
+    found, ambiguous = look_up(first_row, files, identified, aliases)
 
     refs = {file: number for number, file in enumerate(dict.fromkeys(found.values()))}
     of_typed = np.array([*(refs[found[typed]] if typed in found else NO_FILE for typed in numbers), NO_FILE], np.int32)

@@ -10,7 +10,7 @@ import numpy as np
 
 from gmil_core.bags import UNKNOWN, Array
 from gmil_core.labels.identity import FileIndex
-from gmil_core.labels.statements import FileRef, Verdict
+from gmil_core.labels.statements import FileRef, TypedLabel, Verdict
 from gmil_core.media.segments import SegmentPlace, Segments
 
 YES = 1
@@ -33,13 +33,31 @@ class SegmentAnswers:
 
 
 def spot_of(file: FileRef | str, place: SegmentPlace) -> tuple[FileRef | str, tuple[float, ...] | int]:
-    """Equal for verdicts on one segment."""
-    return file, place.box or place.number
+    """Equal for verdicts on one segment, or on one stretch."""
+    return file, place.box[:2] if place.is_stretch else place.box or place.number
+
+
+def stretch_labels(verdicts: Sequence[Verdict]) -> list[TypedLabel]:
+    """A verdict on a stretch labels that stretch: a yes cannot say which of its segments holds the call."""
+    texts = {YES: WORDS[YES], NO: WORDS[NO]}
+    return [
+        TypedLabel(
+            id=each.id, species=each.species, file=each.file, text=texts.get(each.answer, ""), within=each.place.box[:2]
+        )
+        for each in verdicts
+        if each.place.is_stretch
+    ]
+
+
+def latest_by_stretch(verdicts: Sequence[Verdict], files: FileIndex) -> dict[tuple[str, float, float], Verdict]:
+    """By the file's present name, the start and the end."""
+    named = ((files.find(each.file), each) for each in verdicts if each.place.is_stretch)
+    return {(name, each.place.box[0], each.place.box[1]): each for name, each in named if name}
 
 
 def _same_segment(boxes: Array, place: SegmentPlace) -> int | None:
     """The segment that lies exactly there. Its number may have changed, as when more syllables are found."""
-    if len(place.box) != boxes.shape[1]:
+    if place.is_stretch or len(place.box) != boxes.shape[1]:
         return None
     if 0 <= place.number < len(boxes) and (np.abs(boxes[place.number] - place.box) <= SAME_PLACE).all():
         return place.number
@@ -75,11 +93,14 @@ def latest_by_segment(one: Segments, files: FileIndex, verdicts: Sequence[Verdic
 
 
 def answer_segments(segments: Segments, files: FileIndex, verdicts: Sequence[Verdict]) -> SegmentAnswers:
-    """``verdicts`` are in the order given; a later one on the same place replaces an earlier."""
+    """``verdicts`` are in the order given; a later one on the same place replaces an earlier.
+
+    Those on stretches are left to the labels.
+    """
     numbers = {name: file for file, name in enumerate(segments.names)}
     by_file = defaultdict(list)
     fileless = {}
-    for verdict in verdicts:
+    for verdict in (each for each in verdicts if not each.place.is_stretch):
         if (file := numbers.get(files.find(verdict.file) or "")) is None:
             fileless[verdict.file, verdict.place] = verdict.answer
         else:

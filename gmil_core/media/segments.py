@@ -11,6 +11,7 @@ from gmil_core.bags import Array, offsets_of, rows_of
 from gmil_core.media.medium import Medium
 
 MOSTLY = 0.8  # so much of one place must lie within another for an answer to carry over
+STRETCH = -1  # as a segment's number: a stretch of a recording, however that is cut
 
 
 def _stacked(parts: Sequence[Array | None]) -> Array | None:
@@ -41,6 +42,10 @@ class SegmentPlace:
     number: int
     box: tuple[float, ...] = ()
     outline: bytes | None = None
+
+    @property
+    def is_stretch(self) -> bool:
+        return self.number == STRETCH and bool(self.box)
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from datetime import date
 import numpy as np
 
 from gmil_core.bags import Array
+from gmil_core.media.source import split_season
 from gmil_core.pipeline.annotation import Annotation
 from gmil_core.pipeline.ranks import files_of_rows, rank_within
 from gmil_core.pipeline.site_days import SiteDays
@@ -41,18 +42,30 @@ class QueueFilter:
     last_day: date | None = None
     lowest: float = 0.0
     highest: float = 1.0
+    season: str | None = None  # one of ``seasons``, or a blank for the files in none
+    seasons: tuple[str, ...] = ()
 
     def _allows_day(self, day: date | None) -> bool:
         if day is None:
             return not (self.first_day or self.last_day)
         return (self.first_day or day) <= day <= (self.last_day or day)
 
+    def _allows_season(self, name: str) -> bool:
+        return self.season in (None, split_season(name, self.seasons)[0])
+
+    def allows_files(self, files: SiteDays) -> Array:
+        allowed = [
+            (not self.sites or site in self.sites) and self._allows_day(day) and self._allows_season(name)
+            for name, site, day in zip(files.names, files.sites, files.days, strict=True)
+        ]
+        return np.array(allowed, bool)
+
+    def allows_scores(self, scores: Array) -> Array:
+        return np.asarray((self.lowest <= scores) & (scores <= self.highest))
+
     def allows(self, annotation: Annotation, files: SiteDays) -> Array:
         """A mask of the segments. ``files`` is of ``annotation.segments.names``."""
-        visits = zip(files.sites, files.days, strict=True)
-        allowed = [(not self.sites or site in self.sites) and self._allows_day(day) for site, day in visits]
-        scores = annotation.posterior
-        return np.repeat(allowed, annotation.segments.sizes) & (self.lowest <= scores) & (scores <= self.highest)
+        return np.repeat(self.allows_files(files), annotation.segments.sizes) & self.allows_scores(annotation.posterior)
 
 
 def review_queue(annotation: Annotation, order: str, unchecked: Array, seed: int = 0) -> Array:
@@ -86,5 +99,9 @@ def best_of_each_visit(annotation: Annotation, files: SiteDays, offered: Array, 
     After a yes, ask again, or drop the rows that are ``in_confirmed_visits``.
     """
     rows = review_queue(annotation, "highest", offered & ~in_confirmed_visits(annotation, files, verdicts))
-    visits = files.visit_numbers[files_of_rows(annotation.segments)[rows]]
+    return in_turns(rows, files.visit_numbers[files_of_rows(annotation.segments)[rows]])
+
+
+def in_turns(rows: Array, visits: Array) -> Array:
+    """The first row of each of their ``visits``, then the second of each, and so on."""
     return rows[np.argsort(rank_within(-np.arange(len(rows)), visits), kind="stable")]

@@ -31,6 +31,9 @@ class SiteDays:
         days = [time.date() if (time := visits.time(name)) else None for name in names]
         return cls(names, [visits.site(name) for name in names], days)
 
+    def in_words(self, file: int) -> str:
+        return f"{self.sites[file] or 'no site'}, {self.days[file] or 'no date'}"
+
     @cached_property
     def site_numbers(self) -> Array:
         return _numbered(self.sites)

@@ -70,3 +70,4 @@ class SpeciesSettings:
     experiment_threshold: int | None = None
     sweep: bool = True
     precision_percent: int = 90
+    birdnet_name: str | None = None  # in BirdNET's results, where they know it by none of its own names

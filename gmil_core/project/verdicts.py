@@ -64,9 +64,10 @@ def record_shown(species: Species, answers: Sequence[ShownAnswer], batch: str, w
         earlier = latest.get((each.another or species.id, spot_of(each.file, each.place)))
         if earlier and earlier.answer not in (UNKNOWN, each.was, each.answer):
             about = f" as {present[each.another].name}" if each.another else ""
+            what = "this stretch" if each.place.is_stretch else f"segment {each.place.number}"
             raise RefusedError(
-                f"Not saved: meanwhile {earlier.who or 'somebody'} said {WORDS[earlier.answer]} to segment "
-                f"{each.place.number} of '{each.file.name}'{about}. Answer again to change that."
+                f"Not saved: meanwhile {earlier.who or 'somebody'} said {WORDS[earlier.answer]} to {what} "
+                f"of '{each.file.name}'{about}. Answer again to change that."
             )
     species.project.record(
         Verdict(

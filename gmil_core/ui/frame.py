@@ -35,6 +35,7 @@ STYLE = """<style>
 [data-testid="stHeader"], [data-testid="stToolbar"] {pointer-events: none}
 [data-testid="stHeader"] button {pointer-events: auto}
 .st-key-page_title h2 {padding: 0 0 1rem; font-size: 1.75rem}
+.st-key-stale [data-testid="stAlertContainer"] {padding: 0.45rem 1rem}
 /* A place kept for a message takes no room while it is empty. */
 [data-testid="stLayoutWrapper"]:has(> [data-testid="stVerticalBlock"]:empty) {display: none}
 [data-testid="stSidebarNavItems"] li:first-child [data-testid="stMarkdownContainer"] p {font-size: 0}

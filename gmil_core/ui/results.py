@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -65,9 +67,14 @@ def has_new_files(species: Species, run: Run) -> bool:
 
 
 def warn_if_stale(
-    species: Species, inputs: dict[str, str], mend: str = "Train again", *, mention_verdicts: bool = True
+    species: Species,
+    inputs: dict[str, str],
+    mend: str = "Train again",
+    *,
+    mention_verdicts: bool = True,
+    buttons: Callable[[], None] | None = None,
 ) -> bool:
-    """Always draws one container, so that the widgets below keep their places."""
+    """Always draws one container, so that the widgets below keep their places. ``buttons`` stand beside it."""
     with st.container():
         try:
             check_files(species.project)
@@ -83,7 +90,12 @@ def warn_if_stale(
             return False
         if changed:
             message = f"**These results are stale:** {' and '.join(changed)} changed after they were made."
-            st.warning(f"{message} {mend} to bring them up to date.", icon=":material/update:")
+            with st.container(horizontal=True, vertical_alignment="center", key="stale" if buttons else None):
+                st.warning(
+                    message if buttons else f"{message} {mend} to bring them up to date.", icon=":material/update:"
+                )
+                if buttons:
+                    buttons()
         return bool(changed)
 
 
@@ -111,6 +123,13 @@ def _warn_of_cutoff(species: Species, run: Run) -> None:
                 )
 
 
+def _mending_buttons(species: Species, run: Run) -> None:
+    if not run.trained_elsewhere:
+        train_button(species, "Train again")
+    if has_new_files(species, run):
+        apply_button(species)
+
+
 def require_run(species: Species, *, mention_verdicts: bool = True) -> Run:
     """The latest run; without one, the page ends by pointing the way."""
     if (run := load_run(species)) is None:
@@ -125,12 +144,9 @@ def require_run(species: Species, *, mention_verdicts: bool = True) -> Run:
         st.stop()
     with st.container():
         mend = "Apply the model again" if run.trained_elsewhere else "Train again"
-        if not busy(species) and warn_if_stale(species, run.inputs, mend, mention_verdicts=mention_verdicts):
-            with st.container(horizontal=True):
-                if not run.trained_elsewhere:
-                    train_button(species, "Train again")
-                if has_new_files(species, run):
-                    apply_button(species)
+        if not busy(species):
+            buttons = partial(_mending_buttons, species, run)
+            warn_if_stale(species, run.inputs, mend, mention_verdicts=mention_verdicts, buttons=buttons)
         _warn_of_cutoff(species, run)
     return run
 

@@ -6,11 +6,14 @@ from gmil_core.bags import UNKNOWN
 from gmil_core.labels.verdict_log import log_table
 from gmil_core.labels.verdicts import NO, UNSURE, YES
 from gmil_core.project import verdicts
+from gmil_core.project.applying import apply_models
 from gmil_core.project.audits import Audit, defend_cutoff
 from gmil_core.project.jobs import latest_job
 from gmil_core.project.labels import current_labelling, type_labels
 from gmil_core.project.runs import load_run
-from gmil_core.project.training import train
+from gmil_core.project.seasons import add_season
+from gmil_core.project.sheets import add_species
+from gmil_core.project.training import train, train_all
 from tests.pages import labelled, show, texts
 from tests.projects import give, labels_of, make_project
 from tests.simulate import write_table
@@ -57,6 +60,8 @@ def test_from_no_labels_to_stretches_counts_and_a_gallery_of_similar_calls(surve
     latest_job(species.project.key).finished.wait()
     app = show(REVIEW, view="find")
     first = items(app, 6)
+    example = ask(app, "example")
+    assert example["file"]["name"] == name and example["box"][:2] == call
     assert set(places(first)) <= true_calls(survey)
     send(app, acts=[verdicts_on(first, YES)])
     assert len(verdicts.standing(species)) == 6 and not set(places(items(app, 6))) & set(places(first))
@@ -145,3 +150,59 @@ def test_a_table_is_checked_blind_and_its_defended_cut_off_goes_stale(tmp_path):
     species.change(cutoff=1.0)
     verdicts.record(species, run, dict.fromkeys((run.annotation(species).posterior > 0.9).nonzero()[0], YES), "tester")
     assert "marks nothing" in texts(show(ANNOTATE).warning)
+
+
+def test_other_species_are_shown_and_given_segments_in_a_later_season_too(survey):
+    write_sound(survey / "2027/new.wav", calls=[1], others=[5], seed=90)
+    sweep = make_project(survey, trained=False)
+    twin = add_species(sweep, "twin", "tester")
+    give(twin, (survey / "labels.csv").read_text())
+    whistle = add_species(sweep, "whistle", "tester")
+    train_all(sweep)
+    add_season(sweep.project, survey / "2027")
+    apply_models(sweep)
+    name = "2027/new.wav"
+
+    def others(app):
+        found = ask(app, "others", file=name, span=[0, 4])["species"]
+        own = [found[str(each.id)] for each in (twin, whistle)]
+        return [
+            ([each["number"] for each in one["marks"]], [each["answer"] for each in one["verdicts"]]) for one in own
+        ]
+
+    app = show(REVIEW, season="2027", order="highest")
+    listed = items(app)
+    assert places(listed)[0] == (name, 1) and len(listed) == 8
+    assert [each["name"] for each in scene(app)["others"]] == ["twin", "whistle"]
+    assert others(app) == [([1], []), ([], [])]
+    (low,) = [item for item in listed if places([item]) == [(name, 5)]]
+    send(app, acts=[verdicts_on([low], NO, given_to=whistle) | {"batch": "gift"}])
+    app = show(ANNOTATE, file=name)
+    assert others(app) == [([1], []), ([], [YES])] and open_file(app, name)["segments"][5]["answer"] == NO
+    send(app, acts=[{"act": "undo", "of": "gift"}])
+    assert not sweep.project.ledger.all_verdicts
+
+    run = load_run(twin)
+    verdicts.record(twin, run, {run.segments.offsets[run.segments.names.index(name)] + 5: NO}, "Tab two")
+    (refusal,) = send(app, acts=[verdicts_on([low], NO, given_to=twin)])["refusals"].values()
+    assert "Tab two said no" in refusal and not verdicts.standing(sweep)
+    Audit.draw(sweep, load_run(sweep)).save(sweep)
+    assert others(show(REVIEW, view="cutoff"))[0] == ([], [NO])  # no model's opinion in a blind check
+
+
+def test_a_cut_off_that_would_leave_no_marks_is_warned_of_before_it_is_used(survey):
+    species = make_project(survey)
+    species.change(precision_percent=70)
+    Audit.draw(species, load_run(species)).save(species)
+    app = show(REVIEW, view="cutoff")
+    acts = [verdicts_on([item], int(places([item])[0] in true_calls(survey))) for item in items(app)]
+    send(app, acts=acts, command={"name": "finished"})
+    assert "Reached" in texts(app.success) and "would leave no marks" in texts(app.warning)
+    assert labelled(app.button, "Use this cut-off").proto.type == "secondary"
+
+
+def test_the_files_to_label_are_offered_anew_as_labels_come(survey):
+    species = make_project(survey, trained=False, sheet=None)
+    app = show(DATA, view="listen")
+    type_labels(species, {f"site0/rec{number:02d}.wav": "no" for number in (0, 4, 8)}, "another tab")
+    assert [name[:5] for name in ask(app, "offered")["names"][:3]] == ["site1"] * 3

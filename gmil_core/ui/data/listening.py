@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from functools import partial
 
 import streamlit as st
 
 from gmil_core.errors import InputError
-from gmil_core.media.cut_settings import CutSettings
 from gmil_core.pipeline.offering import chances_by_file, offering_order
 from gmil_core.pipeline.site_days import SiteDays
 from gmil_core.project.finding import load_finder
@@ -18,12 +18,11 @@ from gmil_core.project.species import Species
 from gmil_core.project.visits import visits_of
 from gmil_core.ui.access import check_files
 from gmil_core.ui.components.workbench import workbench
-from gmil_core.ui.desks.listening import ListenDesk
+from gmil_core.ui.desks.listening import ListenDesk, settings_before_cutting
 from gmil_core.ui.media_views import VIEWS
 from gmil_core.ui.widgets import in_address, kept
 
 LISTENING = "listen"
-FILES_FOR_DEFAULTS = 30
 
 
 def _likeness(species: Species) -> dict[str, float] | None:
@@ -33,20 +32,14 @@ def _likeness(species: Species) -> dict[str, float] | None:
     return None
 
 
-def _order(species: Species, inventory: Inventory, names: list[str]) -> list[str]:
-    """The file in the address, then those that will teach most, then those that have a label."""
+def _offered(species: Species, inventory: Inventory, names: list[str]) -> list[str]:
+    """The files that will teach most, then those that have a label."""
     said = current_labelling(species, inventory)
     chances = chances_by_file(run.annotation(species)) if (run := load_run(species)) else None
-    files = SiteDays.of(visits_of(species, inventory.source, inventory.index.contents), names)
+    visits = partial(visits_of, species, inventory.source, inventory.index.contents)
+    files = kept("sites and days", (species, names), lambda: SiteDays.of(visits(), names))
     offered = offering_order(files, said, chances, None if chances else _likeness(species))
-    first = [name for name in st.query_params.get_all("file") if name in names]
-    return list(dict.fromkeys([*first, *offered, *names]))
-
-
-def _settings(species: Species, inventory: Inventory) -> CutSettings:
-    medium = inventory.source.medium
-    paths = list(inventory.source.of_medium(medium).values())
-    return medium.with_defaults(species.project.cut_settings(medium), paths[:: -(-len(paths) // FILES_FOR_DEFAULTS)])
+    return list(dict.fromkeys([*offered, *names]))
 
 
 def listening_view(species: Species) -> bool:
@@ -64,6 +57,8 @@ def listening_view(species: Species) -> bool:
             return False
     inventory = look(species.project)
     names = list(inventory.source.of_medium(inventory.source.medium))
-    ordered = kept("offered files", (species, names), lambda: _order(species, inventory, names))
-    workbench(ListenDesk(species, inventory, _settings(species, inventory), ordered))
+    offered = partial(_offered, species, inventory, names)
+    first = [name for name in st.query_params.get_all("file") if name in names]
+    ordered = kept("offered files", (species, names), lambda: list(dict.fromkeys([*first, *offered()])))
+    workbench(ListenDesk(species, inventory, settings_before_cutting(inventory), ordered, offered))
     return True

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from gmil_core.labels.statements import FileRef
 from gmil_core.labels.verdicts import YES
-from gmil_core.media.segments import SegmentPlace, Segments
+from gmil_core.media.segments import STRETCH, SegmentPlace, Segments
 from gmil_core.project import verdicts
 from gmil_core.project.finding import load_finder
 from gmil_core.project.listening import LabelChange, RefusedError, change_labels
@@ -34,7 +34,7 @@ def _cuts_of(species: Species, file: FileRef) -> Iterator[Segments]:
 
 def _place(species: Species, file: FileRef, number: int, box: list[float]) -> SegmentPlace:
     """With its outline, unless the files have been cut anew since it was shown."""
-    for one in _cuts_of(species, file):
+    for one in () if number == STRETCH else _cuts_of(species, file):
         if number < len(one.boxes) and one.boxes[number].tolist() == box:
             return one.place_of(number)
     return SegmentPlace(number, tuple(map(float, box)))
@@ -44,7 +44,7 @@ def _answers(species: Species, act: Json) -> Iterator[ShownAnswer]:
     for verdict in act["verdicts"]:
         file = FileRef(verdict["file"], verdict["content"])
         for segment in verdict["segments"]:
-            place = _place(species, file, segment["number"], segment["box"])
+            place = _place(species, file, STRETCH if segment.get("isStretch") else segment["number"], segment["box"])
             yield ShownAnswer(file, place, verdict["answer"], segment["was"], verdict["note"])
             if another := verdict.get("givenTo"):
                 yield ShownAnswer(file, place, YES, segment["theirsWas"], verdict["note"], another)

@@ -12,7 +12,7 @@ import streamlit as st
 
 from gmil_core.bags import Array
 from gmil_core.errors import InputError
-from gmil_core.labels.statements import FileRef
+from gmil_core.labels.statements import FileRef, Verdict
 from gmil_core.labels.verdicts import answer_segments, latest_by_segment
 from gmil_core.media.cut_settings import CutSettings
 from gmil_core.media.segments import Segments
@@ -79,6 +79,9 @@ class Desk:
     def described(self, name: str, extent: Array | tuple[float, float] | None) -> Json:
         return {"name": name, "content": self.contents[name], **self.view.describe(extent, self.settings)}
 
+    def said_by(self, verdict: Verdict) -> Json:
+        return {"note": verdict.note, "who": "" if verdict.who == self._who else verdict.who}
+
     def save(self, scope: str, act: Json) -> None:
         acts.save_act(scope, act, self._who)
 
@@ -133,10 +136,7 @@ class CutDesk(Desk):
             own = by_file.get(one.names[0], [])
             answers = answer_segments(one, files, own).answers
             latest = latest_by_segment(one, files, own)
-            said = {
-                number: {"note": each.note, "who": "" if each.who == self._who else each.who}
-                for number, each in latest.items()
-            }
+            said = {number: self.said_by(each) for number, each in latest.items()}
             return [
                 {"number": number, "box": one.boxes[number].tolist(), "answer": int(answers[number])}
                 | said.get(number, {})

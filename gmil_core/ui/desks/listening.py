@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -18,6 +18,14 @@ from gmil_core.project.species import Species
 from gmil_core.ui.desks.desk import Desk, scene_id
 from gmil_core.ui.media_views.view import Json
 
+FILES_FOR_DEFAULTS = 30
+
+
+def settings_before_cutting(inventory: Inventory) -> CutSettings:
+    medium = inventory.source.medium
+    paths = list(inventory.source.of_medium(medium).values())
+    return medium.with_defaults(inventory.project.cut_settings(medium), paths[:: -(-len(paths) // FILES_FOR_DEFAULTS)])
+
 
 def places_in(said: Labelling, name: str) -> list[Json]:
     own = said.in_files([name]).items()
@@ -25,13 +33,23 @@ def places_in(said: Labelling, name: str) -> list[Json]:
 
 
 class ListenDesk(Desk):
-    def __init__(self, species: Species, inventory: Inventory, settings: CutSettings, names: Sequence[str]) -> None:
+    """It starts with the order of ``names``, and now and then asks what is ``offered`` by the labels since."""
+
+    def __init__(
+        self,
+        species: Species,
+        inventory: Inventory,
+        settings: CutSettings,
+        names: Sequence[str],
+        offered: Callable[[], list[str]],
+    ) -> None:
         identity = scene_id("listen", species, settings, sorted(names))
         super().__init__(species, settings, inventory.index.contents, id=identity, desk="listen")
         self.scene |= {"bareNumber": self.view.bare_number, "target": species.name}
         self._source = inventory.source
         self._names = names
         self.servers |= {"files": lambda want: {"names": list(names)}, "file": self._file}
+        self.servers["offered"] = lambda want: {"names": offered()}
 
     @property
     def paths(self) -> Mapping[str, Path]:

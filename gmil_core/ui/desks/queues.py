@@ -4,21 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
 from gmil_core.bags import UNKNOWN, Array
 from gmil_core.errors import count_of
+from gmil_core.labels.statements import FileRef
+from gmil_core.media.segments import Segments
 from gmil_core.pipeline.annotation import Annotation
 from gmil_core.pipeline.events import Events
 from gmil_core.pipeline.site_days import SiteDays
-from gmil_core.project.finding import Finder
+from gmil_core.project.finding import Finder, chosen_example
 from gmil_core.project.fingerprints import fingerprint
 from gmil_core.project.runs import Run
 from gmil_core.project.species import Species
 from gmil_core.project.staleness import CUT, FILES
 from gmil_core.ui.desks.desk import CutDesk
 from gmil_core.ui.media_views.view import Json
+from gmil_core.ui.widgets import kept
+
+UPLOADED = "/example"  # no file of a project has such a name
 
 
 @dataclass(frozen=True)
@@ -74,7 +80,7 @@ class QueueDesk(ItemsDesk):
         annotation = self.queue.annotation
         about = [count_of(size, "segment") if size > 1 else f"segment {row - self.cut.segments.offsets[file]}"]
         if visits := self.queue.visits:
-            about.append(f"{visits.sites[file] or 'no site'}, {visits.days[file] or 'no date'}")
+            about.append(visits.in_words(file))
         if annotation:
             label = annotation.file_labels.get(annotation.segments.names[file])
             about.append(f"file labelled {label.spelled_out}" if label else "file not labelled")
@@ -97,10 +103,34 @@ class FindDesk(ItemsDesk):
     """Each page is chosen when the one before it has been saved."""
 
     def __init__(self, species: Species, finder: Finder, **scene: object) -> None:
-        super().__init__(species, finder, desk="gallery", adapts=True, **scene)
+        self.example = chosen_example(species)
+        super().__init__(species, finder, desk="gallery", adapts=True, hasExample=bool(self.example), **scene)
         self.finder = finder
         self.show_other_species()
-        self.servers["items"] = self._items
+        self.servers |= {"items": self._items, "example": self._example}
+        if self.example and self.example.uploaded:
+            self.contents = {**self.contents, UPLOADED: self.example.content}
+
+    def path(self, name: str) -> Path:
+        if name == UPLOADED and self.example:
+            return self.example.uploaded_path(self.species.project)
+        return super().path(name)
+
+    def one(self, name: str) -> Segments:
+        if name == UPLOADED:
+            return kept(
+                "example", self.scene["id"], lambda: self.view.preview(name, self.path(name), self.settings)
+            ).segments
+        return super().one(name)
+
+    def _example(self, want: Json) -> Json:
+        """As an item that is only to be looked at."""
+        if not (example := self.example):
+            return {}
+        own = self.finder.files(self.species.project).find(FileRef(example.name, example.content))
+        one = self.one(UPLOADED if example.uploaded else own or example.name)
+        file = self.described_cut(one)
+        return {"file": file, **self.view.shown_example(one, file, example.place)}
 
     def _items(self, want: Json) -> Json:
         finder = self.finder

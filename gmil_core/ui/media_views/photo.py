@@ -45,5 +45,11 @@ class PhotoView(MediaView):
         caption = "{:,} × {:,} pixels make {:,} segments.".format(*photo.size, len(boxes))
         return Preview(Segments.of_files(settings.medium, {name: cut}), caption, [])
 
+    def shown_example(self, one: Segments, described: Json, place: tuple[float, ...]) -> Json:
+        if not place:
+            return {"segments": [], "box": [0, 0, *one.extents[0].tolist()]}
+        number = int(one.medium.overlap_with(one, place).argmax())
+        return {"segments": [{"number": number}], "box": one.boxes[number].tolist()}
+
     def place_in_words(self, place: tuple[float, ...]) -> str:
         return f"x {place[0]:.0f}, y {place[1]:.0f}"

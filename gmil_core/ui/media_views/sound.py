@@ -126,5 +126,9 @@ class SoundView(MediaView):
     def example_in(self, one: Segments, numbers: Array) -> list[float]:
         return self.box_around(one.boxes[numbers])
 
+    def shown_example(self, one: Segments, described: Json, place: tuple[float, ...]) -> Json:
+        start, end = place[:2] or described["opening"]
+        return {"segments": [], "box": [start, min(end, start + described["longest"]), *described["band"]]}
+
     def place_in_words(self, place: tuple[float, ...]) -> str:
         return f"{place[0]:.2f} to {place[1]:.2f} s"

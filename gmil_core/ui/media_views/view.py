@@ -87,5 +87,9 @@ class MediaView:
         """The place that stands for these segments in a search, unless the browser must find it."""
         return None
 
+    def shown_example(self, one: Segments, described: Json, place: tuple[float, ...]) -> Json:
+        """The box to draw for a search's example, and the segments to outline. No place is the whole file."""
+        raise NotImplementedError
+
     def place_in_words(self, place: tuple[float, ...]) -> str:
         return ""

@@ -50,7 +50,8 @@ def find_view(species: Species) -> None:
         return
     finder = load_finder(species.project)
     example = chosen_example(species)
-    has_yes = any(verdict.answer == YES for verdict in species.project.ledger.verdicts(species.id))
+    given = species.project.ledger.verdicts(species.id)
+    has_yes = any(verdict.answer == YES and not verdict.place.is_stretch for verdict in given)
     describe = action(start, species, DESCRIBING, describe_files)
     with st.container(horizontal=True, vertical_alignment="center"):
         if example:

@@ -14,6 +14,7 @@ from gmil_core.pipeline.events import Events, event_numbers
 from gmil_core.pipeline.queues import ORDERS, QueueFilter, best_of_each_visit, review_queue
 from gmil_core.pipeline.site_days import SiteDays
 from gmil_core.project.inventory import FilesMovedError
+from gmil_core.project.project import Project
 from gmil_core.project.runs import RUN, Run
 from gmil_core.project.species import Species
 from gmil_core.project.visits import visits_of
@@ -50,33 +51,43 @@ def _day_control(days: list[date]) -> tuple[date | None, date | None]:
     return date.fromisoformat(first), date.fromisoformat(last)
 
 
-def _score_control() -> tuple[float, float]:
+def _score_control(label: str) -> tuple[float, float]:
     scores = (0.0, 1.0)
     with suppress(ValueError):
         lowest, highest = map(float, st.query_params.get_all("score"))
         scores = (lowest, highest) if 0 <= lowest <= highest <= 1 else scores
     limits = {"min_value": 0.0, "max_value": 1.0, "step": 0.01}
-    stored(st.slider, "Score (posterior)", scores, lambda new: st.query_params.update(score=new), **limits)
+    stored(st.slider, label, scores, lambda new: st.query_params.update(score=new), **limits)
     return scores
 
 
-def _filter_controls(files: SiteDays) -> QueueFilter:
+def _season_control(seasons: tuple[str, ...]) -> str | None:
+    """A folder's name has no slash."""
+    names = {"/all": "All"} | {season or "/first": season or "The first files" for season in seasons}
+    chosen = in_address(st.selectbox, "Folder or season", "season", list(names), format_func=names.get)
+    return {"/all": None, "/first": ""}.get(chosen, chosen)
+
+
+def filter_controls(project: Project, files: SiteDays, score: str = "Score (posterior)") -> QueueFilter:
     sites = sorted(set(files.sites) - {""})
     days = sorted({day for day in files.days if day})
+    seasons = tuple(project.settings.locations)
     chosen = [site for site in st.query_params.get_all("site") if site in sites]
     with st.popover("Filter", icon=":material/filter_list:", key="filter"), st.container(width=340):
+        season = _season_control(seasons) if len(seasons) > 1 else None
         if sites:
             offered = {"options": sites, "placeholder": "All"}
             stored(st.multiselect, "Sites", chosen, lambda new: st.query_params.update(site=new), **offered)
         first, last = _day_control(days) if len(days) > 1 else (None, None)
-        lowest, highest = _score_control()
+        lowest, highest = _score_control(score)
     in_force = [
+        *([] if season is None else [season or "the first files"]),
         *chosen,
         *([f"{first} to {last}"] if first else []),
         *([f"score {lowest:g} to {highest:g}"] if (lowest, highest) != (0, 1) else []),
     ]
     st.text(", ".join(in_force))
-    return QueueFilter(tuple(chosen), first, last, lowest, highest)
+    return QueueFilter(tuple(chosen), first, last, lowest, highest, season, () if season is None else seasons)
 
 
 def _queue(species: Species, run: Run, files: SiteDays, order: str, only: QueueFilter, *, by_event: bool) -> Queue:
@@ -94,7 +105,7 @@ def _queue(species: Species, run: Run, files: SiteDays, order: str, only: QueueF
     return Queue(rows, annotation, events)
 
 
-def _why_empty(order: str, only: QueueFilter, *, by_event: bool) -> str:
+def why_empty(order: str, only: QueueFilter, unit: str) -> str:
     if only != QueueFilter():
         return "Nothing in this queue fits the filter."
     if order in ANSWERED:
@@ -103,7 +114,7 @@ def _why_empty(order: str, only: QueueFilter, *, by_event: bool) -> str:
         "doubted": "No file's label is in doubt.",
         VISITS: "Every site and day has a yes, or nothing left to check.",
     }
-    return reasons.get(order, f"Every {'marked event' if by_event else 'segment'} has been checked.")
+    return reasons.get(order, f"Every {unit} has been checked.")
 
 
 def queue_view(species: Species, run: Run, desk: str) -> None:
@@ -116,12 +127,12 @@ def queue_view(species: Species, run: Run, desk: str) -> None:
         unit = "segment"
         if run.segments.medium.in_sequence:
             unit = in_address(st.segmented_control, "Unit", "unit", list(UNITS), format_func=UNITS.get, **plain)
-        only = _filter_controls(files)
+        only = filter_controls(species.project, files)
     by_event = unit == "event"
     identity = scene_id(model, desk, order, unit, only)
     queue = kept("queue", identity, lambda: _queue(species, run, files, order, only, by_event=by_event))
     if not len(queue.rows):
-        st.success(_why_empty(order, only, by_event=by_event))
+        st.success(why_empty(order, only, "marked event" if by_event else unit))
         return
     question = f"Which are {species.name}?" if desk == "gallery" else f"Is the outlined {unit} {species.name}?"
     workbench(QueueDesk(species, run, queue, id=identity, desk=desk, question=question))

@@ -32,7 +32,7 @@ def _table(species: Species, listed: Sequence[Verdict]) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "File": [files.find(each.file) or each.file.name for each in listed],
-            "Segment": [each.place.number for each in listed],
+            "Segment": pd.array([None if each.place.is_stretch else each.place.number for each in listed], "Int64"),
             "Place": [view.place_in_words(each.place.box) if each.place.box else "" for each in listed],
             "Answer": [WORDS[each.answer] for each in listed],
             "Note": [each.note for each in listed],

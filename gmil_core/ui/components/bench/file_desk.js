@@ -14,6 +14,7 @@ export class FileDesk extends Desk {
   summary = element("span", "summary");
   warning = element("div", "warning");
   #ahead = new Map();
+  #furthest = 0;
   #asked = 0;
   #answered = 0;
   #isFollowing = false;
@@ -49,10 +50,8 @@ export class FileDesk extends Desk {
 
   open(position, segment = null) {
     this.position = position;
-    const first = Math.max(0, position - LISTED_EACH_SIDE);
-    const listed = this.names.slice(first, position + LISTED_EACH_SIDE);
-    this.#picker.replaceChildren(...listed.map((name, at) => new Option(name, first + at)));
-    this.#picker.value = position;
+    this.#furthest = Math.max(this.#furthest, position);
+    this.#list();
     setText(this.#place, `${(position + 1).toLocaleString("en")} of ${this.names.length.toLocaleString("en")}`);
     this.bench.attention.hidden();
     this.detail = null;
@@ -66,6 +65,14 @@ export class FileDesk extends Desk {
     this.refresh(segment);
     this.tell();
     this.#readAhead();
+  }
+
+  /** Of the files that have not yet been opened or read ahead. */
+  reorder(names) {
+    if (!names) return;
+    const settled = this.names.slice(0, this.#furthest + 1 + FILES_AHEAD);
+    this.names = [...new Set([...settled, ...names])];
+    this.#list();
   }
 
   openNamed(name) {
@@ -157,6 +164,13 @@ export class FileDesk extends Desk {
   close() {
     super.close();
     this.view.close();
+  }
+
+  #list() {
+    const first = Math.max(0, this.position - LISTED_EACH_SIDE);
+    const listed = this.names.slice(first, this.position + LISTED_EACH_SIDE);
+    this.#picker.replaceChildren(...listed.map((name, at) => new Option(name, first + at)));
+    this.#picker.value = this.position;
   }
 
   #receive(parcel) {

@@ -7,6 +7,12 @@ import { contrastSlider } from "./sound_tools.js";
 
 const SIGNS = { [YES]: "✓ yes", [NO]: "✕ no", [UNSURE]: "? unsure" };
 
+function smallButton(label, title, run) {
+  const made = element("button", "", { type: "button", title, "aria-label": title }, label);
+  made.addEventListener("click", run);
+  return made;
+}
+
 class Cell {
   answer = UNANSWERED;
   note = "";
@@ -23,16 +29,11 @@ class Cell {
     const where = [item.file.name, this.view.placeInWords([item.box]), ...item.about].filter(Boolean).join(" · ");
     this.#tick = element("div", "tick", { role: "checkbox", tabindex: 0, "aria-label": where, title: where });
     this.#tick.append(this.view.root, this.#sign, this.#earlier, this.also);
-    const small = (label, title, run) => {
-      const made = element("button", "", { type: "button", title, "aria-label": title }, label);
-      made.addEventListener("click", run);
-      return made;
-    };
     this.#tick.addEventListener("click", (event) => event.detail !== 2 && this.toggle(YES));
     this.#tick.addEventListener("keydown", (event) => event.key === " " && this.toggle(YES));
     const name = element("span", "name", { title: where }, element("bdi", "", {}, item.file.name));
-    const play = bench.View.hasSound ? [small("▶", "Play", () => this.view.toggle())] : [];
-    const unsure = small("?", "Unsure", () => this.toggle(UNSURE));
+    const play = bench.View.hasSound ? [smallButton("▶", "Play", () => this.view.toggle())] : [];
+    const unsure = smallButton("?", "Unsure", () => this.toggle(UNSURE));
     this.root = element("div", "cell", { "data-item": keyOf(item) }, this.#tick, row("", ...play, name, unsure));
     this.root.addEventListener("pointerdown", () => onTouch(this));
     this.showEarlier();
@@ -68,6 +69,7 @@ export class GalleryDesk extends QueueDesk {
   #noted = null;
   #saves;
   #chooser;
+  #example = null;
 
   constructor(bench, scene) {
     super(bench, scene);
@@ -101,7 +103,7 @@ export class GalleryDesk extends QueueDesk {
     const contrast = hasSound ? contrastSlider(bench, () => this.redraw()) : "";
     this.root.append(
       row("", this.heading, spacer(), contrast, this.contextChoice()),
-      this.#grid,
+      element("div", "beside", {}, scene.hasExample ? this.#exampleCard() : "", this.#grid),
       row("", ...this.#saves, this.#chooser, this.undoButton, this.#note, spacer(), this.tally),
     );
   }
@@ -143,6 +145,7 @@ export class GalleryDesk extends QueueDesk {
   }
 
   redraw() {
+    this.#example?.draw();
     for (const cell of this.#cells) {
       cell.view.draw();
       this.others.describe(cell.item.file, cell.item.segments, cell.also);
@@ -151,7 +154,21 @@ export class GalleryDesk extends QueueDesk {
 
   close() {
     super.close();
+    this.#example?.close();
     this.#fill([]);
+  }
+
+  #exampleCard() {
+    const { View, line } = this.bench;
+    const view = new View(this.bench, null);
+    this.#example = view;
+    line.ask({ what: "example" }).then(async (item) => {
+      if (!item.file) return setText(view.message, item.problem ?? "");
+      await View.load(this.bench, item, {});
+      if (this.isOpen) view.open(item.file, item);
+    });
+    const play = View.hasSound ? smallButton("▶", "Play the example", () => view.toggle()) : "";
+    return element("div", "example", {}, view.root, row("", play, element("span", "faint", {}, "The example")));
   }
 
   #fill(page) {

@@ -3,6 +3,8 @@ import { element, setText } from "../dom.js";
 import { counted, fillBox, row, spacer, textBox } from "./controls.js";
 import { FileDesk } from "./file_desk.js";
 
+const ACTS_TO_AN_ORDER = 5;
+
 const opposite = (changes) => changes.map((each) => ({ ...each, text: each.was, was: each.text })).reverse();
 
 export class ListenDesk extends FileDesk {
@@ -15,6 +17,7 @@ export class ListenDesk extends FileDesk {
   #train = element("button", "primary", { type: "button" }, "Go to Train");
   #typedFor = null;
   #keepsPlaying = false;
+  #given = 0;
 
   constructor(bench, scene) {
     super(bench, scene);
@@ -146,5 +149,8 @@ export class ListenDesk extends FileDesk {
     const act = { act: "labels", file: file.name, content: file.content, bareNumber: this.scene.bareNumber, changes };
     this.acts.give(act, { file: file.name }, { ...act, changes: opposite(changes) });
     this.changed();
+    this.#given += 1;
+    if (this.#given % ACTS_TO_AN_ORDER === 0)
+      this.bench.line.ask({ what: "offered" }).then((e) => this.reorder(e.names));
   }
 }

@@ -1,0 +1,78 @@
+"""The desks for BirdNET's candidates. They need no model, and no segments."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from gmil_core.bags import UNKNOWN, Array
+from gmil_core.labels.verdicts import latest_by_stretch
+from gmil_core.media.cut_settings import CutSettings
+from gmil_core.pipeline.candidates import Candidates
+from gmil_core.pipeline.site_days import SiteDays
+from gmil_core.project.inventory import Inventory
+from gmil_core.project.species import Species
+from gmil_core.ui.desks.desk import Desk
+from gmil_core.ui.media_views.view import Json
+
+
+class CandidateDesk(Desk):
+    """With ``visits``, a yes settles its site and day. In place of a segment's number, a stretch has its times."""
+
+    def __init__(
+        self,
+        species: Species,
+        inventory: Inventory,
+        settings: CutSettings,
+        candidates: Candidates,
+        rows: Array,
+        visits: SiteDays | None,
+        **scene: object,
+    ) -> None:
+        super().__init__(species, settings, inventory.index.contents, history="candidates", **scene)
+        self._inventory = inventory
+        self._candidates = candidates
+        self._rows = rows
+        self._visits = visits
+        self.show_other_species()
+        self.servers |= {"items": self._items, "answers": self._answers}
+
+    @property
+    def paths(self) -> Mapping[str, Path]:
+        return self._inventory.source.paths
+
+    def _said_reader(self) -> Callable[[str, float, float], Json]:
+        said = latest_by_stretch(self.species.project.ledger.verdicts(self.species.id), self._inventory.index)
+
+        def read(name: str, start: float, end: float) -> Json:
+            verdict = said.get((name, start, end))
+            box = verdict.place.box if verdict else [start, end, 0, self._candidates.extents[name][1] / 2]
+            stretch = {"number": f"{start} {end}", "isStretch": True, "box": box, "answer": UNKNOWN}
+            return stretch | (self.said_by(verdict) | {"answer": verdict.answer} if verdict else {})
+
+        return read
+
+    def _answers(self, want: Json) -> Json:
+        read = self._said_reader()
+        known = self._candidates.extents  # Undo can bring back one from results that have been removed
+        return {
+            "segments": [
+                [read(name, *map(float, times.split()))] if name in known else None for name, (times,) in want["of"]
+            ]
+        }
+
+    def _items(self, want: Json) -> Json:
+        read = self._said_reader()
+        visits = self._visits
+        numbers = {name: number for number, name in enumerate(visits.names)} if visits else {}
+        items = []
+        for each in self._candidates.table.iloc[self._rows[want["start"] :][: want["count"]]].itertuples():
+            file = self.described(each.file, self._candidates.extents[each.file])
+            stretch = read(each.file, each.start_s, each.end_s)
+            item = {"file": file, "segments": [stretch], "example": stretch["box"][:2], "group": None}
+            about = [f"BirdNET: {each.common}, confidence {each.confidence:.2f}"]
+            if visits:
+                about.append(visits.in_words(numbers[each.file]))
+                item["group"] = int(visits.visit_numbers[numbers[each.file]])
+            items.append(item | {"box": [each.start_s, each.end_s, *file["band"]], "about": about})
+        return {"items": items, "remaining": len(self._rows) - want["start"] - len(items)}
