@@ -131,10 +131,10 @@ def cautions(results: Results, *, in_full: bool = True) -> list[str]:
     if not held_out or results.choices.rule.confirmed_only:
         return []
     notes = ["Files were held out at random, not by site, so a new site or season may fare worse."] * in_full
-    if in_full and (threshold := results.saved.model.threshold) > 1:
+    if (threshold := results.saved.model.threshold) > results.choices.rule.marks:
         notes.append(
             f"For '{results.saved.target}', yes was taken to mean at least {threshold} segments, so a file labelled "
-            "no may rightly have a few marks."
+            f"no may rightly have a few marks. The rule that matches the labels is 'at least {threshold} marks'."
         )
     then = float(np.median(held_out.seconds))
     now = float(results.used_files.seconds.median())

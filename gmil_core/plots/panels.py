@@ -35,7 +35,7 @@ class Panels:
         number = str(len(self._axes) // 2 + 1) if self._axes else ""
         top = 1 - (row * self._row_px + TITLE_PX) / self._height
         bottom = max(0.0, 1 - ((row + 1) * self._row_px - TICKS_PX) / self._height)
-        both = {"automargin": True, "fixedrange": True}
+        both = {"automargin": True, "fixedrange": True, "ticklabelstandoff": 3}
         self._axes[f"xaxis{number}"] = {"domain": self._spans[column], "anchor": f"y{number}", **both, **x}
         self._axes[f"yaxis{number}"] = {"domain": [bottom, top], "anchor": f"x{number}", **both, **y}
         self._traces += [{**trace, "xaxis": f"x{number}", "yaxis": f"y{number}"} for trace in traces]

@@ -17,6 +17,7 @@ from gmil_core.plots.style import BLUE, GAP, GREY, ORANGE, PALE, new_figure, pla
 STATUS_COLOURS = dict(zip(STATUSES, (BLUE, ORANGE, PALE, GAP), strict=True))
 HISTORY_COLOURS = {"detected": BLUE, "not detected": PALE, "not recorded": GAP}
 MOST_NAMED = 45  # sites across a figure
+ROOMY = 15  # sites, whose cells then have room for the number of files too
 TALLEST_PX = 900
 
 
@@ -42,7 +43,7 @@ def _grid(kinds: pd.DataFrame, colours: Mapping[str, str], hover: pd.DataFrame, 
     for update, names in ((figure.update_xaxes, kinds.columns), (figure.update_yaxes, kinds.index)):
         step = ceil(len(names) / MOST_NAMED)
         ticks = {"tickvals": list(range(0, len(names), step)), "ticktext": list(map(plain, names[::step]))}
-        update(range=[-0.5, len(names) - 0.5], title=None, showgrid=False, zeroline=False, fixedrange=True, **ticks)
+        update(range=[-0.5, len(names) - 0.5], title=None, ticklabelstandoff=4, showgrid=False, zeroline=False, fixedrange=True, **ticks)
     return figure.update_yaxes(range=[rows - 0.5, -0.5]).update_layout(legend_itemclick=False, margin_pad=0)
 
 
@@ -52,13 +53,16 @@ def presence_figure(table: pd.DataFrame) -> go.Figure:
         return cells.loc[table.species.unique()]
 
     hover = [
-        f"{plain(row.species)} at {plain(row.site)}: {row.status}<br>{row.detections:,} of {row.files:,} files"
+        f"{plain(row.species)} at {plain(row.site)}: {row.status}<br>"
+        f"{row.detections:,} of {row.files:,} files have a detection; confirmed: {row.confirmed:,}"
         for row in table.itertuples()
     ]
     kinds = wide(table.status.map(STATUSES.index))
     figure = _grid(kinds, STATUS_COLOURS, wide(hover), 50 if len(kinds) <= 2 else 30)
     if kinds.shape[1] <= MOST_NAMED:
-        texts = wide(np.where(table.files > 0, table.detections.astype(str), "–")).to_numpy()
+        counts = table.detections.map("{:,}".format)
+        counts += table.files.map("/{:,}".format) if kinds.shape[1] <= ROOMY else ""
+        texts = wide(counts.where(table.files > 0, "–")).to_numpy()
         for kind, ink in enumerate(("white", "black", None, GREY)):
             rows, columns = np.nonzero(kinds.to_numpy() == kind)
             words = {"text": texts[rows, columns].tolist(), "mode": "text", "textfont": {"color": ink}}

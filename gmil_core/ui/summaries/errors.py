@@ -19,7 +19,7 @@ WRONG = "Of the flagged files. It is higher where the species is rarer than in t
 
 @lru_cache(maxsize=64)
 def rates_of(results: Results) -> str:
-    return md(f"{results.saved.target}: {rates_in_words(results)}")
+    return md(rates_in_words(results))
 
 
 def _show_table(rates: pd.DataFrame, keys: list[str]) -> None:

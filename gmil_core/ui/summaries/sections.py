@@ -73,7 +73,7 @@ def _presence(findings: Findings) -> None:
         if summary:
             _draw(presence_figure, summary)
             st.caption(
-                "Numbers are files with a detection. Confirmed: a person labelled a file yes or confirmed a mark."
+                "Numbers count the files with a detection. Confirmed: a person labelled a file yes or confirmed a mark."
             )
 
 
