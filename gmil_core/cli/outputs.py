@@ -114,7 +114,9 @@ def label_files(
     elsewhere = arguments.command == "predict"
     choices = _choices(arguments)
     every = [
-        Results(each.saved, visits, report, trained_elsewhere=elsewhere, scratch_folders=scratch, choices=choices)
+        Results(
+            each.saved, visits, lambda: report, trained_elsewhere=elsewhere, scratch_folders=scratch, choices=choices
+        )
         for each in trained
     ]
     suited = {export: path for export, path in targets.items() if export.suits(medium)}

@@ -13,7 +13,6 @@ from gmil_core.errors import InputError
 from gmil_core.exports.export import Results
 from gmil_core.exports.result_table import ResultTable, Summary
 from gmil_core.exports.schedule import DAY_S, GIVE_TIMES, HOUR_S, as_dates, left_out, on_utc, schedule_of
-from gmil_core.exports.tally import tally_of
 from gmil_core.labels.visits import Visits
 from gmil_core.media.audio.medium import AUDIO
 from gmil_core.pipeline.annotation import Annotation
@@ -64,7 +63,7 @@ class Activity(ResultTable):
 
     def gather(self, part: Annotation, results: Results) -> pd.DataFrame:
         schedule = schedule_of(results.visits)
-        files = schedule.joined(tally_of(part))
+        files = schedule.joined(results.tally_of_latest(part))
         placed = self.placed(files).to_numpy()
         begin = np.where(placed, files.start, 0)
         end = begin + files.hours.to_numpy() * HOUR_S

@@ -43,7 +43,7 @@ class Results:
 
     saved: SavedModel
     visits: Visits
-    report: Report
+    report: Callable[[], Report]
     verdicts: Sequence[Verdict] = ()
     files: FileIndex = field(default_factory=lambda: FileIndex({}))
     evidence: Sequence[str] = ()  # further sentences for the methods paragraph
@@ -59,6 +59,10 @@ class Results:
         self.segments += len(part.marked)
         self.marks.update(zip(part.segments.names, part.marks_per_file.tolist(), strict=True))
         add_rows(self.tallies, tally_of(part))
+
+    def tally_of_latest(self, part: Annotation) -> pd.DataFrame:
+        """Of the part that was counted last."""
+        return self.tallies[-1].tail(len(part.segments.names))
 
     @property
     def medium(self) -> Medium:

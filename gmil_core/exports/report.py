@@ -15,6 +15,6 @@ class ReportTable(SummaryExport):
     about = "One row per file: ok, warning or skipped, and why."
 
     def content(self, every: Sequence[Results]) -> bytes:
-        report = Report.joined([results.report for results in every])
+        report = Report.joined([results.report() for results in every])
         report.note_visits(every[0].visits)
         return csv_bytes(report.table())

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 
-from gmil_core.bags import UNKNOWN, sum_within
+from gmil_core.bags import UNKNOWN, Array
 from gmil_core.pipeline.annotation import Annotation
 
 
@@ -13,15 +13,20 @@ def tally_of(part: Annotation) -> pd.DataFrame:
     """``confirmed``: a person said that it holds the target, of the whole file or a place, and did not take it back."""
     segments = part.segments
     labels = part.labels
-    unrejected = (sum_within(part.verdicts != 0, segments.offsets) > 0) | (segments.sizes == 0)
+
+    def count(chosen: Array) -> Array:
+        """In each file. It is quick because few are chosen."""
+        return np.diff(np.searchsorted(np.flatnonzero(chosen), segments.offsets))
+
+    unrejected = count(part.verdicts == 0) < np.maximum(segments.sizes, 1)
     columns = {
         "seconds": segments.extents[:, 0] if segments.medium.in_sequence else np.zeros(len(segments.names)),
         "marks": part.marks_per_file,
-        "checked": sum_within(part.verdicts != UNKNOWN, segments.offsets).astype(int),
+        "checked": count(part.verdicts != UNKNOWN),
         "labelled_yes": labels.without_verdicts().holding,
         "labelled_no": labels.negative,
-        "yes_verdict": sum_within(part.verdicts == 1, segments.offsets) > 0,
-        "confirmed": (labels.positive & unrejected) | (sum_within(labels.found, segments.offsets) > 0),
+        "yes_verdict": count(part.verdicts == 1) > 0,
+        "confirmed": (labels.positive & unrejected) | (count(labels.found) > 0),
     }
     return pd.DataFrame(columns, pd.Index(segments.names, dtype=object))
 

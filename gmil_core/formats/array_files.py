@@ -9,11 +9,14 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, TypedDict
+from weakref import WeakValueDictionary
 
 import numpy as np
 
 from gmil_core.bags import Array
 from gmil_core.disk import inside, move_durably
+
+_mapped: WeakValueDictionary[object, Array] = WeakValueDictionary()  # so that species share one mapping of a file
 
 
 class ArrayFile(TypedDict):
@@ -63,9 +66,10 @@ def mapped(folder: Path, file: ArrayFile) -> Array:
     size = dtype.itemsize * math.prod(file["shape"])
     if dtype.kind not in "fiu" or not path.is_file() or path.stat().st_size != size:
         raise ValueError(f"{path} is missing or damaged")
-    return (
-        np.asarray(np.memmap(path, dtype, "c", shape=tuple(file["shape"]))) if size else np.zeros(file["shape"], dtype)
-    )
+    shape = tuple(file["shape"])
+    if (array := _mapped.get(key := (path, dtype, shape))) is None:
+        array = _mapped[key] = np.asarray(np.memmap(path, dtype, "c", shape=shape)) if size else np.zeros(shape, dtype)
+    return array
 
 
 def remove_others(folder: Path, kept: Collection[str]) -> None:

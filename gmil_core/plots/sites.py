@@ -43,7 +43,15 @@ def _grid(kinds: pd.DataFrame, colours: Mapping[str, str], hover: pd.DataFrame, 
     for update, names in ((figure.update_xaxes, kinds.columns), (figure.update_yaxes, kinds.index)):
         step = ceil(len(names) / MOST_NAMED)
         ticks = {"tickvals": list(range(0, len(names), step)), "ticktext": list(map(plain, names[::step]))}
-        update(range=[-0.5, len(names) - 0.5], title=None, ticklabelstandoff=4, showgrid=False, zeroline=False, fixedrange=True, **ticks)
+        update(
+            range=[-0.5, len(names) - 0.5],
+            title=None,
+            ticklabelstandoff=4,
+            showgrid=False,
+            zeroline=False,
+            fixedrange=True,
+            **ticks,
+        )
     return figure.update_yaxes(range=[rows - 0.5, -0.5]).update_layout(legend_itemclick=False, margin_pad=0)
 
 

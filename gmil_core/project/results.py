@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from gmil_core.evaluation.precision import advise
 from gmil_core.evaluation.trust import judge
@@ -51,7 +51,7 @@ def results_of(species: Species, run: Run, annotation: Annotation, source: Sourc
     results = Results(
         annotation.saved,
         visits_of(species, source or Source("", absent=tuple(run.contents)), run.contents),
-        run.current_report(species, annotation, lead),
+        partial(run.current_report, species, annotation, lead),
         project.ledger.verdicts(species.id),
         run.files(project),
         _evidence(species, run),

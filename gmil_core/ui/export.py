@@ -59,7 +59,11 @@ def downloads(species: Species, run: Run) -> None:
     for section, exports in groupby(suited, lambda export: export.section):
         st.subheader(section, anchor=False)
         if section == ResultTable.section:
-            st.page_link(RESULTS, label="Results shows these as figures, and sets the rule and the occasion", icon=":material/bar_chart:")
+            st.page_link(
+                RESULTS,
+                label="Results shows these as figures, and sets the rule and the occasion",
+                icon=":material/bar_chart:",
+            )
         for export in exports:
             _offer_export(export, findings)
             if "bout_gap_s" in export.heeds:

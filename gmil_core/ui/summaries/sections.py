@@ -56,7 +56,8 @@ def _section(title: str, table: ResultTable, findings: Findings) -> Iterator[Sum
         heading = st.container(horizontal=True, vertical_alignment="center")
         heading.subheader(title, anchor=False)
         try:
-            summary = findings.summary(table)
+            with heading, st.spinner("Adding up the files…"):
+                summary = findings.summary(table)
         except InputError as error:
             st.info(explain(error))
             yield None
