@@ -111,14 +111,17 @@ def rates_by_site_in_words(results: Results) -> str:
     table = _by_site(_judged_files(results))
     if set(table.index) <= {NO_SITE}:
         return ""
-    worst = table.sort_values(["false_alarms", "misses"], ascending=False, kind="stable").head(SITES_NAMED)
+    named = table if len(table) <= SITES_NAMED else table[table.misses + table.false_alarms > 0]
+    if named.empty:
+        return f"There was no miss or false alarm at any of {len(table):,} sites."
+    named = named.sort_values(["false_alarms", "misses"], ascending=False, kind="stable").head(SITES_NAMED)
     each = [
-        f"{row.Index} {row.hits}, {row.misses}, {row.false_alarms}"
-        + (f" ({_per_hour(row.false_alarms, row.hours_without)} per hour)" if row.hours_without > 0 else "")
-        for row in worst.sort_index().itertuples()
+        f"{row.Index}: {row.hits}, {row.misses}, {row.false_alarms}"
+        + (f" ({_per_hour(row.false_alarms, row.hours_without)} per hour)" if row.false_alarms_per_hour > 0 else "")
+        for row in named.sort_index().itertuples()
     ]
-    which = "site" if len(worst) == len(table) else f"site, for the {len(worst)} of {len(table):,} with most errors"
-    return f"Hits, misses and false alarms by {which}: {'; '.join(each)}."
+    which = "" if len(named) == len(table) else f", at the {len(named)} of {len(table):,} with most errors,"
+    return f"Hits, misses and false alarms by site{which} were {'; '.join(each)}."
 
 
 def _length(seconds: float) -> str:
@@ -130,7 +133,12 @@ def cautions(results: Results, *, in_full: bool = True) -> list[str]:
     held_out = results.saved.held_out
     if not held_out or results.choices.rule.confirmed_only:
         return []
-    notes = ["Files were held out at random, not by site, so a new site or season may fare worse."] * in_full
+    whose = (
+        "The held-out files are from the model's training, not from this survey. They"
+        if results.trained_elsewhere
+        else "Files"
+    )
+    notes = [f"{whose} were held out at random, not by site, so a new site or season may fare worse."] * in_full
     if (threshold := results.saved.model.threshold) > results.choices.rule.marks:
         notes.append(
             f"For '{results.saved.target}', yes was taken to mean at least {threshold} segments, so a file labelled "

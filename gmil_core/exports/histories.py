@@ -89,7 +89,7 @@ class HistoryTable(ResultTable):
         visits.check_times()
         schedule = schedule_of(visits)
         if _placed(schedule.files).empty:
-            has_dates = schedule.files.start.notna().any()
+            has_dates = bool(schedule.files.start.notna().any())
             mends = [GIVE_SITES] * (has_dates or not schedule.has_sites) + [GIVE_TIMES] * (not has_dates)
             raise InputError(f"Detection histories need files with both a site and a date. {' '.join(mends)}")
 

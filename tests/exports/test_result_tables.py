@@ -119,6 +119,8 @@ def test_a_later_season_has_rows_of_its_own():
 
 
 def test_tables_that_need_sites_or_times_say_so():
+    with pytest.raises(InputError, match="Keep each site's files in a folder"):
+        Survey(marks({"20260501_050000.wav": "x"})).download("histories")
     survey = Survey(marks({"a.wav": "x", "b.wav": "."}))
     for option in ("histories", "activity-by-hour", "activity-by-date"):
         with pytest.raises(InputError, match="--metadata"):
@@ -177,7 +179,9 @@ def test_error_rates_follow_the_rule_and_the_cutoff(rule, cutoff, north, south):
     assert table.false_alarms_per_hour.tolist() == [45 * north[2], 45 * south[2]]
     low, high = binomtest(alarms := north[2] + south[2], 4).proportion_ci()
     words = f"Of 4 without it, it flagged {alarms} ({alarms / 4:.0%}, 95% interval {100 * low:.0f} to {high:.0%})"
-    assert words in survey.download("methods") and f"S {south[0]}, {south[1]}, {south[2]}" in survey.download("methods")
+    assert words in survey.download("methods") and f"S: {south[0]}, {south[1]}, {south[2]}" in survey.download(
+        "methods"
+    )
 
 
 def test_rates_are_not_offered_where_they_would_mislead():
@@ -198,6 +202,7 @@ def test_the_methods_say_once_what_species_share_and_how_the_model_came():
     owl = with_held_out("owl", cutoff=0.65)
     first, of_wren, of_owl = Survey(with_held_out(), owl, elsewhere=True).download("methods").split("\n\n")
     assert "'wren' and 'owl' were marked in 6 files (4.0 minutes) from 6 sites" in first and "a saved model" in first
+    assert "not from this survey" in first
     assert "Libraries" in first and "Libraries" not in of_wren + of_owl and "posterior of" not in first
     assert of_wren.startswith("wren:") and "posterior of 0.5 " in of_wren and "posterior of 0.65 " in of_owl
     assert "inferred from file labels" in Survey(owl).download("methods")

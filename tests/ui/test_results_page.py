@@ -37,7 +37,7 @@ def test_the_page_follows_sheets_choices_and_verdicts_and_agrees_with_the_comman
     inputs = (survey / "files", "--labels", survey / "labels.csv", "--metadata", survey / "times.csv")
     outputs = [word for option in ("out", *OPTIONS) for word in (f"--{option}", survey / f"{option}.csv")]
     said = gmil("annotate", *inputs, *outputs, "--rule", 3, "--occasion", 2, "--bout-gap", 0.5)
-    assert f"'at least 3 marks' found {three}" in said and "false alarms by site: site0" in said
+    assert f"'at least 3 marks' found {three}" in said and "false alarms by site were site0: " in said
     runs = all_runs(project)
     source = runs[species].source(project)
     findings = findings_of(runs, source)

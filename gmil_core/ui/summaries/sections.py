@@ -86,7 +86,7 @@ def _errors(findings: Findings) -> None:
 
 def _activity(title: str, table: ResultTable, draw: Callable[[pd.DataFrame], Any], findings: Findings) -> None:
     with _section(title, table, findings) as summary:
-        if summary and len(summary.table):
+        if summary and summary.table.hours_recorded.any():
             sites = summary.table.site.unique().tolist()
             looks: dict[str, Any] = {"placeholder": "All sites", "width": 260, "label_visibility": "collapsed"}
             site = st.selectbox("Site", sites, None, key=f"site/{table.option}", **looks) if len(sites) > 1 else None
