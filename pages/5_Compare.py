@@ -4,7 +4,7 @@ import streamlit as st
 
 from gmil_core.pipeline.samples import SAMPLES
 from gmil_core.project.comparisons import EXPERIMENT, OWN_LABELS, load_comparison
-from gmil_core.project.inventory import current_source
+from gmil_core.project.inventory import look
 from gmil_core.ui.access import check_files
 from gmil_core.ui.compare.results import show_experiment, show_own_labels
 from gmil_core.ui.compare.setup import experiment_controls, start_button, truth_controls
@@ -34,7 +34,7 @@ with page(
             show_verdict(loaded[0])
 
     with st.expander("Compare again", stale, icon=":material/tune:") if loaded else st.container():
-        has_truth = truth_controls(species, current_source(check_files(species.project)))
+        has_truth = truth_controls(species, look(check_files(species.project)).source)
         if mode == OWN_LABELS:
             start_button(species, "Compare on my labels")
         elif has_truth:

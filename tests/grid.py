@@ -16,7 +16,9 @@ def grid_data(app):
 
 
 def grid_rows(app):
-    return {cells[0]: GridRow(*cells) for cells in grid_data(app)["rows"]}
+    data = grid_data(app)
+    said = {file: GridRow(*cells) for file, *cells in data["rows"]}
+    return {file: said.get(file, GridRow("", "", refused=False)) for file in data["files"]}
 
 
 def send_entries(app, entries):

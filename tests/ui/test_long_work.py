@@ -65,3 +65,12 @@ def test_a_season_added_on_data_is_marked_at_once_and_a_second_click_adds_nothin
         assert "17 recordings" in texts(app.success)
     assert "2027/site0/new.wav" in load_run(species).segments.names
     assert "stale" not in texts(show("pages/2_Train.py").warning)
+
+
+def test_any_file_of_a_large_survey_can_be_found_to_rename_or_delete(survey, monkeypatch):
+    monkeypatch.setattr("gmil_core.ui.data.files.FILES_AT_ONCE", 3)
+    make_project(survey, trained=False)
+    app = show("pages/1_Data.py")
+    assert len(labelled(app.multiselect, "Files").options) == 3 and "16 files fit" in texts(app.caption)
+    labelled(app.text_input, "Name contains").set_value("REC15").run()
+    assert labelled(app.multiselect, "Files").options == ["site1/rec15.wav"]

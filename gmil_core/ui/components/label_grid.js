@@ -115,12 +115,10 @@ class LabelGrid {
   render({ parentElement, data, setStateValue }) {
     clearTimeout(this.#leaveTimer);
     this.#scope = data.scope;
-    this.#saved = new Map(
-      data.rows.map(([file, text, reading, refused]) => [
-        file,
-        { text, reading, state: refused ? "refused" : "saved" },
-      ]),
-    );
+    this.#saved = new Map(data.files.map((file) => [file, { text: "", reading: "", state: "saved" }]));
+    for (const [file, text, reading, refused] of data.rows) {
+      if (this.#saved.has(file)) this.#saved.set(file, { text, reading, state: refused ? "refused" : "saved" });
+    }
     this.#outbox.connect(setStateValue, data.receipt);
     this.#list();
     this.#parent = parentElement;

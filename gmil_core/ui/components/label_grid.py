@@ -17,14 +17,15 @@ _mount = st.components.v2.component("gmil_label_grid", js=script("label_grid.js"
 
 @dataclass(frozen=True)
 class GridRow:
-    file: str  # shown, and the row's identity
     text: str  # what the label cell holds
     reading: str  # how the text was understood, or why it was refused
     refused: bool
 
 
-def label_grid(rows: Sequence[GridRow], save: Callable[[str, Mapping[str, str]], None], *, scope: str) -> None:
-    """Draw the table, once to a page.
+def label_grid(
+    files: Sequence[str], rows: Mapping[str, GridRow], save: Callable[[str, Mapping[str, str]], None], *, scope: str
+) -> None:
+    """Draw the table, once to a page. A file with no row is blank, as most are in a large survey.
 
     ``save(scope, {file: text})`` is called before the page is drawn again, once for each cell or paste, with the scope
     that was on screen when it was typed. If it raises InputError or OSError, the message is shown and the labels are
@@ -33,7 +34,8 @@ def label_grid(rows: Sequence[GridRow], save: Callable[[str, Mapping[str, str]],
     outbox = Outbox(KEY)
     data = {
         "scope": scope,
-        "rows": [[row.file, row.text, row.reading, row.refused] for row in rows],
+        "files": list(files),
+        "rows": [[file, row.text, row.reading, row.refused] for file, row in rows.items()],
         "receipt": outbox.receipt(),
     }
     _mount(key=KEY, data=data, on_outbox_change=outbox.receiver(save))

@@ -14,11 +14,13 @@ from gmil_core.errors import count_of
 from gmil_core.media.catalog import embedders_for, segmenters_for
 from gmil_core.media.cut_settings import HIGHEST_HZ, PIECES_RANGE, WINDOW_RANGE_S, CutSettings
 from gmil_core.media.embedder import Pretrained
+from gmil_core.pipeline.first_look import spread
 from gmil_core.project.band import band_advice
 from gmil_core.project.extractors import forget_extractors, kept_extractor
 from gmil_core.project.inventory import Inventory
 from gmil_core.project.project import Project
 from gmil_core.ui.access import typed_path
+from gmil_core.ui.data.findings import FILES_AT_ONCE
 from gmil_core.ui.desks.preview import show_cut
 from gmil_core.ui.widgets import action, explained, in_address, show_complaint, stored
 
@@ -138,7 +140,7 @@ def cut_step(project: Project, inventory: Inventory) -> None:
             _pretrained_controls(project, settings.embedder.pretrained)
         show_complaint(AREA)
     with preview:
-        name = in_address(st.selectbox, "Preview on", "preview", list(paths))
+        name = in_address(st.selectbox, "Preview on", "preview", list(spread(list(paths), FILES_AT_ONCE)))
         with explained():
             show_cut(project, name, paths[name], settings)
         if kept and kept[0].learned:

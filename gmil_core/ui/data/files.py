@@ -23,7 +23,7 @@ from gmil_core.project.project import Project
 from gmil_core.project.settings import Location
 from gmil_core.project.species import Species
 from gmil_core.ui.access import check_files, typed_path
-from gmil_core.ui.data.findings import file_findings
+from gmil_core.ui.data.findings import FILES_AT_ONCE, file_findings
 from gmil_core.ui.data.seasons import seasons_step
 from gmil_core.ui.frame import ask_for_folder
 from gmil_core.ui.widgets import action, confirmed, explained, md, rename_form, show_complaint, uploader
@@ -59,7 +59,13 @@ def _ways_in(project: Project) -> None:
 
 def _rename_or_delete(project: Project, inventory: Inventory) -> None:
     key = f"files/{project.key}/{inventory.fingerprint}"
-    chosen = st.multiselect("Files", inventory.source.names, key=key, placeholder="Type part of a name")
+    names = inventory.source.names
+    if len(names) > FILES_AT_ONCE:  # a longer list slows the browser
+        part = st.text_input("Name contains", key=f"{key}/part").casefold()
+        names = [name for name in names if part in name.casefold()]
+        if len(names) > FILES_AT_ONCE:
+            st.caption(f"{len(names):,} files fit. The first {FILES_AT_ONCE:,} are offered; type more to find others.")
+    chosen = st.multiselect("Files", names[:FILES_AT_ONCE], key=key, placeholder="Type part of a name")
     if len(chosen) == 1:
         rename_form("New name", chosen[0], lambda new: rename_file(project, chosen[0], new), key, AREA)
     if chosen:

@@ -11,7 +11,7 @@ from gmil_core.errors import InputError
 from gmil_core.pipeline.offering import chances_by_file, offering_order
 from gmil_core.pipeline.site_days import SiteDays
 from gmil_core.project.finding import load_finder
-from gmil_core.project.inventory import Inventory, current_source, look
+from gmil_core.project.inventory import Inventory, look
 from gmil_core.project.labels import current_labelling
 from gmil_core.project.runs import load_run
 from gmil_core.project.species import Species
@@ -46,7 +46,7 @@ def listening_view(species: Species) -> bool:
     """Offers the view, if the project has files to hear or see. Returns whether it was chosen, and so drawn."""
     view = None
     with suppress(InputError, OSError):  # the first step says what is wrong
-        view = VIEWS[current_source(check_files(species.project)).medium]
+        view = VIEWS[look(check_files(species.project)).source.medium]
     # Always one element, so that the steps below keep their places when the first files arrive.
     with st.container():
         if view is None or not view.has_pictures:

@@ -20,6 +20,7 @@ from gmil_core.media.source import Source
 from gmil_core.media.table.reading import TABLE_SUFFIXES
 from gmil_core.project.community import look_for_all, unread_targets
 from gmil_core.project.inventory import Inventory
+from gmil_core.project.project import Project
 from gmil_core.project.sheets import Fate, FateNeededError, give_files, point_at, remove_sheet
 from gmil_core.project.species import Species
 from gmil_core.ui.access import typed_path
@@ -33,13 +34,13 @@ QUESTION = "column question"
 SHEETS_OFFERED = 3
 
 
-def _sheets_beside(species: Species) -> list[Path]:
-    """Sheets that came along with the files."""
-    folder = species.project.data_path
-    if folder is None or not folder.is_dir():
-        return []
-    found = [path for pattern in ("*.csv", "*.xlsx", "*/*.csv", "*/*.xlsx") for path in sorted(folder.glob(pattern))]
-    return [path for path in found if not path.name.startswith(".")][:SHEETS_OFFERED]
+def _sheets_beside(project: Project, source: Source) -> list[Path]:
+    """Sheets that came along with the first files."""
+    folder = project.data_path
+    sheets = (name for name in source.ignored if name.lower().endswith((".csv", ".xlsx")))
+    own = (name.removeprefix(f"{project.settings.data_name}/") for name in sheets)
+    near = sorted((name for name in own if name.count("/") < 2), key=lambda name: (name.count("/"), name))
+    return [folder / name for name in near[:SHEETS_OFFERED] if (folder / name).is_file()] if folder else []
 
 
 def _point(species: Species, sheet: int, target: str, fate: Fate | None = None) -> None:
@@ -138,7 +139,7 @@ def sheet_list(species: Species, said: Labelling, inventory: Inventory) -> None:
         _tables_folder(use)
     show_complaint(AREA)
     titles = {outcome.given.title for outcome in said.sheets}
-    for path in _sheets_beside(species):
+    for path in _sheets_beside(species.project, inventory.source):
         if path.name not in titles:
             st.button(
                 f"Use {md(path.name)}, found with the files", key=str(path), on_click=action(use, path, area=AREA)

@@ -25,12 +25,12 @@ def _row(name: str, said: Labelling) -> GridRow:
     label = said.labels.get(name)
     if refusal := said.refused.get(name):
         still = f" It is still {label.in_words}." if label else ""
-        return GridRow(name, refusal.text, in_app_words(refusal.reason) + still, refused=True)
+        return GridRow(refusal.text, in_app_words(refusal.reason) + still, refused=True)
     others = "".join(f"; not {claim.label.text} ({claim.origin})" for claim in said.overruled(name) if claim.label)
     if label is None:
-        return GridRow(name, "", others and f"unknown{others}", refused=False)
+        return GridRow("", others and f"unknown{others}", refused=False)
     typed = f" ({TYPED})" if said.claims[name][-1].origin == TYPED else ""
-    return GridRow(name, label.text, label.in_words + typed + others, refused=False)
+    return GridRow(label.text, label.in_words + typed + others, refused=False)
 
 
 def _save(who: str, scope: str, texts: Mapping[str, str]) -> None:
@@ -46,8 +46,8 @@ def _as_sheet(names: Sequence[str], said: Labelling) -> bytes:
 
 def typing_table(species: Species, names: Sequence[str], said: Labelling) -> None:
     st.caption("Or type beside each file: yes, no, a count (3-5) or a share (25-50%). Blank means unknown.")
-    rows = [_row(name, said) for name in names]
-    label_grid(rows, partial(_save, reviewer()), scope=f"{species.project.key}/{species.id}")
+    rows = {name: _row(name, said) for name in [*said.labels, *said.claims, *said.refused]}
+    label_grid(names, rows, partial(_save, reviewer()), scope=f"{species.project.key}/{species.id}")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         stored(
             st.selectbox,

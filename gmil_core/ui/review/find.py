@@ -10,7 +10,7 @@ from gmil_core.errors import InputError
 from gmil_core.labels.verdicts import YES
 from gmil_core.media.medium import Medium
 from gmil_core.project.finding import chosen_example, describe_files, load_finder
-from gmil_core.project.inventory import current_source
+from gmil_core.project.inventory import look
 from gmil_core.project.species import Species
 from gmil_core.project.staleness import changed_since
 from gmil_core.ui.access import check_files
@@ -43,7 +43,7 @@ def _upload_control(species: Species, medium: Medium) -> None:
 
 
 def find_view(species: Species) -> None:
-    medium = current_source(check_files(species.project)).medium
+    medium = look(check_files(species.project)).source.medium
     view = VIEWS[medium]
     if not view.has_pictures:
         st.info("A feature table has nothing to see or hear, so there is no gallery of similar segments.")

@@ -23,10 +23,10 @@ def save(scope, labels):
         lines.write(json.dumps([scope, labels]) + "\n")
 
 
-def row(file, text):
+def row(text):
     if text in ("", "yes", "no") or text.isdigit():
-        return GridRow(file, text, text and f"read {text}", refused=False)
-    return GridRow(file, text, f"'{text}' is not a label. Type yes, no, a count (3-5) or a share.", refused=True)
+        return GridRow(text, text and f"read {text}", refused=False)
+    return GridRow(text, f"'{text}' is not a label. Type yes, no, a count (3-5) or a share.", refused=True)
 
 
 species = st.sidebar.radio("Species", ["wren", "robin"])
@@ -41,5 +41,5 @@ if "shift" in typed.values():
     st.info("This moves the grid down the page.")
 names = [f"{number}.wav" for number in range(int(st.query_params.get("files", 50)))]
 with st.columns(2)[0]:
-    label_grid([row(name, typed.get(name, "")) for name in names], save, scope=species)
+    label_grid(names, {name: row(text) for name, text in typed.items()}, save, scope=species)
 st.button("Next")
