@@ -50,7 +50,7 @@ def phi_figure(
         ):
             hover = "n = %{x}: about %{y:.1f} files<extra></extra>"
             figure.add_bar(y=files.tolist(), name=name, marker_color=colour, yaxis="y2", hovertemplate=hover)
-        below = {"domain": [0, 0.22], "title": {"text": "Files"}, "automargin": True}
+        below = {"domain": [0, 0.22], "title": {"text": "Files"}, "automargin": True, "nticks": 3}
         figure.update_layout(yaxis={"domain": [0.28, 1]}, yaxis2=below, xaxis={"anchor": "y2"})
     return _whole_ticks(figure, int(counts[-1]))
 
