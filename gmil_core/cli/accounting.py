@@ -47,8 +47,9 @@ def account_for(
 ) -> Visits:
     """Say what will not be read, and which sites and dates there are."""
     metadata = Metadata()
-    for path in vars(arguments).get("metadata", ()):
-        metadata.add(read_bytes(path), path.name, source.names)
+    for number, path in enumerate(vars(arguments).get("metadata", ())):
+        (own := Metadata()).add(read_bytes(path), path.name, source.names)
+        metadata.take_in(number, own)
     visits = Visits(source, said, vars(arguments).get("group"), metadata, species)
     if metadata.times:
         visits.check_times()

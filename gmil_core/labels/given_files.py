@@ -88,6 +88,6 @@ def sheets_from(given: Iterable[Given], source: Source) -> list[GivenSheet]:
             raise InputError(f"Two tables are called {title}. Give the folder or ZIP that holds them both.")
     if loose:
         first, *others = (PurePosixPath(name).name for name in sorted(loose))
-        title = f"{first} and {len(others):,} more" if others else first
+        title = f"{first.partition('.')[0]} to {others[-1].partition('.')[0]}" if others else first
         sheets.append(marked_sheet(title, dict(sorted(loose.items())), source))
     return sheets

@@ -9,7 +9,7 @@ from datetime import tzinfo
 from functools import cache
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from gmil_core.errors import InputError, name_some
+from gmil_core.errors import InputError, count_of, name_some
 from gmil_core.formats.cells import (
     FILE_HEADERS,
     HEADER_SEARCH_ROWS,
@@ -54,7 +54,25 @@ class Metadata:
     parts: dict[int, Metadata] = field(default_factory=dict)
     problem: str = ""
 
+    @property
+    def facts(self) -> dict[tuple[str, str], object]:
+        """By the file or site, and what is said of it."""
+        by_file: dict[str, Mapping[str, object]] = {
+            "site": self.sites,
+            "time": {name: text for column in self.times for name, text in column.items()},
+            "UTC offset": self.file_zones | self.zones,
+        }
+        facts = {(name, what): value for what, said in by_file.items() for name, value in said.items()}
+        return facts | {(site, what): text for site, said in self.covariates.items() for what, text in said.items()}
+
     def take_in(self, number: int, later: Metadata) -> None:
+        earlier = self.facts
+        facts = later.facts.items() if earlier else ()
+        if changed := [key for key, value in facts if earlier.get(key, value) != value]:
+            name, what = changed[0]
+            later.readings.append(
+                f"It overrules an earlier sheet in {count_of(len(changed), 'value')}, such as the {what} of '{name}'."
+            )
         self.parts[number] = later
         self.sites |= later.sites
         self.times += later.times
@@ -66,12 +84,14 @@ class Metadata:
             self.covariates.setdefault(site, {}).update(values)
 
     def add(self, content: bytes, title: str, names: Sequence[str], known: Mapping[str, str] | None = None) -> None:
-        """A later sheet goes before an earlier one. ``known`` has the file for names that were matched before."""
+        """A later sheet goes before an earlier one. ``known`` has the file for names that were matched before,
+        or a blank if that has gone.
+        """
         known = known or {}
         index = cache(lambda: NameIndex(names))
 
         def find(typed: str, where: str) -> str | None:
-            return known.get(typed) or index().find(typed, where)
+            return known[typed] or None if typed in known else index().find(typed, where)
 
         for sheet in _tabs(content, title) or [read_sheet(content, title, _is_header, "a 'file' or a 'site' column")]:
             if not sheet.rows:

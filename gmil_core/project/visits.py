@@ -14,7 +14,7 @@ from gmil_core.labels.statements import FileRef, MetadataSheet, SheetReading, Sp
 from gmil_core.labels.visits import Visits
 from gmil_core.media.source import Source
 from gmil_core.project import statements
-from gmil_core.project.inventory import current_source, files_seen
+from gmil_core.project.inventory import current_source, files_seen, look
 from gmil_core.project.project import Project
 from gmil_core.project.species import Species
 
@@ -27,12 +27,21 @@ def metadata_sheets(project: Project) -> list[MetadataSheet]:
 
 
 def give_metadata(project: Project, title: str, content: bytes, who: str) -> None:
-    """It goes before the earlier sheets. One that cannot be read is refused, and nothing changes."""
+    """It goes before the earlier sheets, and replaces one of its name that tells of nothing else.
+
+    One that cannot be read is refused, and nothing changes.
+    """
     source = current_source(project)
     metadata = Metadata()
     metadata.add(content, title, source.names)
     Visits(source, metadata=metadata).check_times()
-    again = [each.id for each in metadata_sheets(project) if each.content == content]
+    facts = metadata.facts.keys()
+    earlier = _metadata(project, source, look(project).index.contents).parts
+    again = [
+        each.id
+        for each in metadata_sheets(project)
+        if each.content == content or (each.title == title and set() < earlier[each.id].facts.keys() <= facts)
+    ]
     with project.transaction() as db:
         statements.delete(db, again)
         statements.insert(db, MetadataSheet(title=title, content=content, meant=metadata.meant, who=who))
@@ -55,22 +64,26 @@ class _Grounds:
     readings: Sequence[SheetReading] = field(compare=False)
 
 
-def _present_names(grounds: _Grounds) -> dict[str, str]:
+def _present_names(project: Project, source: Source, contents: Mapping[str, str]) -> dict[str, str]:
     """For each name that a file has had in the project, what the file is called among these."""
-    index = grounds.project.ledger.index(grounds.contents)
-    earlier = {seen.name: index.find(FileRef(seen.name, seen.digest)) for seen in files_seen(grounds.project)}
-    return {name: now for name, now in earlier.items() if now} | {name: name for name in grounds.source.names}
+    index = project.ledger.index(contents)
+    lead = f"{project.settings.data_name}/"  # the first folder's files get it when a season brings the same names
+    unled = {name.removeprefix(lead): name for name in source.names}
+    earlier = {seen.name: index.find(FileRef(seen.name, seen.digest)) for seen in files_seen(project)}
+    return unled | {name: now for name, now in earlier.items() if now} | {name: name for name in source.names}
 
 
-def _metadata(grounds: _Grounds) -> Metadata:
-    sheets = metadata_sheets(grounds.project)
-    present = _present_names(grounds) if sheets else {}
+def _metadata(project: Project, source: Source, contents: Mapping[str, str]) -> Metadata:
+    sheets = metadata_sheets(project)
+    present = _present_names(project, source, contents) if sheets else {}
+    has_seasons = bool(project.settings.seasons or project.settings.data_name)
     metadata = Metadata()
     for sheet in sheets:
-        known = {typed: present[name] for typed, name in sheet.meant.items() if name in present}
+        # The row of a file that has gone must not pass to another season's file of that name.
+        known = {typed: present.get(name, "") for typed, name in sheet.meant.items() if name in present or has_seasons}
         own = Metadata()
         try:
-            own.add(sheet.content, sheet.title, grounds.source.names, known)
+            own.add(sheet.content, sheet.title, source.names, known)
         except InputError as error:  # the files have changed since it was given
             own = Metadata(problem=str(error))
         metadata.take_in(sheet.id, own)
@@ -82,7 +95,8 @@ def _visits(grounds: _Grounds) -> Visits:
     ledger = grounds.project.ledger
     shared = Ledger(tuple(each for each in ledger.statements if not isinstance(each, SpeciesStatement)))
     said = derive(shared.adding(*grounds.readings), ANY_SPECIES, ledger.index(grounds.contents))
-    return Visits(grounds.source, said, metadata=_metadata(grounds), targets=grounds.targets)
+    metadata = _metadata(grounds.project, grounds.source, grounds.contents)
+    return Visits(grounds.source, said, metadata=metadata, targets=grounds.targets)
 
 
 def visits_of(species: Species, source: Source, contents: Mapping[str, str]) -> Visits:
@@ -96,7 +110,7 @@ def visits_of(species: Species, source: Source, contents: Mapping[str, str]) -> 
     readings = [reading for each in (*every, species) for reading in ledger.readings(each.id)]
     targets = {*(each.name for each in every), *(reading.target for reading in readings if reading.target)}
     chosen = {
-        reading.sheet: replace(reading, species=ANY_SPECIES, target=None, kind=None, unlisted=None)
+        reading.sheet: replace(reading, species=ANY_SPECIES, target=None, kind=None, unlisted=None, unmarked=None)
         for reading in readings
     }
     marks = (

@@ -77,3 +77,12 @@ def test_each_sheet_settles_its_own_order_of_day_and_month(survey, gmil):
     sheets = ["--labels", survey / "a.csv", "--labels", survey / "b.csv"]
     said = gmil("annotate", survey / "files", *sheets, "--out", survey / "out.csv", "--segments", "syllables", *QUICK)
     assert "Dates: 6 Mar 2026 to 2 Jun 2026, from a sheet." in said
+
+
+def test_compare_holds_out_the_sites_that_a_metadata_sheet_gives(survey, gmil):
+    rows = "".join(f"rec{number:02},plot{number // 4}\n" for number in range(16))
+    (survey / "sites.csv").write_text(f"file,site\n{rows}")
+    given = ["--labels", survey / "labels.csv", "--metadata", survey / "sites.csv", "--out", survey / "out.csv"]
+    said = gmil("compare", survey / "files", *given, "--only", "ORLR", "--folds", 4)
+    assert "Sites: 4 ('plot0'" in said and "held out whole sites" in said
+    assert pd.read_csv(survey / "out.csv").fold.nunique() == 4  # its folders are only two

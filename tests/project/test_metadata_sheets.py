@@ -8,6 +8,7 @@ import pytest
 from gmil_core.errors import InputError
 from gmil_core.exports.catalog import all_exports
 from gmil_core.pipeline.model_file import read_models
+from gmil_core.project import inventory
 from gmil_core.project.applying import apply_models, project_for
 from gmil_core.project.archives import data_files, open_archive, write_archive
 from gmil_core.project.files import rename_file
@@ -15,6 +16,7 @@ from gmil_core.project.inventory import look
 from gmil_core.project.labels import type_labels
 from gmil_core.project.results import results_of_all
 from gmil_core.project.runs import all_runs
+from gmil_core.project.seasons import add_season
 from gmil_core.project.species import Species
 from gmil_core.project.visits import give_metadata, metadata_sheets, visits_of
 from tests.pages import PAGES, labelled, show, texts
@@ -27,8 +29,8 @@ BY_SITE = b"site,utc_offset,habitat\nnorth,+2,wood\n"
 
 
 def visits(species):
-    inventory = look(species.project)
-    return visits_of(species, inventory.source, inventory.index.contents)
+    files = look(species.project)
+    return visits_of(species, files.source, files.index.contents)
 
 
 def test_the_sheets_are_uploaded_together_a_refused_one_loses_nothing_and_any_can_be_removed(survey):
@@ -92,3 +94,26 @@ def test_a_project_with_a_model_and_no_labels_exports_what_predict_does(survey, 
     events = pd.read_csv(io.BytesIO(content))
     assert set(events.site) == {"north"} and events.datetime.str.endswith("+02:00").all()
     assert "Sites: 1 ('north'), from a sheet" in texts(show(PAGES[0]).markdown)
+
+
+def test_a_corrected_sheet_replaces_its_namesake_and_any_other_says_what_it_overrules(survey):
+    species = make_project(survey, trained=False, sheet=None)
+    project = species.project
+    give_metadata(project, "a.csv", BY_FILE, WHO)
+    give_metadata(project, "a.csv", BY_FILE.replace(b"north", b"south"), WHO)
+    assert len(metadata_sheets(project)) == 1 and "overrules" not in " ".join(visits(species).metadata.readings)
+    give_metadata(project, "a.csv", b"file,site\nrec00,east\n", WHO)
+    assert [visits(species).site(name) for name in (FIRST, "site0/rec01.wav")] == ["east", "south"]
+    assert f"in 1 value, such as the site of '{FIRST}'" in visits(species).metadata.readings[-1]
+
+
+def test_last_seasons_rows_never_date_this_seasons_files_of_the_same_name(survey, monkeypatch):
+    monkeypatch.setattr(inventory, "BYTES_FOR_A_PAGE", 0)  # as in a large survey, where few files have been read
+    species = make_project(survey, trained=False, sheet=None)
+    give_metadata(species.project, "a.csv", BY_FILE, WHO)
+    for number in range(2):
+        write_sound(survey / f"2027/site0/rec0{number}.wav", seed=90 + number)
+    add_season(species.project, survey / "2027")
+    (survey / "files/site0/rec01.wav").unlink()
+    found = visits(species)
+    assert [name for name in found.source.names if found.time(name)] == [f"files/{FIRST}"]

@@ -28,7 +28,7 @@ def _advice_on_kinds(said: Labelling, medium: Medium) -> None:
     )
     for note in said.notes:
         st.info(explain(note))
-    if kinds == {"presence"}:
+    if kinds == {"presence"} and not said.within:
         example = VIEWS[medium].amounts_example
         st.info(f"**Can you say how much?** In place of a plain yes, {example} give better marks. {unit}")
     elif "count" in kinds:
