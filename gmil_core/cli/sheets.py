@@ -16,7 +16,7 @@ from gmil_core.labels.given_files import at_path, sheets_from
 from gmil_core.labels.identity import FileIndex
 from gmil_core.labels.labelling import Labelling, derive
 from gmil_core.labels.ledger import Ledger
-from gmil_core.labels.sheet import choose_target, layouts_of, names_a_species, spelled_in, targets_in
+from gmil_core.labels.sheet import choose_target, is_unnamed, layouts_of, names_a_species, spelled_in, targets_in
 from gmil_core.labels.sheet_account import account_of
 from gmil_core.labels.sheet_outcome import check_new_sheet
 from gmil_core.labels.sheet_tables import LabelSheet, read_label_sheet
@@ -57,12 +57,11 @@ def _ledger(given: Sequence[GivenSheet], pairs: Readings, wanted: str | None, *,
             target = known  # a list in which it never comes up
         elif any_targets and not targets and not any(layout.lists for layout in layouts):
             target = None  # only sites and dates, or the files' ids
-        elif known and not alone and not spelled_in(sheet, known, reading):
+        elif known and not alone and (not spelled_in(sheet, known, reading) or all(map(is_unnamed, layouts))):
             if not any(map(names_a_species, targets)):
-                raise InputError(
-                    f"{statement.title} does not say which species its labels are for. "
-                    f"Head its '{targets[0] if targets else UNNAMED_TARGET}' column with the species' name."
-                )
+                mend = f"Head its '{targets[0] if targets else UNNAMED_TARGET}' column with the species' name."
+                mend = "Write the species beside each stretch." if all(map(is_unnamed, layouts)) else mend
+                raise InputError(f"{statement.title} does not say which species its labels are for. {mend}")
             target = None  # it is about the other species
         else:
             # Among several sheets, one with a plain `label` column needs no --target.

@@ -19,11 +19,13 @@ from gmil_core.media.audio.marked_tables import (
     is_birdnet_results,
     is_marked_table,
 )
+from gmil_core.media.file_names import NameIndex
 from gmil_core.media.source import Source
-from gmil_core.media.truth import truth_files
+from gmil_core.media.truth import stem_that_fits, truth_files
 from gmil_core.media.zips import texts_in_zip
 
 TEXT_SUFFIXES = (".txt", ".tsv", ".csv")
+AUDACITY_FORM = "If it is Audacity's labels, every line must be start, tab, end, tab, text, with the times in seconds."
 Given = tuple[str, bytes | Mapping[str, bytes]]  # a file's path and content, or a folder's and its texts
 
 
@@ -60,13 +62,21 @@ def _in_collection(path: PurePosixPath, texts: Mapping[str, bytes], source: Sour
     return [marked_sheet(title, tables, source, notes), *sheets] if tables else sheets
 
 
-def _ordinary(title: str, content: bytes) -> GivenSheet:
-    if any(is_birdnet_header(table.sheet.header) for table in read_label_sheet(content, title).tables):
+def _ordinary(title: str, content: bytes, source: Source) -> GivenSheet:
+    try:
+        sheet = read_label_sheet(content, title)
+    except InputError as error:
+        if source.medium.in_sequence and stem_that_fits(title, NameIndex(source.names)):
+            raise InputError(f"{error} {AUDACITY_FORM}") from error
+        raise
+    if any(is_birdnet_header(table.sheet.header) for table in sheet.tables):
         raise birdnet_refusal(title)
     return GivenSheet(title=title, content=content)
 
 
 def is_loose_table(title: str, content: bytes, source: Source) -> bool:
+    if len(content) > limits.MARKED_BYTES and has_headers(content, ["File Offset (s)"]):
+        return False  # it names its files, so it can be read in columns like any large sheet
     return source.medium.in_sequence and is_marked_table(content, title) and not is_birdnet_results(content, title)
 
 
@@ -83,7 +93,7 @@ def sheets_from(given: Iterable[Given], source: Source) -> list[GivenSheet]:
         elif is_birdnet_results(content, title):
             raise birdnet_refusal(title)
         elif not is_loose_table(title, content, source):
-            sheets.append(_ordinary(title, content))
+            sheets.append(_ordinary(title, content, source))
         elif loose.setdefault(name, content) != content:
             raise InputError(f"Two tables are called {title}. Give the folder or ZIP that holds them both.")
     if loose:

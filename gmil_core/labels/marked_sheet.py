@@ -8,8 +8,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from gmil_core import limits
 from gmil_core.errors import InputError, count_of, name_some
-from gmil_core.formats.cells import header_key, is_unknown, to_number
+from gmil_core.formats.cells import check_size, header_key, is_unknown, to_number
 from gmil_core.formats.table_writing import csv_bytes
 from gmil_core.labels.places import POINT_S
 from gmil_core.labels.statements import GivenSheet
@@ -73,6 +74,7 @@ def _from_best_folder(tables: Mapping[str, bytes], index: NameIndex) -> dict[str
 
 
 def marked_sheet(title: str, tables: Mapping[str, bytes], source: Source, notes: Sequence[str] = ()) -> GivenSheet:
+    check_size(title, sum(map(len, tables.values())), limits.MARKED_BYTES)
     index = NameIndex(source.names)
     headers = {header_key(name): f"{name} (own)" for name in (*COLUMNS, ANY_RECORDING)}
     class_header = None

@@ -55,6 +55,12 @@ def is_bare_events(layout: Layout) -> bool:
     return bool(layout["start"]) and not has_more and not layout.table.tool
 
 
+def is_unnamed(layout: Layout) -> bool:
+    """Stretches that are of whichever species reads them."""
+    plain = layout.names(layout.labels) == [UNNAMED_TARGET] and not layout["species"]
+    return is_bare_events(layout) or (layout.table.marks_stretches and plain)
+
+
 def _targets_of(layout: Layout) -> list[str]:
     if is_bare_events(layout):
         return [UNNAMED_TARGET]
@@ -89,14 +95,14 @@ def label_column(layout: Layout, target: str) -> int | None:
         is_listed = target.casefold() in map(str.casefold, listed_in(layout))
         return None if is_listed and column not in layout.labels else column
     plain = [column for column in layout.labels if not names_a_species(layout.table.sheet.header[column])]
-    return plain[0] if plain and not names_a_species(target) else None
+    return plain[0] if plain and (is_unnamed(layout) or not names_a_species(target)) else None
 
 
 def spelled_in(sheet: LabelSheet, target: str, reading: SheetReading | None = None) -> str | None:
     """The column or listed species, as the sheet spells it."""
     for layout in _with_files(sheet, reading):
         if (column := label_column(layout, target)) is not None:
-            return layout.table.sheet.header[column]
+            return target if is_unnamed(layout) else layout.table.sheet.header[column]
         if spelled := [name for name in listed_in(layout) if spelling_key(name) == spelling_key(target)]:
             return spelled[0]
     return target if any(map(is_bare_events, layouts_of(sheet, reading))) else None

@@ -127,6 +127,7 @@ def test_the_rest_gives_way_to_a_short_call_in_another_table(read):
     ("tables", "options", "files", "expected"),
     [
         ({"a.txt": raven([(1, 2, "")]), "b.txt": raven([])}, "", "?n??", {("a", 1, 2): True}),
+        ({"a.txt": '"1"\t"2"\t\n', "b.txt": ""}, "--target owl", "?n??", {("a", 1, 2): True}),
         ({"a.txt": "1\t2\tyes\n2\t3\tno\n"}, "", "????", {("a", 1, 2): True, ("a", 2, 3): False}),
         (
             {"a.txt": raven([(1, 2, "owl")], "Who"), "b.txt": raven([(1, 2, "tit")])},
@@ -142,7 +143,7 @@ def test_the_rest_gives_way_to_a_short_call_in_another_table(read):
             {("a", 1, 2): True, ("a", 3, 4): False},
         ),
     ],
-    ids=["no names", "yes and no", "any header", "two tables", "noise and doubt"],
+    ids=["no names", "quoted, for any target", "yes and no", "any header", "two tables", "noise and doubt"],
 )
 def test_tables_as_people_fill_them_in(read, tables, options, files, expected):
     said = read(tables, options=options)
@@ -156,6 +157,11 @@ def test_a_sheets_own_label_stands_and_a_species_under_another_name_is_no_absenc
     assert list(said.disagreements) == ["west/b.wav"]
     said = read(sheet, {"a.txt": raven([(1, 2, "STAL")]), "b.txt": raven([]), "c.txt": raven([])})
     assert (letters(said), said.within) == ("yy??", {}) and "no stretch of 'owl'" in " ".join(said.notes)
+
+
+def test_stretches_with_no_name_are_not_given_to_every_species(read):
+    with pytest.raises(InputError, match="does not say which species"):
+        read({"a.txt": "1\t2\n"}, options="--target owl --target wren --unlisted no")
 
 
 def test_folders_tell_recordings_of_one_name_apart(read, tmp_path):

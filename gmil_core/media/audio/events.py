@@ -30,6 +30,7 @@ END_HEADERS = (
 )
 CLASS_HEADERS = ("species", "annotation", "class", "label", "Scientific name", "Common name", "Species Code", "tags")
 AUDACITY_HEADER = "Annotation"
+QUOTED = re.compile(r'^"(.*)"$')  # as R writes texts
 RAVEN_FILE_HEADERS = ("Begin Path", "Begin File")
 # Raven's own measurements, and what people note beside the class.
 NO_CLASS = re.compile(
@@ -72,7 +73,8 @@ def _audacity_events(lines: list[list[str]], title: str) -> list[Event]:
     events: list[Event] = []
     for number, cells in enumerate(lines, 1):
         where = f"{title}, row {number}"
-        (first, second, third) = [*map(clean, cells), "", ""][:3]
+        first, second, *rest = [*map(clean, cells), ""]
+        third = next(filter(None, rest), "")
         if first == "\\" and events:
             if min(to_number(second) or 0, to_number(third) or 0) >= 0:  # Audacity writes -1 for an open end
                 last = events.pop()
@@ -153,7 +155,7 @@ def _is_header(cells: Sequence[str]) -> bool:
 
 def _labels_or_table(content: bytes, title: str) -> list[Event] | Sheet:
     if not content.startswith(WORKBOOK_START):
-        lines = [line.split("\t") for line in decode(content, title).splitlines()]
+        lines = [[QUOTED.sub(r"\1", cell) for cell in line.split("\t")] for line in decode(content, title).splitlines()]
         first = next((cells for cells in lines if "".join(cells).strip()), None)
         if first is None or (len(first) > 1 and all(to_number(cell) is not None for cell in first[:2])):
             return _audacity_events(lines, title)

@@ -23,11 +23,11 @@ BIRDNET_STARTS = {"begintime(s)", "start(s)", "start", "starttime", "offset"}
 def _first_lines(content: bytes) -> list[str]:
     """Only their ASCII, which is the same in every encoding."""
     text = content[:BYTES_LOOKED_AT].replace(b"\0", b"").decode("ascii", "ignore")
-    return [line for line in text.splitlines() if line.strip(' \t"\x1a')][:LINES_LOOKED_AT]
+    return [line for line in text.replace('"', "").splitlines() if line.strip(" \t\x1a")][:LINES_LOOKED_AT]
 
 
 def _first_rows(content: bytes) -> list[list[str]]:
-    return [[cell.strip(' "') for cell in re.split(r"[,;\t|]", line)] for line in _first_lines(content)]
+    return [[cell.strip() for cell in re.split(r"[,;\t|]", line)] for line in _first_lines(content)]
 
 
 def has_headers(content: bytes, names: Iterable[str]) -> bool:
@@ -51,8 +51,8 @@ def is_marked_table(content: bytes, title: str) -> bool:
 
 def birdnet_refusal(title: str) -> InputError:
     return InputError(
-        f"{title} holds BirdNET's results, which are candidates and never labels or truth. Add it on the Review page, "
-        "and check them there. If a person has checked every row, delete the column of confidences and give it again."
+        f"{title} holds BirdNET's results, which are candidates and never labels or truth. Check them on the Review "
+        "page, or with `gmil find --candidates`. If a person has checked every row, delete the column of confidences."
     )
 
 
