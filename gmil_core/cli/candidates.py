@@ -5,7 +5,7 @@ from __future__ import annotations
 from argparse import Namespace
 from collections.abc import Sequence
 
-from gmil_core.cli.console import say, say_problems
+from gmil_core.cli.console import progress_bar, say, say_problems
 from gmil_core.cli.outputs import wanted_exports
 from gmil_core.disk import replacing, write_file
 from gmil_core.errors import InputError, count_of, name_some
@@ -32,9 +32,9 @@ def list_candidates(arguments: Namespace) -> None:
     wanted_exports(arguments)
     if arguments.at:
         say("--at is ignored: it applies only to --like.")
-    with open_source(arguments.data) as source:
+    with open_source(arguments.data) as source, progress_bar() as progress:
         check_audible(source)
-        results = read_results([at_path(path, SUFFIXES) for path in arguments.candidates], source.names)
+        results = read_results([at_path(path, SUFFIXES) for path in arguments.candidates], source.names, progress)
         for note in results.notes:
             say(note)
         files = FileIndex(dict.fromkeys(source.names, ""))

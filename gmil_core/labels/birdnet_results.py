@@ -26,6 +26,7 @@ from gmil_core.media.audio.marked_tables import AUDACITY_LINE
 from gmil_core.media.file_names import NameIndex
 from gmil_core.media.truth import stem_that_fits
 from gmil_core.media.zips import texts_in_zip
+from gmil_core.progress import Progress, silent
 
 SUFFIXES = (".txt", ".tsv", ".csv", ".xlsx", ".parquet")
 NAMES = ("common", "scientific", "code")
@@ -51,7 +52,7 @@ class BirdnetResults:
 
 def _is_header(cells: Sequence[str]) -> bool:
     wanted = (CONFIDENCE_HEADERS, (*START_HEADERS, "OFFSET"), (*COMMON_HEADERS, "Scientific name", BOTH_NAMES))
-    return all(find_column(cells, names) is not None for names in wanted)
+    return len(cells) >= len(wanted) and all(find_column(cells, names) is not None for names in wanted)
 
 
 def _parquet_sheet(title: str, content: bytes) -> ColumnSheet:
@@ -70,7 +71,7 @@ def _sheet(title: str, content: bytes) -> ColumnSheet:
         return _parquet_sheet(title, content)
     expected = "BirdNET's start, species and confidence"
     first = content[:200].replace(b"\0", b"").decode("ascii", "ignore").strip().partition("\n")[0].strip()
-    if not AUDACITY_LINE.fullmatch(first):
+    if not AUDACITY_LINE.fullmatch(first.replace('"', "")):
         return read_columns(content, title, _is_header, expected)
     sheet = read_columns((AUDACITY_HEADER + decode(content, title)).encode(), title, _is_header, expected)
     return replace(sheet, row_numbers=sheet.row_numbers - 1)
@@ -113,7 +114,7 @@ def _names(sheet: ColumnSheet) -> tuple[Array, Array]:
     common = _texts(sheet, *COMMON_HEADERS)
     scientific = _texts(sheet, "Scientific name")
     if sheet.column(BOTH_NAMES) is not None:
-        parts = [re.split(r"_|, ", both, maxsplit=1) for both in _texts(sheet, BOTH_NAMES)]
+        parts = [re.split(r"_|,\s", both, maxsplit=1) for both in _texts(sheet, BOTH_NAMES)]
         scientific, common = (np.array([each[at] for each in parts], object) for at in (0, -1))
     return np.where(common == "", scientific, common), scientific
 
@@ -157,7 +158,7 @@ def _tables(given: Iterable[Given]) -> list[tuple[str, bytes]]:
     return [(title, content) for title, content in tables if content.strip() and not SIDE_FILE.search(title)]
 
 
-def read_results(given: Sequence[Given], names: Iterable[str]) -> BirdnetResults:
+def read_results(given: Sequence[Given], names: Iterable[str], progress: Progress = silent) -> BirdnetResults:
     """Of files, folders and ZIPs, for recordings of these ``names``. One bad table does not stop the others."""
     title = PurePosixPath(given[0][0]).name + (f" and {len(given) - 1:,} more" if len(given) > 1 else "")
     tables = _tables(given)
@@ -165,7 +166,8 @@ def read_results(given: Sequence[Given], names: Iterable[str]) -> BirdnetResults
     index = NameIndex(names)
     read = []
     refused = []
-    for name, content in tables:
+    for done, (name, content) in enumerate(tables):
+        progress("Reading the tables", done / len(tables))
         try:
             read.append(_columns(name, content, index))
         except InputError as error:

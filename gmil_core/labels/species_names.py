@@ -38,6 +38,11 @@ class Mention(IntEnum):
     NAMED = 4
 
 
+def name_key(name: str) -> str:
+    """One for `Cetti's Warbler` and `cetti's_warbler`, with either apostrophe."""
+    return spelling_key(re.sub(r"[_-]", " ", name).replace("\N{RIGHT SINGLE QUOTATION MARK}", "'"))
+
+
 def _items(cell: str) -> list[str]:
     """Separated by commas, semicolons, bars or lines, or written as Python, JSON and R write lists."""
     if bracketed := BRACKETED.fullmatch(cell):

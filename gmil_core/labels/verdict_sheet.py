@@ -15,7 +15,6 @@ from gmil_core.formats.cells import (
     has_file_column,
     is_unknown,
     read_sheet,
-    spelling_key,
     to_number,
 )
 from gmil_core.formats.totals import TOTAL
@@ -23,6 +22,7 @@ from gmil_core.labels.for_model import no_verdicts
 from gmil_core.labels.identity import FileIndex
 from gmil_core.labels.local_labels import Within
 from gmil_core.labels.sheet import names_a_species
+from gmil_core.labels.species_names import name_key
 from gmil_core.labels.text import NO, YES, yes_or_no
 from gmil_core.labels.verdict_log import read_log
 from gmil_core.labels.verdicts import SegmentAnswers, answer_segments, latest_by_stretch
@@ -62,7 +62,10 @@ def species_answered(sheet: Sheet) -> list[str]:
 
 def rows_naming(sheet: Sheet, target: str) -> list[Row]:
     columns = [column for name in ("species", "scientific_name") if (column := sheet.column(name)) is not None]
-    return [row for row in sheet.rows if spelling_key(target) in (spelling_key(row[1][at]) for at in columns)]
+    own = {
+        name for name in {cells[at] for _, cells in sheet.rows for at in columns} if name_key(name) == name_key(target)
+    }
+    return [row for row in sheet.rows if any(row[1][at] in own for at in columns)]
 
 
 def _candidates_for(sheet: Sheet, target: str, *, alone: bool) -> Sheet:

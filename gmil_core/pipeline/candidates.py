@@ -12,10 +12,10 @@ import pandas as pd
 
 from gmil_core.bags import UNKNOWN, Array
 from gmil_core.errors import InputError, UnusableFileError, count_of, name_some
-from gmil_core.formats.cells import spelling_key
 from gmil_core.labels.birdnet_results import NAMES, BirdnetResults
 from gmil_core.labels.identity import FileIndex
 from gmil_core.labels.sheet_names import look_up
+from gmil_core.labels.species_names import name_key
 from gmil_core.labels.statements import FileRef, Verdict
 from gmil_core.labels.verdicts import NO, YES, latest_by_stretch
 from gmil_core.media.audio.recorder_tags import expansion_or_one
@@ -55,10 +55,6 @@ def none_matches(results: BirdnetResults, doubts: Mapping[str, str], source: Sou
         or f"{results.title} is about {name_some(results.table.recording.unique(), 2)}, but the files here are called "
         f"{name_some(source.names, 2)}. Give results for these files, in folders named as theirs are."
     )
-
-
-def _name_key(name: str) -> str:
-    return spelling_key(name.replace("_", " ").replace("-", " ").replace("\N{RIGHT SINGLE QUOTATION MARK}", "'"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,8 +121,8 @@ class Detections:
 
     def called(self, *names: str) -> tuple[str, ...]:
         """The common names of what is known by any of these. Never a near one, which may be a related species."""
-        keys = set(map(_name_key, names))
-        return tuple(common for common in self.counts if not keys.isdisjoint(map(_name_key, self.names[common])))
+        keys = set(map(name_key, names))
+        return tuple(common for common in self.counts if not keys.isdisjoint(map(name_key, self.names[common])))
 
     @property
     def unmatched_in_words(self) -> str:

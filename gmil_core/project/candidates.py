@@ -16,6 +16,7 @@ from gmil_core.labels.birdnet_results import BirdnetResults, read_results
 from gmil_core.labels.given_files import Given
 from gmil_core.labels.statements import FileRef
 from gmil_core.pipeline.candidates import Candidates, Detections, check_audible, files_meant, none_matches
+from gmil_core.progress import Progress, silent
 from gmil_core.project import database
 from gmil_core.project.inventory import Inventory, look
 from gmil_core.project.project import Project
@@ -33,10 +34,10 @@ class KeptResults:
     meant: dict[str, FileRef]
 
 
-def add_results(project: Project, given: Sequence[Given]) -> None:
+def add_results(project: Project, given: Sequence[Given], progress: Progress = silent) -> None:
     inventory = look(project)
     check_audible(inventory.source)
-    results = read_results(given, inventory.source.names)
+    results = read_results(given, inventory.source.names, progress)
     meant, doubts = files_meant(results, inventory.index, {})
     if not meant:
         raise none_matches(results, doubts, inventory.source)

@@ -98,6 +98,7 @@ def test_every_form_gives_the_same_candidates_and_all_together_give_each_once(fi
         assert table.verdict.isna().all() and len(said.splitlines()) == 1
     for name in ("strix_aluco", "TAWNY OWL", "tawowl1", "Strix aluco_Tawny Owl"):
         assert find(everything, "--target", name)[0].species.tolist() == [name]
+    assert len(find(everything, "--target", "cetti\N{RIGHT SINGLE QUOTATION MARK}s warbler")[0]) == 2
     assert "'Cetti's Warbler', 'Tawny Owl'" in find(everything, "--target", "Tawny Owlet", status=2)
 
 

@@ -9,6 +9,7 @@ from gmil_core.exports.verdicts import VerdictLog
 from gmil_core.labels.verdicts import NO, UNSURE, YES
 from gmil_core.project.archives import open_archive, write_archive
 from gmil_core.project.candidates import add_results, kept_results, remove_results
+from gmil_core.project.jobs import latest_job
 from gmil_core.project.labels import current_labelling
 from gmil_core.project.results import results_of_all
 from gmil_core.project.runs import all_runs
@@ -32,6 +33,8 @@ def test_checked_candidates_train_the_same_model_in_the_app_and_on_the_command_l
     species = make_project(survey, trained=False, sheet=None)
     app = show(REVIEW, view="candidates")
     app.file_uploader[0].upload(results.name, results.read_bytes()).run()
+    latest_job(species.project.key).finished.wait()
+    app.run()
     assert not current_labelling(species).spoken_of and not species.project.ledger.statements
     labelled(app.selectbox, "BirdNET heard 2").select("Sweep").run()
     labelled(app.button, "Check this").click().run()

@@ -6,12 +6,14 @@ import pytest
 
 from gmil_core.labels.verdicts import WORDS
 from gmil_core.project import verdicts
+from gmil_core.project.candidates import add_results
 from gmil_core.project.labels import current_labelling
+from gmil_core.project.species import Species
 from tests.browser import Server, browser_page, see, settle
 from tests.needs import chromium
 from tests.pictures import write_quadrats
 from tests.projects import labels_of, make_project
-from tests.sounds import true_calls, write_sound
+from tests.sounds import true_calls, write_candidates, write_sound
 from tests.workbench import answer, at_time, drag, in_photo, ready, saved, shown_item, time_span
 
 pytestmark = pytest.mark.browser
@@ -189,6 +191,40 @@ def test_marks_zoom_and_selection_in_a_long_recording(survey):
         answer(page, "u")
         saved(page)
         assert given(species) == [("long.wav/390", "no"), *((f"long.wav/{n}", "unsure") for n in (384, 385, 386))]
+
+
+def test_giving_to_another_species_by_key_and_by_mouse_is_one_act(survey):
+    chromium()
+    species = make_project(survey)
+    species.rename("sweep")
+    whistle, frog = (Species.create(species.project, name) for name in ("whistle", "frog"))
+    results = write_candidates(survey)
+    add_results(species.project, [(results.name, results.read_bytes())])
+    with Server() as server, browser_page(768, 1366) as page:
+        page.goto(f"{server.url}/Annotate?file=site0/rec00.wav")
+        ready(page)
+        page.mouse.click(*at_time(page, 1.2))
+        answer(page, "2")
+        see(page, "frog: yes")
+        saved(page)
+        assert given(frog) == [("site0/rec00.wav/2", "yes")] and fits_without_scrolling(page)
+        answer(page, "z")
+        page.get_by_role("button", name="Another species").click()
+        page.get_by_role("option", name="whistle").click()
+        see(page, "whistle: yes")
+        saved(page)
+        expected = [[("site0/rec00.wav/2", "no")], [("site0/rec00.wav/2", "yes")], []]
+        assert [given(each) for each in (species, whistle, frog)] == expected
+
+        page.goto(f"{server.url}/Review?view=candidates")
+        for key in ("y", "2", "n", "z"):
+            answer(page, key)
+        see(page, "3 of 32")
+        saved(page)
+        stretches = [
+            {key[1]: label.text for key, label in current_labelling(e).within.items()} for e in (species, frog)
+        ]
+        assert stretches == [{(0, 2): "yes", (2, 4): "no"}, {(2, 4): "yes"}]
 
 
 def test_a_click_on_a_photo_labels_that_pixel_at_any_zoom(tmp_path):

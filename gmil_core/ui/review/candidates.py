@@ -15,7 +15,7 @@ from gmil_core.bags import UNKNOWN, Array
 from gmil_core.errors import InputError, count_of
 from gmil_core.formats.table_writing import csv_bytes
 from gmil_core.labels.birdnet_results import SUFFIXES
-from gmil_core.labels.given_files import at_path
+from gmil_core.labels.given_files import Given, at_path
 from gmil_core.labels.verdicts import YES
 from gmil_core.pipeline.candidates import Candidates, Detections, check_audible
 from gmil_core.pipeline.queues import QueueFilter, in_turns
@@ -39,6 +39,7 @@ from gmil_core.ui.components.workbench import workbench
 from gmil_core.ui.desks.candidates import CandidateDesk
 from gmil_core.ui.desks.desk import scene_id
 from gmil_core.ui.desks.listening import settings_before_cutting
+from gmil_core.ui.frame import start
 from gmil_core.ui.opening import choose
 from gmil_core.ui.review.queue import ANSWERED, QUEUES, VISITS, filter_controls, why_empty
 from gmil_core.ui.who import reviewer
@@ -54,12 +55,15 @@ def may_have_candidates(project: Project) -> bool:
     return True
 
 
-def _add_controls(project: Project) -> None:
+def _add_controls(species: Species) -> None:
+    def add(given: Sequence[Given]) -> None:
+        start(species, "Adding BirdNET's results", lambda own, progress: add_results(own.project, given, progress))
+
     def receive(uploads: Sequence[Any]) -> None:
-        add_results(project, [(each.name, each.getvalue()) for each in uploads])
+        add([(each.name, each.getvalue()) for each in uploads])
 
     def add_path() -> None:
-        add_results(project, [at_path(typed_path(st.session_state["results at"]), SUFFIXES)])
+        add([at_path(typed_path(st.session_state["results at"]), SUFFIXES)])
 
     label = "BirdNET-Analyzer's results in any form: one file, several, or a ZIP"
     uploader(label, receive, "page", type=[*SUFFIXES, ".zip"], accept_multiple_files=True)
@@ -68,7 +72,7 @@ def _add_controls(project: Project) -> None:
         st.form_submit_button("Add these results", on_click=action(add_path))
 
 
-def _results_menu(project: Project, every: Sequence[KeptResults], problems: Sequence[str]) -> None:
+def _results_menu(species: Species, every: Sequence[KeptResults], problems: Sequence[str]) -> None:
     icon = ":material/warning:" if problems else ":material/upload:"
     # Named for what it lists, so that it closes when that changes.
     with (
@@ -82,9 +86,9 @@ def _results_menu(project: Project, every: Sequence[KeptResults], problems: Sequ
                 size = count_of(len(each.results.table), "row")
                 st.markdown(f"{md(each.results.title)} &nbsp; :gray[{size}]", width="stretch")
                 warning = "Its candidates are no longer offered. Your verdicts on them are kept."
-                remove = action(remove_results, project, each.id)
+                remove = action(remove_results, species.project, each.id)
                 confirmed("Remove", warning, remove, f"results/{each.id}", type="tertiary")
-        _add_controls(project)
+        _add_controls(species)
 
 
 def _look_for(species: Species, detections: Detections, common: str) -> None:
@@ -167,7 +171,7 @@ def candidates_view(species: Species) -> None:
             "Have you run BirdNET-Analyzer on these recordings? Its detections come here to be checked, and count "
             "for nothing until they are. Your answers are saved as verdicts, and **Train** learns from them."
         )
-        _add_controls(project)
+        _add_controls(species)
         return
     detections = detections_in(every, inventory)
     own = heard_as(species, detections)
@@ -179,7 +183,7 @@ def candidates_view(species: Species) -> None:
         )
         st.info(f"{unheard}Choose among the species that it heard.")
         _species_controls(species, detections, own)
-        _results_menu(project, every, problems)
+        _results_menu(species, every, problems)
         return
     shown = (species, [each.id for each in every], own, list(candidates.extents))
     files = kept(
@@ -196,7 +200,7 @@ def candidates_view(species: Species) -> None:
             table = partial(_download, species, candidates, inventory)
             label = f"Download the {count_of(len(candidates.table), 'candidate')} for {md(species.name)}, with verdicts"
             st.download_button(label, table, "candidates.csv", "text/csv", on_click="ignore", type="tertiary")
-        _results_menu(project, every, problems)
+        _results_menu(species, every, problems)
         only = filter_controls(project, files, "BirdNET's confidence")
     identity = scene_id(shown, desk, order, only)
     rows = kept(
