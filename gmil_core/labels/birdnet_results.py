@@ -32,7 +32,7 @@ SUFFIXES = (".txt", ".tsv", ".csv", ".xlsx", ".parquet")
 NAMES = ("common", "scientific", "code")
 COLUMNS = ["recording", "start_s", "end_s", *NAMES, "confidence"]
 CONFIDENCE_HEADERS = ("Confidence", "TOP1DIST")
-COMMON_HEADERS = ("Common name", "TOP1MATCH")
+COMMON_HEADERS = ("Common name", "TOP1MATCH", "species")
 BOTH_NAMES = "species_name"  # `Turdus merula_Eurasian Blackbird`; earlier versions have a comma
 AUDACITY_HEADER = f"Start (s)\tEnd (s)\t{BOTH_NAMES}\tConfidence\n"
 NOTHING_HEARD = "nocall"
@@ -136,8 +136,7 @@ def _recordings(sheet: ColumnSheet, title: str, index: NameIndex) -> Array:
     return np.full(len(sheet), own, object)
 
 
-def _columns(title: str, content: bytes, index: NameIndex) -> list[Array]:
-    sheet = _sheet(PurePosixPath(title).name, content)
+def _columns(sheet: ColumnSheet, title: str, index: NameIndex) -> list[Array]:
     start, end = _times(sheet)
     common, scientific = _names(sheet)
     rest = (_texts(sheet, "Species Code"), _numbers(sheet, CONFIDENCE_HEADERS).round(4))
@@ -166,10 +165,14 @@ def read_results(given: Sequence[Given], names: Iterable[str], progress: Progres
     index = NameIndex(names)
     read = []
     refused = []
+    answered = []
     for done, (name, content) in enumerate(tables):
         progress("Reading the tables", done / len(tables))
         try:
-            read.append(_columns(name, content, index))
+            sheet = _sheet(PurePosixPath(name).name, content)
+            read.append(_columns(sheet, name, index))
+            if any(_texts(sheet, "verdict")):
+                answered.append(sheet.title)
         except InputError as error:
             refused.append((PurePosixPath(name).name, error))
     reason = refused[0][1] if refused else None
@@ -177,4 +180,6 @@ def read_results(given: Sequence[Given], names: Iterable[str], progress: Progres
         raise reason or InputError(f"{title} holds no detections by BirdNET. Check that it is the right one.")
     table = pd.DataFrame(dict(zip(COLUMNS, map(np.concatenate, zip(*read, strict=True)), strict=True)))
     notes = [f"Not read: {count_of(len(refused), 'file')} ({name_some(dict(refused))}). {reason}"] if refused else []
+    if answered:
+        notes.append(f"Not read: the verdicts in {name_some(answered)}. Its rows are taken as unchecked.")
     return BirdnetResults(title, table.astype(dict.fromkeys(["recording", *NAMES], "category")), notes)

@@ -54,6 +54,8 @@ def test_checked_candidates_train_the_same_model_in_the_app_and_on_the_command_l
     table.assign(verdict=verdicts).to_csv(filled, index=False)
     (survey / "log.csv").write_bytes(VerdictLog("verdicts").download(*results_of_all(all_runs(species.project), None)))
     annotate = ("annotate", survey / "files", "--out", survey / "out.csv", "--verdicts")
+    assert "never labels" in gmil(*annotate[:-1], "--labels", filled, "--target", "Sweep", status=2)
+    assert "Not read: the verdicts" in gmil("find", survey / "files", "--candidates", filled, "--out", survey / "x.csv")
     assert "--target" in gmil(*annotate, filled, status=2)
     assert "verdicts on 'Whistle'" in gmil(*annotate, filled, "--target", "Sonus ascendens")
     assert pd.read_csv(survey / "out.csv").posterior.tolist() == in_app.posterior.tolist()

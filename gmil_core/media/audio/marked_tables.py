@@ -18,6 +18,7 @@ AUDACITY_LINE = re.compile(rf" *-?{NUMBER} *\t *-?{NUMBER} *(\t.*)?")
 SCORED_LINE = re.compile(rf"{NUMBER}\t{NUMBER}\t[^\t]+\t[01][.,]\d+\s*")
 BIRDNET_NAMES = ({"commonname", "speciescode"}, {"commonname", "scientificname"}, {"speciesname", "filepath"})
 BIRDNET_STARTS = {"begintime(s)", "start(s)", "start", "starttime", "offset"}
+OWN_CANDIDATES = {"starts", "scientificname", "confidence", "verdict"}  # as `gmil find` lists them
 
 
 def _first_lines(content: bytes) -> list[str]:
@@ -52,12 +53,15 @@ def is_marked_table(content: bytes, title: str) -> bool:
 def birdnet_refusal(title: str) -> InputError:
     return InputError(
         f"{title} holds BirdNET's results, which are candidates and never labels or truth. Check them on the Review "
-        "page, or with `gmil find --candidates`. If a person has checked every row, delete the column of confidences."
+        "page, or list them with `gmil find` and give that table, filled in, as verdicts. If a person has checked "
+        "every row, delete the column of confidences."
     )
 
 
 def is_birdnet_header(cells: Sequence[str]) -> bool:
     keys = set(map(header_key, cells))
+    if keys >= OWN_CANDIDATES:
+        return True
     return "confidence" in keys and bool(keys & BIRDNET_STARTS) and any(names <= keys for names in BIRDNET_NAMES)
 
 

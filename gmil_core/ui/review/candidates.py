@@ -169,7 +169,8 @@ def candidates_view(species: Species) -> None:
     if not (every := kept_results(project)):
         st.info(
             "Have you run BirdNET-Analyzer on these recordings? Its detections come here to be checked, and count "
-            "for nothing until they are. Your answers are saved as verdicts, and **Train** learns from them."
+            "for nothing until they are. Your answers are saved as verdicts, and **Train** learns from them, best "
+            "if you also label some files without the species."
         )
         _add_controls(species)
         return

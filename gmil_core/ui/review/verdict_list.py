@@ -111,7 +111,13 @@ def verdict_list(species: Species) -> None:
     # A selection is of row numbers, so it must not outlast the rows.
     shown = str(hash(tuple(listed[row].id for row in table.index)))
     event = st.dataframe(
-        table, hide_index=True, height=420, key=f"verdicts/{shown}", on_select="rerun", selection_mode="multi-row"
+        table,
+        hide_index=True,
+        height=420,
+        placeholder="",
+        key=f"verdicts/{shown}",
+        on_select="rerun",
+        selection_mode="multi-row",
     )
     rows = event["selection"]["rows"]
     _edit_controls(species, [listed[row] for row in table.index[rows]], f"{shown}/{rows}")
