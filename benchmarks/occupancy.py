@@ -1,4 +1,4 @@
-"""From simulated sound to an occupancy model, by the manual's R lines. `python -m benchmarks.occupancy` needs Rscript."""
+"""From simulated sound to an occupancy model, by the manual's R lines: `python -m benchmarks.occupancy`."""
 
 from __future__ import annotations
 

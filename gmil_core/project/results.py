@@ -16,6 +16,7 @@ from gmil_core.pipeline.annotation import Annotation
 from gmil_core.project.audits import Audit
 from gmil_core.project.comparisons import OWN_LABELS, load_comparison
 from gmil_core.project.fingerprints import fingerprint
+from gmil_core.project.project import Project
 from gmil_core.project.runs import Run
 from gmil_core.project.species import Species
 from gmil_core.project.staleness import TRUTH
@@ -74,11 +75,17 @@ def results_of_all(runs: Mapping[Species, Run], source: Source | None) -> tuple[
 class Findings:
     """Some species' results, which keep what has been worked out from them, as a page asks again at every click."""
 
+    project: Project
     whole: Part
     every: Sequence[Results]
     _summaries: dict[ResultTable, Summary] = field(default_factory=dict)
     _details: dict[Export, str] = field(default_factory=dict)
     _prose: dict[Export, str] = field(default_factory=dict)
+
+    def as_chosen(self) -> Findings:
+        """Under the project's present rule, occasion and gap."""
+        choices = self.project.settings.choices
+        return self if choices == self.every[0].choices else _under(choices, self)
 
     def summary(self, table: ResultTable) -> Summary:
         if table not in self._summaries:
@@ -107,12 +114,13 @@ class _Grounds:
 
 @lru_cache(maxsize=2)
 def _counted(grounds: _Grounds) -> Findings:
-    return Findings(*results_of_all(grounds.runs, grounds.source))
+    return Findings(next(iter(grounds.runs)).project, *results_of_all(grounds.runs, grounds.source))
 
 
 @lru_cache(maxsize=2)
 def _under(choices: Choices, counted: Findings) -> Findings:
-    return Findings(counted.whole, [replace(results, choices=choices, notices=[]) for results in counted.every])
+    every = [replace(results, choices=choices, notices=[]) for results in counted.every]
+    return Findings(counted.project, counted.whole, every)
 
 
 def findings_of(runs: Mapping[Species, Run], source: Source | None) -> Findings:
@@ -124,4 +132,4 @@ def findings_of(runs: Mapping[Species, Run], source: Source | None) -> Findings:
         Same(project.ledger),
         Same(source),
     )
-    return _under(project.settings.choices, _counted(_Grounds(state, runs, source)))
+    return _counted(_Grounds(state, runs, source)).as_chosen()

@@ -23,7 +23,7 @@ from gmil_core.project.runs import Run
 from gmil_core.project.species import Species
 from gmil_core.ui.access import check_files, check_truth
 from gmil_core.ui.frame import RESULTS
-from gmil_core.ui.summaries.choices import chosen_findings, gap_control
+from gmil_core.ui.summaries.choices import chosen_findings, download, gap_control
 from gmil_core.ui.widgets import explain, md
 
 
@@ -38,7 +38,7 @@ def _offer(
 
 
 def _offer_export(export: Export, findings: Findings) -> None:
-    make = partial(export.download, findings.whole, findings.every)
+    make = partial(download, export, findings)
     offer = partial(_offer, f"Download {export.label}", export.file_name, make)
     try:
         about = md(f"{export.about} {findings.details(export)}")

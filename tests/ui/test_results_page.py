@@ -7,6 +7,8 @@ from gmil_core.project import verdicts
 from gmil_core.project.results import findings_of
 from gmil_core.project.runs import all_runs
 from gmil_core.project.visits import give_metadata
+from gmil_core.ui.summaries.choices import download
+from gmil_core.ui.summaries.sections import HISTORIES
 from tests.pages import labelled, show, texts
 from tests.projects import WHO, make_project
 
@@ -46,5 +48,7 @@ def test_the_page_follows_sheets_choices_and_verdicts_and_agrees_with_the_comman
             assert export.download(findings.whole, findings.every) == (survey / f"{export.option}.csv").read_bytes()
 
     assert findings_of(runs, source) is findings
+    project.change(occasion_days=1)  # typed, and saved only by the click on Download
+    assert b",y.5," in download(HISTORIES, findings) and "y.5" not in findings.summary(HISTORIES).table
     verdicts.record(species, runs[species], {0: 1}, WHO)
     assert findings_of(runs, source).every[0].used_files.confirmed.sum() == 9

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import time
 from contextlib import suppress
 
 import streamlit as st
 
 from gmil_core.errors import InputError
 from gmil_core.exports.choices import LONGEST_GAP_S, LONGEST_OCCASION_DAYS, DetectionRule
+from gmil_core.exports.export import Export
 from gmil_core.pipeline.held_out import MOST_MARKS
 from gmil_core.project.project import Project
 from gmil_core.project.results import Findings, findings_of
@@ -16,6 +18,7 @@ from gmil_core.project.species import Species
 from gmil_core.ui.results import chosen_runs, files_of
 from gmil_core.ui.widgets import stored
 
+SAVING_S = 0.7
 ANY = "Any mark"
 SEVERAL = "Several marks"
 CONFIRMED = "Confirmed only"
@@ -27,6 +30,14 @@ def chosen_findings(species: Species, run: Run) -> Findings:
     with suppress(InputError):  # the page has said that the files are away
         source = files_of(species, run)
     return findings_of(chosen_runs(species, run), source)
+
+
+def download(export: Export, findings: Findings) -> bytes:
+    """Under the choices as they are now. A box is saved when it is left, which may be by this very click."""
+    if export.heeds:
+        time.sleep(SAVING_S)
+        findings = findings.as_chosen()
+    return export.download(findings.whole, findings.every)
 
 
 def rule_control(project: Project) -> None:

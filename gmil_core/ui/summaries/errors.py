@@ -17,9 +17,6 @@ ROWS_SHOWN = 12
 WRONG = "Of the flagged files. It is higher where the species is rarer than in the labelled files."
 
 
-@lru_cache(maxsize=64)
-def rates_of(results: Results) -> str:
-    return md(rates_in_words(results))
 
 
 def _show_table(rates: pd.DataFrame, keys: list[str]) -> None:
@@ -47,7 +44,7 @@ def _show_table(rates: pd.DataFrame, keys: list[str]) -> None:
 def show_error_rates(findings: Findings, rates: pd.DataFrame) -> None:
     every = findings.every
     if len(every) == 1:
-        st.markdown(rates_of(every[0]))
+        st.markdown(md(rates_in_words(every[0])))
         if len(rates):
             _show_table(rates, ["site"])
         return

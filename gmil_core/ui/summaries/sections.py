@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import pandas as pd
@@ -13,7 +13,7 @@ import streamlit as st
 from gmil_core.errors import InputError
 from gmil_core.exports.activity import ActivityByDate, ActivityByHour
 from gmil_core.exports.cover import CoverTable
-from gmil_core.exports.error_rates import ErrorRateTable
+from gmil_core.exports.error_rates import ErrorRateTable, rates_in_words
 from gmil_core.exports.histories import HistoryTable
 from gmil_core.exports.presence import PresenceTable
 from gmil_core.exports.result_table import ResultTable, Summary
@@ -23,9 +23,9 @@ from gmil_core.project.results import Findings
 from gmil_core.project.runs import Run
 from gmil_core.project.species import Species
 from gmil_core.same import Same
-from gmil_core.ui.summaries.choices import chosen_findings, occasion_control, rule_control
-from gmil_core.ui.summaries.errors import rates_of, show_error_rates
-from gmil_core.ui.widgets import chart, explain
+from gmil_core.ui.summaries.choices import chosen_findings, download, occasion_control, rule_control
+from gmil_core.ui.summaries.errors import show_error_rates
+from gmil_core.ui.widgets import chart, explain, md
 
 PRESENCE = PresenceTable("presence")
 ERRORS = ErrorRateTable("error-rates")
@@ -63,7 +63,7 @@ def _section(title: str, table: ResultTable, findings: Findings) -> Iterator[Sum
             yield None
             return
         label = f"Download {table.label}"
-        heading.download_button(label, summary.csv, table.file_name, on_click="ignore", icon=":material/download:")
+        heading.download_button(label, partial(download, table, findings), table.file_name, on_click="ignore", icon=":material/download:")
         yield summary
         if summary.notes:
             st.caption("  \n".join(f":material/info: {explain(note)}" for note in summary.notes))
@@ -116,7 +116,7 @@ def _histories(species: Species, findings: Findings) -> None:
                 shown = st.selectbox("Species shown", list(targets), list(targets).index(shown), width=320)
         if len(summary.table):
             _draw(history_figure, summary, "species", shown)
-        st.caption(f"{rates_of(targets[shown])} A plain occupancy model assumes that there are no false alarms.")
+        st.caption(f"{md(rates_in_words(targets[shown]))} A plain occupancy model assumes that there are no false alarms.")
         with st.expander("Load them in R"):
             st.code(IN_R, "r")
 
