@@ -107,10 +107,16 @@ def test_histories_have_occasions_effort_and_covariates_and_no_empty_site():
 
 @pytest.mark.parametrize(
     ("row", "height"),
-    [("A;1250;0,5", 1250), ("A;1.250;0.5", 1.25), ("A;1,250;0,5", 1.25), ("A;1.250;0,5", "1.250"), ("A;1,250;0.5", "1,250")],
+    [
+        ("A;1250;0,5", 1250),
+        ("A;1.250;0.5", 1.25),
+        ("A;1,250;0,5", 1.25),
+        ("A;1.250;0,5", "1.250"),
+        ("A;1,250;0.5", "1,250"),
+    ],
 )
 def test_a_covariate_that_could_be_read_in_two_ways_stays_text(row, height):
-    survey = Survey(marks({at("A", 1): "x"}), sheet=f"site;height;shade\n{row}\n")
+    survey = Survey(marks({at("A", 1): "x", at("B", 1): "."}), sheet=f"site;height;shade\n{row}\n")
     assert ("could mark thousands" in survey.notes("histories")) == isinstance(height, str)
     assert str(height) in survey.download("histories")
 

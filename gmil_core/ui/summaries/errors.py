@@ -2,21 +2,16 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
-
 import pandas as pd
 import streamlit as st
 
 from gmil_core.errors import name_some
 from gmil_core.exports.error_rates import NOT_KNOWN, TO_KNOW, pooled_rates, rates_in_words
-from gmil_core.exports.export import Results
 from gmil_core.project.results import Findings
 from gmil_core.ui.widgets import md
 
 ROWS_SHOWN = 12
 WRONG = "Of the flagged files. It is higher where the species is rarer than in the labelled files."
-
-
 
 
 def _show_table(rates: pd.DataFrame, keys: list[str]) -> None:

@@ -63,7 +63,9 @@ def _section(title: str, table: ResultTable, findings: Findings) -> Iterator[Sum
             yield None
             return
         label = f"Download {table.label}"
-        heading.download_button(label, partial(download, table, findings), table.file_name, on_click="ignore", icon=":material/download:")
+        heading.download_button(
+            label, partial(download, table, findings), table.file_name, on_click="ignore", icon=":material/download:"
+        )
         yield summary
         if summary.notes:
             st.caption("  \n".join(f":material/info: {explain(note)}" for note in summary.notes))
@@ -116,7 +118,9 @@ def _histories(species: Species, findings: Findings) -> None:
                 shown = st.selectbox("Species shown", list(targets), list(targets).index(shown), width=320)
         if len(summary.table):
             _draw(history_figure, summary, "species", shown)
-        st.caption(f"{md(rates_in_words(targets[shown]))} A plain occupancy model assumes that there are no false alarms.")
+        st.caption(
+            f"{md(rates_in_words(targets[shown]))} A plain occupancy model assumes that there are no false alarms."
+        )
         with st.expander("Load them in R"):
             st.code(IN_R, "r")
 
