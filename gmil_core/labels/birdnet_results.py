@@ -73,6 +73,8 @@ def _sheet(title: str, content: bytes) -> ColumnSheet:
     first = content[:200].replace(b"\0", b"").decode("ascii", "ignore").strip().partition("\n")[0].strip()
     if not AUDACITY_LINE.fullmatch(first.replace('"', "")):
         return read_columns(content, title, _is_header, expected)
+    if first.count("\t") < 3:
+        raise InputError(f"{title} has labels with no confidence. What a person marked goes on the Data page.")
     sheet = read_columns((AUDACITY_HEADER + decode(content, title)).encode(), title, _is_header, expected)
     return replace(sheet, row_numbers=sheet.row_numbers - 1)
 
@@ -83,7 +85,7 @@ def _numbers(sheet: ColumnSheet, headers: Sequence[str]) -> Array:
     if len(bad := np.flatnonzero(np.isnan(numbers))):
         raise InputError(
             f"{sheet.where(bad[0])}: {sheet.header[column]} is '{cells[int(bad[0])].as_py()}', which is not a number. "
-            "Give the results as BirdNET-Analyzer wrote them. What a person marked goes on the Data page."
+            "Give the results as BirdNET-Analyzer wrote them."
         )
     return numbers
 
