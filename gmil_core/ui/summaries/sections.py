@@ -101,8 +101,7 @@ def _cover(findings: Findings) -> None:
         if summary:
             _draw(cover_figure, summary)
             st.caption(
-                "The mean of each site's photos. The 95% interval allows for the model's error and for the "
-                "differences among the photos."
+                "The mean of each site's photos. Its 95% interval allows for their spread and the model's error."
             )
 
 
