@@ -43,7 +43,7 @@ with page(
             st.info("This experiment makes file labels from true segment labels, so it needs those. Choose them above.")
 
     if loaded and mode == EXPERIMENT:
-        show_experiment(loaded[0])
+        show_experiment(species, loaded[0])
     elif loaded:
         show_own_labels(species, loaded[0])
     if mode == EXPERIMENT and species.project.sample != (frogs := SAMPLES["frogs"]).name:

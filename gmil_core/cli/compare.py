@@ -24,7 +24,7 @@ from gmil_core.labels.for_model import check_file_labels
 from gmil_core.labels.labelling import Labelling, of_all_species
 from gmil_core.media.opening import open_source
 from gmil_core.model.settings import TrainSettings
-from gmil_core.pipeline.comparing import study_of
+from gmil_core.pipeline.comparing import result_table, study_of
 from gmil_core.pipeline.survey import SurveyReader
 from gmil_core.pipeline.workers import Workers
 from gmil_core.progress import Progress
@@ -105,7 +105,7 @@ def _compare(arguments: Namespace) -> None:
             studies = {target: study_of(survey, visits, said, known) for target, said in every.items()}
             comparisons = _of_each(studies, plan, Workers(arguments.jobs), progress)
     wanted_exports(arguments)  # one may have been opened in Excel meanwhile
-    tables = [each.rows.assign(species=target or ",".join(arguments.positive)) for target, each in comparisons.items()]
+    tables = [result_table(each, target, arguments.positive) for target, each in comparisons.items()]
     write_file(arguments.out, csv_bytes(pd.concat(tables)))
     if arguments.report:
         write_file(arguments.report, csv_bytes(report.table()))

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
+import pandas as pd
 
 from gmil_core.bags import Array
-from gmil_core.evaluation.comparison import Study
+from gmil_core.evaluation.comparison import Comparison, Study
 from gmil_core.labels.for_model import as_labels, no_verdicts
 from gmil_core.labels.labelling import Labelling
 from gmil_core.labels.local_labels import settle_places
+from gmil_core.labels.tools import UNNAMED_TARGET
 from gmil_core.labels.visits import Visits
 from gmil_core.pipeline.survey import Survey
 
@@ -21,3 +25,8 @@ def study_of(survey: Survey, visits: Visits, said: Labelling, truth: Array | Non
     local = settle_places(segments, said.within, unchecked) if said.within else None
     labels = as_labels(segments, said.labels, unchecked, local).with_found_as_yes()
     return Study(names, survey.bags, sites, survey.twins, truth, labels)
+
+
+def result_table(comparison: Comparison, target: str, positive: Sequence[str]) -> pd.DataFrame:
+    """Where the labels name no species, the truth's classes do."""
+    return comparison.rows.assign(species=(target in ("", UNNAMED_TARGET) and ",".join(positive)) or target)

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -129,17 +130,11 @@ def test_a_full_disk_leaves_every_earlier_output_whole(gmil, survey, monkeypatch
     def full(saved):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
-    monkeypatch.setattr("gmil_core.exports.model.model_bytes", full)
-    said = gmil(
-        "annotate",
-        survey / "files",
-        "--labels",
-        survey / "labels.csv",
-        *(word for pair in outputs.items() for word in pair),
-        status=2,
-    )
-    assert (
-        "free space" in said
-        and {path.read_text() for path in outputs.values()} == {"good"}
-        and not list(survey.glob(".*"))
-    )
+    command = ("annotate", survey / "files", "--labels", survey / "labels.csv", *chain(*outputs.items()))
+    with monkeypatch.context() as patched:
+        patched.setattr("gmil_core.exports.model.model_bytes", full)
+        assert "free space" in gmil(*command, status=2)
+    assert {path.read_text() for path in outputs.values()} == {"good"}
+    assert [path.name for path in survey.glob(".*")] == [".out.csv.resume"]  # the finished files, for the next try
+    assert "interrupted after 16 files" in gmil(*command)
+    assert not list(survey.glob(".*"))

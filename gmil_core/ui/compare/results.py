@@ -10,6 +10,7 @@ from gmil_core.evaluation.experiment import NOT_PUBLISHED
 from gmil_core.evaluation.metrics import METRICS, measure
 from gmil_core.evaluation.trust import held_out
 from gmil_core.formats.table_writing import csv_bytes
+from gmil_core.pipeline.comparing import result_table
 from gmil_core.plots import comparisons as plots
 from gmil_core.project.species import Species
 from gmil_core.ui.frame import ANNOTATE
@@ -35,7 +36,7 @@ def _metric() -> str:
     return in_address(st.segmented_control, "Measure", "measure", list(METRICS), **looks)
 
 
-def _footer(comparison: Comparison) -> None:
+def _footer(species: Species, comparison: Comparison) -> None:
     rows = comparison.rows
     folds = comparison.rows.fold.nunique()
     how = "each holding out whole sites" if comparison.by_site else "dealt at random, as no sites are known"
@@ -50,10 +51,12 @@ def _footer(comparison: Comparison) -> None:
             st.dataframe(gaps[["method", "t", "fold", "note"]], hide_index=True)
     with st.expander("What the methods are"):
         st.markdown(METHOD_NOTES)
-    st.download_button("Download results (CSV)", csv_bytes(rows), "comparison.csv", "text/csv", on_click="ignore")
+    positive = species.settings.truth.positive
+    table = result_table(comparison, "" if comparison.experiment and positive else species.target, positive)
+    st.download_button("Download results (CSV)", csv_bytes(table), "comparison.csv", "text/csv", on_click="ignore")
 
 
-def show_experiment(comparison: Comparison) -> None:
+def show_experiment(species: Species, comparison: Comparison) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="large"):
         metric = _metric()
         everything = st.toggle(f"Also show {' and '.join(NOT_PUBLISHED)}", help="The authors did not test these.")
@@ -70,7 +73,7 @@ def show_experiment(comparison: Comparison) -> None:
         with right:
             st.markdown("The threshold found against the true one")
             chart(plots.thresholds_found(rows))
-    _footer(comparison)
+    _footer(species, comparison)
 
 
 def _by_site(files: pd.DataFrame) -> pd.DataFrame:
@@ -119,4 +122,4 @@ def show_own_labels(species: Species, comparison: Comparison) -> None:
             chart(plots.calibration_figure(files))
             st.markdown("**The worst errors.** Some may be errors in the labels.")
             _worst_errors(species, files)
-    _footer(comparison)
+    _footer(species, comparison)
