@@ -26,6 +26,7 @@ LABEL = re.compile(r"(positive|negative|presence|absence)s?|present|absent|yes|n
 # Any one of these could be a site's name.
 LABEL_PAIRS = ({"0", "1"}, {"y", "n"}, {"pos", "neg"}, {"true", "false"}, {"with", "without"})
 DATE_AND_TIME = re.compile(rf"{DAY}(?:[-_ T]?\d{{6}})?(?!\d)")
+REPEATED = re.compile(r" \(\d+\)/")  # as a second folder of one name is numbered
 SHORT_DAYS = ("%y%m%d", "%m%d", "%d%m", "%d%m%y", "%m%d%y", "%d%m%Y", "%m%d%Y", "%Y%m")
 
 
@@ -88,11 +89,14 @@ def sites_by_season(names: Sequence[str], seasons: Collection[str], targets: Col
         members[season][own_name] = name
     found = {season: sites_from_folders(list(own), targets) for season, own in members.items()}
     sites = {members[season][name]: site for season, own in found.items() for name, site in own.items()}
-    known = set(sites.values())
+    known = {site.casefold(): site for site in sites.values()}
     for season, own in members.items():
         if known and not found[season]:
+            several_recorders = len({stamp_in_name(name).site for name in own}) > 1
             for name in own.values():
-                folders = [folder for folder in _without_days(name) if not re.search(YEAR, folder) or folder in known]
-                if folders and not stamp_in_name(name).site:
-                    sites[name] = next((folder for folder in folders if folder in known), folders[-1])
+                folders = _without_days(REPEATED.sub("/", name, count=1))
+                if familiar := [known[folder.casefold()] for folder in folders if folder.casefold() in known]:
+                    sites[name] = familiar[0]
+                elif not several_recorders and (new := [each for each in folders if not re.search(YEAR, each)]):
+                    sites[name] = new[-1]
     return sites

@@ -9,10 +9,12 @@ from gmil_core.exports.catalog import all_exports
 from gmil_core.formats.table_writing import csv_bytes
 from gmil_core.project.archives import open_archive
 from gmil_core.project.audits import Audit
+from gmil_core.project.candidates import kept_results
 from gmil_core.project.comparisons import load_comparison
 from gmil_core.project.files import relocate
-from gmil_core.project.results import results_of
-from gmil_core.project.runs import load_run
+from gmil_core.project.inventory import current_source
+from gmil_core.project.results import results_of, results_of_all
+from gmil_core.project.runs import all_runs, load_run
 from gmil_core.project.species import Species
 from gmil_core.project.staleness import changed_since
 from tests.needs import package
@@ -57,6 +59,24 @@ def test_a_model_gives_the_same_scores(gmil, tmp_path, request, name):
     out = tmp_path / "out.csv"
     gmil("predict", FORMAT_2 / name / "model.gmil", FORMAT_1 / "data" / DATA[name], "--out", out, *options)
     assert_as_saved(out.read_bytes(), FORMAT_2 / name / "predicted.csv", atol=0.01)
+
+
+def test_a_community_keeps_its_seasons_choices_candidates_and_one_model_for_all(gmil, tmp_path):
+    folder = FORMAT_2 / "community"
+    with (folder / "project.zip").open("rb") as archive:
+        project = open_archive(archive, "project.zip")
+    relocate(project, birds := FORMAT_1 / "data/birds")
+    runs = all_runs(project)
+    assert [changed_since(run.inputs, species) for species, run in runs.items()] == [["the verdicts"]] * 2
+    whole, every = results_of_all(runs, current_source(project))
+    exports = {export.file_name: export for export in all_exports()}
+    for name in ("segments", "events", "bouts", "presence", "histories", "error_rates"):
+        assert_as_saved(exports[f"{name}.csv"].download(whole, every), folder / f"{name}.csv")
+    assert [len(kept.results.table) for kept in kept_results(project)] == [2]
+    assert "6 held-out files with the target" in gmil(
+        "predict", folder / "model.gmil", birds, "--out", tmp_path / "o.csv"
+    )
+    assert_as_saved((tmp_path / "o.csv").read_bytes(), folder / "predicted.csv", atol=0.01)
 
 
 def test_the_sample_comparison_note_and_settings_survive():

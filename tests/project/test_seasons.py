@@ -92,6 +92,16 @@ def test_files_that_an_old_sheet_leaves_out_are_a_no_only_in_its_own_season(surv
     assert set(labels_of(species)) == {name for name in sites(species.project) if not name.startswith("2027")}
 
 
+@pytest.mark.parametrize("packed", [False, True])
+@pytest.mark.parametrize(("folder", "site"), [("site0", "site0"), ("SITE1", "site1"), ("fen", "fen")])
+def test_one_recorders_card_is_of_the_site_that_its_folder_names(survey, tmp_path, packed, folder, site):
+    project = make_project(survey, trained=False).project
+    card = tmp_path / "2027" / folder
+    write_sound(card / "SMA01_20270501_063000.wav", calls=[2], seed=100)
+    add_season(project, zipped(card) if packed else card)
+    assert [each for name, each in sites(project).items() if "SMA01" in name] == [site]
+
+
 def test_what_cannot_be_added_changes_nothing(survey, later, tmp_path):
     project = make_project(survey, trained=False).project
     add_season(project, archive := zipped(later))
