@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from gmil_core.errors import InputError
+from gmil_core.exports.schedule import schedule_of
 from gmil_core.labels.statements import FileRef
 from gmil_core.media.segments import FileSegments
 from gmil_core.pipeline.model_file import SavedModel, model_bytes, read_models
@@ -26,6 +27,7 @@ from gmil_core.project.reading import every_file, open_reader
 from gmil_core.project.runs import RUN, Basis, Run, all_runs, save_runs
 from gmil_core.project.species import Species
 from gmil_core.project.staleness import FILES, LABELS, labels_fingerprint
+from gmil_core.project.visits import visits_of
 from gmil_core.same import Same
 
 APPLYING = "Applying the model"
@@ -66,6 +68,8 @@ def score_and_save(
     with closing(predict([basis.saved for basis in bases.values()], reader, progress, resume, earlier)) as parts:
         save_runs(bases, parts, reader.report, inventory.index.contents)
     shutil.rmtree(resume, ignore_errors=True)
+    # It opens every file, so the first page to be drawn should not have to.
+    schedule_of(visits_of(next(iter(bases)), inventory.source, inventory.index.contents))
 
 
 def _scored_before(runs: Sequence[Run], contents: Mapping[str, str]) -> Earlier:
