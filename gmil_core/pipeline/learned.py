@@ -11,6 +11,10 @@ from gmil_core.pipeline.model_file import SavedModel
 # In standard errors of an AUC. Folds share their training files, so chance gets this far about once in a hundred.
 BEYOND_CHANCE = 3.0
 ALWAYS_ENOUGH = 0.97  # or six files of each kind could never pass
+NO_FILE_WITHOUT = (
+    "No whole file is labelled as without the target, so far too much or too little may be marked. "
+    "Label some such files, and train again."
+)
 
 
 @dataclass(frozen=True)
@@ -32,4 +36,6 @@ def training_notes(saved: SavedModel) -> list[str]:
     """Choices that training made, which the user should know of."""
     model = saved.model
     notes = [f"Case {model.settings.case}, count threshold {model.threshold}. {model.fit.stop_reason}"]
+    if not model.summary.negative_files and not model.boost.ranged:
+        notes.append(NO_FILE_WITHOUT)
     return [note for note in (*notes, saved.extractor.prior_note) if note]

@@ -32,7 +32,7 @@ def test_each_species_gets_the_marks_that_it_gets_alone_in_the_app_too(community
     annotate = ("annotate", community / "files", "--labels", community / "labels.csv", "--out")
     extra = ("--model-out", community / "all.gmil", "--raven", community / "raven")
     said = gmil(*annotate, community / "all.csv", "--all-targets", *extra)
-    assert "ghost" in said and said.count("Learned: ") == 2
+    assert "ghost" in said and said.count("Learned: ") == 2 and "No whole file" not in said
     together = pd.read_csv(community / "all.csv")
     for target, truth in (("sweep", SWEEP), ("whistle", WHISTLE)):
         gmil(*annotate, community / "one.csv", "--target", target)
