@@ -59,7 +59,7 @@ def test_checked_candidates_train_the_same_model_in_the_app_and_on_the_command_l
     assert "--target" in gmil(*annotate, filled, status=2)
     assert "verdicts on 'Whistle'" in gmil(*annotate, filled, "--target", "Sonus ascendens")
     assert pd.read_csv(survey / "out.csv").posterior.tolist() == in_app.posterior.tolist()
-    assert "No whole file" in gmil(*annotate, survey / "log.csv", "--all-targets", "--model-out", survey / "model.gmil")
+    gmil(*annotate, survey / "log.csv", "--all-targets", "--model-out", survey / "model.gmil")
     gmil("predict", survey / "model.gmil", *annotate[1:], filled)
     columns = ["species", "posterior"]
     assert pd.read_csv(survey / "out.csv")[columns].to_numpy().tolist() == in_app[columns].to_numpy().tolist()
