@@ -102,6 +102,10 @@ class Sharpener:
         return all(gap_width(logits[self.holding]) > self.constants.clear_gap for logits in self._views)
 
     @cached_property
+    def _excess(self) -> float:
+        return float(np.mean([excess_share(logits, self.holding, self.negative) for logits in self._views]))
+
+    @cached_property
     def share(self) -> float:
         """How much of the holding bags is the target: what lies above the gap in their logits, within bounds.
 
@@ -115,8 +119,9 @@ class Sharpener:
             return needed
         if self.model.threshold == 1:  # a soft labeler's posterior says little of how much there is
             needed = min(needed, self.labels.holding.sum() / self.holding.sum())
-        excess = float(np.mean([excess_share(logits, self.holding, self.negative) for logits in self._views]))
-        if excess < self.constants.sparse_share:  # the background that came with a rare target would swamp it
+        if (
+            excess := self._excess
+        ) < self.constants.sparse_share:  # the background that came with a rare target would swamp it
             ratio = self.constants.sparse_ratio if self.bags.prior is None else self.constants.sparse_ratio_with_prior
             ratio = self.constants.pointed_ratio if self.pointed else ratio
             scores = [self.fitted] if self.bags.prior is None else [self.fitted, self.bags.prior]
@@ -154,8 +159,15 @@ class Sharpener:
     @cached_property
     def pointed(self) -> bool:
         """Whether people have shown enough places of the target to learn from."""
-        enough = self.labels.found.sum() >= self.constants.fewest_found
-        return bool(enough and self.constants.found_weight and (self.is_picture or not self.settled))
+        labels = self.labels
+        constants = self.constants
+        if labels.found.sum() < constants.fewest_found or not constants.found_weight:
+            return False
+        if self.is_picture or self.settled:
+            return self.is_picture
+        # The fit has learned from verdicts already, and of a common target they are too few to stand for the rest.
+        in_stretches = (labels.found & ~labels.checked).sum() >= constants.fewest_found
+        return bool(in_stretches or not self.negative.any() or self._excess < constants.sparse_share)
 
     def _subject(self) -> Array | None:
         layout = self.bags.layout
