@@ -9,7 +9,7 @@ from scipy.special import expit, log_expit, softmax
 from sklearn.metrics import f1_score
 
 from gmil_core import SORLR
-from gmil_core.bags import Bags, Labels, sum_within
+from gmil_core.bags import Bags, Labels, offsets_of, sum_within
 from gmil_core.media.table.reading import read_feature_table
 from gmil_core.model.constants import DEFAULT_CONSTANTS
 from gmil_core.model.em import Problem, Stopping, run_em
@@ -183,6 +183,21 @@ def scores_on(path, classes):
         trained_f1(bags, labels, truth, threshold=1, preset="paper"),
         trained_f1(bags, with_counts(labels, counts, counts + (counts > 0)), truth),
     )
+
+
+def test_on_real_data_fifty_verdicts_help_a_common_target(real_data):
+    table = read_feature_table(real_data / "mscv2/segments.csv")
+    known = table.others["class"] != ""
+    sizes = sum_within(known, table.bags.offsets).astype(int)
+    bags = Bags(table.bags.features[known], offsets_of(sizes[sizes > 0]))
+    truth = np.isin(table.others["class"][known], ["building", "grass", "tree", "sky"])
+    labels = Labels.from_presence(bags.offsets, sum_within(truth, bags.offsets) >= 3)
+    checked = np.random.default_rng(0).choice(np.flatnonzero(np.repeat(labels.positive, bags.sizes)), 50, replace=False)
+    verdicts = labels.verdicts.copy()
+    verdicts[checked] = truth[checked]
+    fixed = {"case": 3, "threshold": 3, "l2": 0.05}
+    before, after = (trained_f1(bags, each, truth, **fixed) for each in (labels, replace(labels, verdicts=verdicts)))
+    assert after > before
 
 
 def test_on_real_data_the_default_beats_the_published_model_and_copying(real_data):
