@@ -171,7 +171,7 @@ class Sharpener:
 
     def _subject(self) -> Array | None:
         layout = self.bags.layout
-        if self.folds is None or layout is None or layout.off_centre is None or not self.plain.any():
+        if self.folds is None or layout is None or layout.off_centre is None:
             return None
         return clues.subject(self.problem, layout.off_centre, self.folds) if self.constants.subject_weight else None
 
@@ -194,7 +194,7 @@ class Sharpener:
         if not weighted:
             return as_fitted, self.share
         teacher = self.smoothed(self._with_clues(weighted), strength)
-        share = self.share if subject is None else share_above_gap(teacher[self.plain])
+        share = share_above_gap(teacher[self.plain]) if subject is not None and self.plain.any() else self.share
         marking = replace(self.model, boost=boost_to_mark(self.model, teacher, self.labels, share))
         return Ranking(*clues.imitation(self.problem, marking.infer(teacher, self.labels).posterior, self.folds)), share
 

@@ -89,7 +89,8 @@ def test_another_models_score_helps_where_the_features_are_weak():
     assert f1_score(truth, trained(informed, labels)[1]) > f1_score(truth, trained(bags, labels)[1]) + 0.1
 
 
-def test_the_subject_of_a_picture_is_told_from_the_setting_that_comes_with_it():
+@pytest.mark.parametrize("shares", [False, True])
+def test_the_subject_of_a_picture_is_told_from_the_setting_that_comes_with_it(shares):
     rng = np.random.default_rng(0)
     places = np.tile(np.argwhere(np.ones((8, 8))), (60, 1))
     off_centre = np.abs(places - 3.5).max(axis=1) / 4
@@ -100,6 +101,8 @@ def test_the_subject_of_a_picture_is_told_from_the_setting_that_comes_with_it():
     )
     bags = Bags(features, offsets_of(np.full(60, 64)), Layout(1.0 * places, off_centre))
     labels = Labels.from_presence(bags.offsets, holding[::64])
+    if shares:
+        labels = replace(labels, presence=np.full(60, -1), low=10 * labels.presence, high=22 * labels.presence)
     assert (
         f1_score(truth, trained(bags, labels)[1])
         > 0.8
