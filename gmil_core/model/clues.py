@@ -121,10 +121,11 @@ def _contrast(design: Array, these: Array, those: Array, constants: Constants) -
     return np.linalg.solve(moments + np.diag(ridge), groups[0].mean(axis=0)).astype(design.dtype)
 
 
-def subject(problem: Problem, off_centre: Array, folds: Array) -> Array | None:
+def subject(problem: Problem, off_centre: Array, folds: Array, auc_margin: float) -> Array | None:
     """If one thing marks the middle of the holding pictures and another their edges: the first, less the second.
 
-    People centre what they photograph, so the one is taken for the target and the other for its setting.
+    People centre what they photograph, so the one is taken for the target and the other for its setting. Not so
+    if the edges tell the pictures apart better than the middles, by ``auc_margin``.
     """
     labels = problem.labels
     constants = problem.constants
@@ -153,6 +154,6 @@ def subject(problem: Problem, off_centre: Array, folds: Array) -> Array | None:
         known = labels.holding | labels.negative
         return float(roc_auc_score(labels.holding[known], means[known]))
 
-    if held_out_auc(zones[0]) < held_out_auc(zones[1]) - constants.subject_auc_margin:
+    if held_out_auc(zones[0]) < held_out_auc(zones[1]) - auc_margin:
         return None
     return (design @ _contrast(design, holding & zones[0], negative, constants) - edge).astype(float)

@@ -137,6 +137,8 @@ class Constants:
     subject_penalty: float = 1e-3
     subject_most_alike: float = 0.45
     subject_auc_margin: float = 0.1
+    # Each part of an embedded picture knows of the whole, so both AUCs are near 1 and differ by little.
+    embedding_auc_margin: float = 0.015
 
     # How much to mark, in logits
 

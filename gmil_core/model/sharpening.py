@@ -173,7 +173,9 @@ class Sharpener:
         layout = self.bags.layout
         if self.folds is None or layout is None or layout.off_centre is None:
             return None
-        return clues.subject(self.problem, layout.off_centre, self.folds) if self.constants.subject_weight else None
+        constants = self.constants
+        margin = constants.embedding_auc_margin if self.model.feature_map.spherical else constants.subject_auc_margin
+        return clues.subject(self.problem, layout.off_centre, self.folds, margin) if constants.subject_weight else None
 
     def _clues_in_time(self) -> list[tuple[Array, float]]:
         constants = self.constants

@@ -20,7 +20,11 @@ from gmil_core.model.settings import TrainSettings
 from gmil_core.model.trained import Boost, Context, TrainedModel, TrainingSummary
 
 # For each later constant, the value under which models saved without it behave as they did.
-ADDED_SINCE_FORMAT_2: dict[str, Any] = {"single_precision_width": 0, "sparse_ratio_with_prior": 4.0}
+ADDED_SINCE_FORMAT_2: dict[str, Any] = {
+    "single_precision_width": 0,
+    "sparse_ratio_with_prior": 4.0,
+    "embedding_auc_margin": 0.1,
+}
 
 
 def labeler_to_json(labeler: Labeler) -> dict[str, Any]:
