@@ -173,6 +173,8 @@ class Sharpener:
         layout = self.bags.layout
         if self.folds is None or layout is None or layout.off_centre is None:
             return None
+        if not self.plain.any() and self.settled:  # the stated shares have picked the target out already
+            return None
         constants = self.constants
         margin = constants.embedding_auc_margin if self.model.feature_map.spherical else constants.subject_auc_margin
         return clues.subject(self.problem, layout.off_centre, self.folds, margin) if constants.subject_weight else None
