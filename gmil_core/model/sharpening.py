@@ -173,11 +173,14 @@ class Sharpener:
         layout = self.bags.layout
         if self.folds is None or layout is None or layout.off_centre is None:
             return None
-        if not self.plain.any() and self.settled:  # the stated shares have picked the target out already
-            return None
         constants = self.constants
         margin = constants.embedding_auc_margin if self.model.feature_map.spherical else constants.subject_auc_margin
-        return clues.subject(self.problem, layout.off_centre, self.folds, margin) if constants.subject_weight else None
+        found = clues.subject(self.problem, layout.off_centre, self.folds, margin) if constants.subject_weight else None
+        if found is None or self.plain.any():
+            return found
+        # Where stated shares have led the fit to the subject already, the clue would only blur it.
+        agreement = np.corrcoef(found[self.holding], self.fitted[self.holding])[0, 1]
+        return None if agreement > constants.subject_most_alike else found
 
     def _clues_in_time(self) -> list[tuple[Array, float]]:
         constants = self.constants
