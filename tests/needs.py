@@ -34,3 +34,7 @@ def chromium():
     if not found:
         missing("needs Chromium on the PATH, or its path in GMIL_CHROMIUM")
     return found
+
+
+def pretrained_apart(names):
+    return [pytest.param(name, marks=[pytest.mark.slow] * (name in ("birdnet", "dinov2"))) for name in names]

@@ -28,7 +28,7 @@ from gmil_core.project.species import Species
 from gmil_core.project.staleness import changed_since
 from gmil_core.project.training import fitted_cases, train
 from gmil_core.project.truths import load_truth
-from tests.needs import ROOT, package
+from tests.needs import ROOT, package, pretrained_apart
 from tests.pages import PAGES, show, texts
 from tests.projects import labels_of, table_of
 
@@ -91,7 +91,7 @@ def test_a_project_gives_the_same_exports_and_is_no_staler(name):
     assert name != "table" or len(fitted_cases(species, run)) == 3
 
 
-@pytest.mark.parametrize("name", [name for name in DATA if name != "two_species"])
+@pytest.mark.parametrize("name", pretrained_apart([name for name in DATA if name != "two_species"]))
 def test_a_model_gives_the_same_scores(gmil, tmp_path, request, name):
     options = ("--feature-model", request.getfixturevalue("birdnet_file")) if name == "birdnet" else ()
     package({"dinov2": "transformers", "m4a": "av"}.get(name, "numpy"))

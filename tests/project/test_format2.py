@@ -17,7 +17,7 @@ from gmil_core.project.results import results_of, results_of_all
 from gmil_core.project.runs import all_runs, load_run
 from gmil_core.project.species import Species
 from gmil_core.project.staleness import changed_since
-from tests.needs import package
+from tests.needs import package, pretrained_apart
 from tests.project.test_format1 import DATA, FORMAT_1
 
 FORMAT_2 = FORMAT_1.with_name("format2")
@@ -52,7 +52,7 @@ def test_a_project_gives_the_same_exports_and_is_no_staler(name):
     assert compared == {path.name for path in (FORMAT_2 / name).glob("[sfv]*.csv")}
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", pretrained_apart(NAMES))
 def test_a_model_gives_the_same_scores(gmil, tmp_path, request, name):
     options = ("--feature-model", request.getfixturevalue("birdnet_file")) if name == "birdnet" else ()
     package({"dinov2": "transformers", "m4a": "av"}.get(name, "numpy"))
