@@ -19,12 +19,12 @@ ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
 
-def install(extra: str) -> None:
+def install(*extras: str) -> None:
     """Install the project, unless this was done since the dependencies last changed."""
     wanted = hashlib.sha256(b"".join((ROOT / name).read_bytes() for name in ("requirements.txt", "pyproject.toml")))
     wanted.update(os.fsencode(ROOT))
-    stamp = ENVIRONMENT / f"installed-{extra or 'app'}"
-    if PYTHON.exists() and stamp.exists() and stamp.read_text() == wanted.hexdigest():
+    stamps = [ENVIRONMENT / f"installed-{part}" for part in ("app", *extras)]
+    if PYTHON.exists() and all(stamp.exists() and stamp.read_text() == wanted.hexdigest() for stamp in stamps):
         return
     print("Installing into .venv. The first time takes a few minutes.", flush=True)
     has_pip = PYTHON.exists() and not subprocess.run([PYTHON, "-m", "pip", "-V"], capture_output=True).returncode
@@ -32,10 +32,11 @@ def install(extra: str) -> None:
         sys.exit("Python could not make an environment. On Debian or Ubuntu, install python3-venv first.")
     # A release that is ready built beats one that needs a compiler. For a new Python, scikit-image's may be a preview.
     built = ["--prefer-binary", "--only-binary", "scikit-image"]
-    command = ["-m", "pip", "install", "--quiet", *built, "-e", f".[{extra}]" if extra else "."]
+    command = ["-m", "pip", "install", "--quiet", *built, "-e", f".[{','.join(extras)}]" if extras else "."]
     if subprocess.call([PYTHON, *command], cwd=ROOT):
         sys.exit("The installation failed; the reason is above. Check the connection, then run this again.")
-    stamp.write_text(wanted.hexdigest())
+    for stamp in stamps:
+        stamp.write_text(wanted.hexdigest())
 
 
 def main(arguments: list[str]) -> int:
@@ -45,9 +46,9 @@ def main(arguments: list[str]) -> int:
         install("test")
         return subprocess.call([PYTHON, "-m", "pytest", "-n", "auto", "--maxprocesses", "4", *arguments[1:]], cwd=ROOT)
     if arguments[:1] == ["add"]:
-        install(",".join(arguments[1:]))
+        install(*arguments[1:])
         return 0
-    install("")
+    install()
     return subprocess.call([PYTHON, "-m", "gmil_core", *arguments])
 
 

@@ -161,6 +161,7 @@ def test_a_newer_or_damaged_model_is_refused(gmil, annotate, survey):
         assert "damaged" in gmil("predict", bad, survey / "files", "--out", survey / "out.csv", status=2)
 
 
+@pytest.mark.slow
 def test_all_field_files_load_or_are_skipped_with_a_cause(gmil, annotate, survey, real_data):
     annotate("--model-out", survey / "m.gmil")
     gmil("predict", survey / "m.gmil", real_data / "field", "--out", survey / "out.csv", "--report", survey / "r.csv")

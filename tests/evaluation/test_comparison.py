@@ -137,6 +137,7 @@ def trust_in(study):
     return judge(compare(study, Plan(methods=("Default", "Dummy"), folds=3), Workers(1).map))
 
 
+@pytest.mark.slow
 def test_the_verdict_trusts_a_good_model_and_warns_of_a_useless_one_or_few_positives():
     study = make_study(120, sites=3)
     assert not trust_in(study).warnings

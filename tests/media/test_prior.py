@@ -98,6 +98,7 @@ def test_the_parts_give_the_whole_files_scores(birdnet_file):
     np.testing.assert_allclose(ours, whole.get_tensor(whole.get_output_details()[0]["index"])[0], atol=1e-3)
 
 
+@pytest.mark.slow
 def test_birdnet_finds_a_real_species_by_the_labels_and_the_choice_is_saved(birdnet_file, real_data, tmp_path):
     events = pd.read_csv(real_data / "nips4b/events.csv")
     with_it = events[events.species == "Oriolus oriolus"].file.value_counts().index

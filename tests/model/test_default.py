@@ -185,6 +185,7 @@ def scores_on(path, classes):
     )
 
 
+@pytest.mark.slow
 def test_on_real_data_fifty_verdicts_help_a_common_target(real_data):
     table = read_feature_table(real_data / "mscv2/segments.csv")
     known = table.others["class"] != ""
@@ -200,6 +201,7 @@ def test_on_real_data_fifty_verdicts_help_a_common_target(real_data):
     assert after > before
 
 
+@pytest.mark.slow
 def test_on_real_data_the_default_beats_the_published_model_and_copying(real_data):
     """The published model narrowly wins the last task, so there it is beaten only on average."""
     tasks = [("hja", "RBNU"), ("hja", "BRCR"), ("mscv2", "grass tree cow")]

@@ -89,6 +89,7 @@ def test_counts_are_suggested_and_read_and_the_published_model_is_one_switch_awa
     assert load_run(species).saved.model.feature_map.landmarks is None and not app.error
 
 
+@pytest.mark.slow
 def test_the_experiment_runs_on_a_class_column_and_on_verdicts(tmp_path):
     table = write_table(tmp_path, bags=40)
     species = make_project(tmp_path, "features.csv")
