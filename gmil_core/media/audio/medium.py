@@ -23,6 +23,14 @@ from gmil_core.media.table.reading import TABLE_SUFFIXES
 from gmil_core.media.truth import Truth, refuse_column
 
 ULTRASOUND_HZ = 60_000  # birds are recorded at rates of up to 96 kHz
+FEWEST_OCTAVES = 4
+
+
+def band_for_rate(rate: int) -> tuple[float, float]:
+    """The default band, moved down for a slow recorder, whose owner is after low sounds."""
+    low, high = DEFAULT_BAND_HZ
+    high = min(high, rate / 2)
+    return min(low, high // 2**FEWEST_OCTAVES), high
 
 
 class Audio(Medium):
@@ -54,15 +62,14 @@ class Audio(Medium):
         return Layout(1.0 * positions_within(segments.offsets)[:, None])
 
     def with_defaults(self, settings: CutSettings, paths: Sequence[Path]) -> CutSettings:
-        """An open band is the default, lowered to what most of the recordings hold."""
+        """An open band is the one that suits most of the recordings' sample rate."""
         if settings.band_hz:
             return settings
         rates = []
         for path in paths:
             with suppress(UnusableFileError, OSError):
                 rates.append(Recording(path).rate)
-        low, high = DEFAULT_BAND_HZ
-        return replace(settings, band_hz=(low, min(high, median_low(rates) / 2) if rates else high))
+        return replace(settings, band_hz=band_for_rate(median_low(rates)) if rates else DEFAULT_BAND_HZ)
 
     def stamp(self, path: Path) -> Stamp:
         return stamp_in_header(path)
