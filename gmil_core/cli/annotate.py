@@ -66,7 +66,7 @@ def run(arguments: Namespace) -> None:
     with claiming(targets.values()), open_source(arguments.data, not_features, inputs.run_name(arguments)) as source:
         cut = inputs.cut_settings(arguments, source)
         said = read_labels(arguments, source, needed=not arguments.verdicts)
-        checked = VerdictSheets(arguments.verdicts, list(said))
+        checked = VerdictSheets(arguments.verdicts, list(said), source, cut.medium)
         refused = _hopeless(said, cut, checked)
         if source.other_columns:
             say(f"Columns not used as features: {name_some(source.other_columns, 10)}.")
@@ -91,4 +91,4 @@ def run(arguments: Namespace) -> None:
                 raise none_trained(refused)
             _say_outcomes(trained, refused)
             _say_band(trained, segments)
-            label_files(arguments, targets, trained, reader, visits, told, progress)
+            label_files(arguments, targets, trained, checked, reader, visits, told, progress)

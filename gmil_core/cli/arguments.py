@@ -40,7 +40,7 @@ def channel(text: str) -> int:
 
 
 def _add_verdicts(parser: ArgumentParser) -> None:
-    about = "file,segment,verdict, or the app's verdicts; repeat it to merge them"
+    about = "checks: file, then start_s,end_s or x,y or segment, and verdict; or the app's verdicts; repeat it"
     parser.add_argument("--verdicts", type=Path, action="append", default=[], metavar="CSV", help=about)
 
 
@@ -78,6 +78,9 @@ def _add_outputs(parser: ArgumentParser, command: str) -> None:
     add("--rule", metavar="any|N|confirmed", help=rule)
     add("--occasion", type=from_one, metavar="DAYS", help="the length of an occasion in --histories (default 1)")
     add("--bout-gap", type=float, metavar="SECONDS", help="the longest pause within one of the --bouts (default 10)")
+    add("--checks", type=from_one, metavar="N", help="how many rows --to-check has (default 25)")
+    add("--checks-for", choices=["teach", "measure"], help="to improve the model (default), or for --accuracy")
+    add("--precision", type=float, metavar="P", help="--accuracy gives the cut-off for this precision (default 0.9)")
 
 
 def _add_workers(parser: ArgumentParser) -> None:
@@ -137,7 +140,7 @@ def build_parser(chosen: str | None) -> ArgumentParser:
     sample.add_argument("name", choices=["birds", "forest"])
     sample.add_argument("folder", type=Path, metavar="DIR")
 
-    annotate = command("annotate", "Train on file labels, then label every segment of every file.")
+    annotate = command("annotate", "Train on file labels or checks, then label every segment of every file.")
     annotate.add_argument("data", type=Path, metavar="DATA", help=DATA_HELP)
     for add_options in (_add_verdicts, add_labels, _add_cutting, _add_training, _add_running):
         add_options(annotate)

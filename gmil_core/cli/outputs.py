@@ -6,16 +6,19 @@ import shutil
 from argparse import Namespace
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from gmil_core.cli.console import say, say_report
+from gmil_core.cli.verdicts import VerdictSheets
 from gmil_core.errors import InputError, count_of
 from gmil_core.exports.catalog import all_exports
 from gmil_core.exports.choices import Choices, DetectionRule
 from gmil_core.exports.error_rates import cautions, rates_by_site_in_words, rates_in_words
 from gmil_core.exports.export import Export, FolderExport, Part, Results
 from gmil_core.exports.writing import write_exports
+from gmil_core.labels.identity import FileIndex
 from gmil_core.labels.visits import Visits
 from gmil_core.pipeline.predict import Scored, predict
 from gmil_core.pipeline.report import Report
@@ -30,7 +33,14 @@ INPUTS = {
     "truth": "--truth",
     "feature_model": "--feature-model",
 }
-CHOICE_OPTIONS = {"rule": "rule", "occasion_days": "occasion", "bout_gap_s": "bout-gap"}
+CHOICE_OPTIONS = {
+    "rule": "rule",
+    "occasion_days": "occasion",
+    "bout_gap_s": "bout-gap",
+    "checks": "checks",
+    "checks_for": "checks-for",
+    "precision": "precision",
+}
 
 
 def _given_choices(arguments: Namespace) -> dict[str, Any]:
@@ -40,7 +50,7 @@ def _given_choices(arguments: Namespace) -> dict[str, Any]:
 
 def _choices(arguments: Namespace) -> Choices:
     given = _given_choices(arguments)
-    return Choices(DetectionRule.read(given.pop("rule", "any")), **given)
+    return Choices(DetectionRule.read(given.pop("rule", "any")), seed=arguments.seed, **given)
 
 
 def wanted_exports(arguments: Namespace) -> dict[Export, Path]:
@@ -62,10 +72,16 @@ def wanted_exports(arguments: Namespace) -> dict[Export, Path]:
     return targets
 
 
-def _parts(trained: Sequence[Trained], scored: Iterable[Scored], report: Report) -> Iterator[Part]:
+def _parts(
+    trained: Sequence[Trained], checked: VerdictSheets, scored: Iterable[Scored], report: Report
+) -> Iterator[Part]:
+    measuring = [checked.measuring(each.saved.target) for each in trained]
     leads = [f"{each.saved.target}: " if len(trained) > 1 else "" for each in trained]
     for files in scored:
-        part = [each.annotation(files.segments, logits) for each, logits in zip(trained, files.logits, strict=True)]
+        part = [
+            replace(each.annotation(files.segments, logits), measuring=own)
+            for each, logits, own in zip(trained, files.logits, measuring, strict=True)
+        ]
         for annotation, lead in zip(part, leads, strict=True):
             annotation.report_problems(report, lead)
         yield part
@@ -95,6 +111,7 @@ def label_files(
     arguments: Namespace,
     targets: Mapping[Export, Path],
     trained: Sequence[Trained],
+    checked: VerdictSheets,
     reader: SurveyReader,
     visits: Visits,
     told: Report,
@@ -115,7 +132,13 @@ def label_files(
     choices = _choices(arguments)
     every = [
         Results(
-            each.saved, visits, lambda: report, trained_elsewhere=elsewhere, scratch_folders=scratch, choices=choices
+            each.saved,
+            visits,
+            lambda: report,
+            files=FileIndex(reader.contents),
+            trained_elsewhere=elsewhere,
+            scratch_folders=scratch,
+            choices=choices,
         )
         for each in trained
     ]
@@ -124,7 +147,7 @@ def label_files(
     _say_unheeded(arguments, heeded)
     # The workers stop before a ZIP's files are removed.
     with closing(predict([each.saved for each in trained], reader, progress, done)) as scored:
-        write_exports(suited, _parts(trained, scored, report), every)
+        write_exports(suited, _parts(trained, checked, scored, report), every)
     shutil.rmtree(done, ignore_errors=True)
     _say_rates(every, in_full="rule" in {*heeded, *_given_choices(arguments)})
     for notice in dict.fromkeys(notice for results in every for notice in results.notices):

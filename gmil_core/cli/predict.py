@@ -12,6 +12,7 @@ from gmil_core.cli.claims import claiming
 from gmil_core.cli.console import progress_bar
 from gmil_core.cli.outputs import label_files, wanted_exports
 from gmil_core.cli.verdicts import VerdictSheets
+from gmil_core.exports.choices import MEASURE
 from gmil_core.formats.cells import read_bytes
 from gmil_core.labels.labelling import Labelling
 from gmil_core.media.opening import open_source
@@ -29,13 +30,13 @@ def run(arguments: Namespace) -> None:
         models = [replace(saved, cutoff=check_cutoff(arguments.cutoff)) for saved in models]
     extractor = models[0].extractor
     inputs.announce_features(arguments, extractor.settings)
-    checked = VerdictSheets(arguments.verdicts, [saved.target for saved in models])
     with (
         claiming(targets.values()),
         open_source(arguments.data, run_name=inputs.run_name(arguments)) as source,
         progress_bar() as progress,
     ):
         check_applicable(models[0], source)
+        checked = VerdictSheets(arguments.verdicts, [each.target for each in models], source, extractor.settings.medium)
         visits = account_for(arguments, source, targets, species=[saved.target for saved in models])
         reader = SurveyReader.open(
             source,
@@ -44,7 +45,7 @@ def run(arguments: Namespace) -> None:
             inputs.workers(arguments),
             progress,
             arguments.feature_model,
-            digest_all=bool(arguments.verdicts),  # which follow a file's content
+            digest_all=bool(arguments.verdicts) or arguments.checks_for == MEASURE,  # these follow a file's content
         )
         lessons = [Lesson(saved.target) for saved in models]
         if arguments.verdicts:
@@ -56,4 +57,4 @@ def run(arguments: Namespace) -> None:
                 for target in (saved.target for saved in models)
             ]
         trained = list(map(Trained, models, lessons))
-        label_files(arguments, targets, trained, reader, visits, early_report(visits), progress)
+        label_files(arguments, targets, trained, checked, reader, visits, early_report(visits), progress)

@@ -1,8 +1,8 @@
-"""From `--verdicts` to each species' checked segments."""
+"""From `--verdicts` to each species' checks."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,29 +12,43 @@ from gmil_core.bags import UNKNOWN, Array
 from gmil_core.cli.console import say
 from gmil_core.errors import count_of, name_some
 from gmil_core.formats.cells import Sheet, read_bytes
+from gmil_core.labels.check_rows import Checks, RowProblems, numbered_answers, read_checks
+from gmil_core.labels.extents import outside_test
 from gmil_core.labels.for_model import no_verdicts
 from gmil_core.labels.identity import FileIndex
 from gmil_core.labels.labelling import Labelling
+from gmil_core.labels.measuring import MeasuringCheck, Sample
 from gmil_core.labels.sheet import names_a_species
+from gmil_core.labels.statements import Verdict
+from gmil_core.labels.text import NO, YES
 from gmil_core.labels.verdict_sheet import (
-    answers_from_sheet,
-    files_with_verdicts,
     has_verdicts,
-    lists_stretches,
+    is_log,
+    lists_places,
+    logged_verdicts,
     other_species_in,
     read_verdict_sheet,
     rows_for,
     rows_naming,
     species_answered,
-    stretches_from_sheet,
 )
+from gmil_core.labels.verdicts import answer_segments, latest_by_stretch
+from gmil_core.media.file_names import NameIndex
+from gmil_core.media.medium import Medium
 from gmil_core.media.segments import Segments
+from gmil_core.media.source import Source
 from gmil_core.pipeline.survey import SurveyReader
 from gmil_core.pipeline.training import verdicts_by_file
+
+LABELS = {1: YES, 0: NO}
 
 
 def _index(reader: SurveyReader) -> FileIndex:
     return FileIndex({name: reader.contents.get(name, "") for name in (*reader.report.statuses, *reader.paths)})
+
+
+def _logged(sheet: Sheet, reader: SurveyReader) -> list[Verdict]:
+    return logged_verdicts(sheet, _index(reader), reader.extractor.settings.medium)
 
 
 def _read(paths: Sequence[Path]) -> list[Sheet]:
@@ -45,51 +59,96 @@ def species_checked(paths: Sequence[Path]) -> list[str]:
     return [name for sheet in _read(paths) for name in species_answered(sheet)]
 
 
-class VerdictSheets:
-    """Where two speak of one segment, the later counts."""
+def _say_unused(sheets: Sequence[Sheet], rows: Mapping[str, Sequence[Sheet]]) -> None:
+    """``rows`` has each target's share of every sheet."""
+    targets = list(rows)
+    for at, sheet in enumerate(sheets):
+        if not has_verdicts(sheet):
+            say(f"{sheet.title} has no verdicts, so it changes nothing. Write 1 or 0 in its 'verdict' column.")
+        strange = set.intersection(*(set(other_species_in(sheet, target)) for target in targets))
+        if lists_places(sheet):
+            used = {number for own in rows.values() for number, _ in own[at].rows}
+            if unused := species_answered(replace(sheet, rows=[row for row in sheet.rows if row[0] not in used])):
+                say(f"Not used in {sheet.title}: the verdicts on {name_some(unused)}, as no target has that name.")
+            on_trust = used and not any(rows_naming(sheet, target) for target in targets)
+            strange = set(species_answered(sheet) if on_trust else ())
+        if strange and names_a_species(targets[0]):
+            say(
+                f"Check that {sheet.title} is the right file: it names {name_some(sorted(strange))}, "
+                f"and the target is {name_some(targets)}."
+            )
 
-    def __init__(self, paths: Sequence[Path], targets: Sequence[str]) -> None:
+
+class VerdictSheets:
+    """Where two speak of one place, the later counts. A log waits for the files' digests; the rest is read at once."""
+
+    def __init__(self, paths: Sequence[Path], targets: Sequence[str], source: Source, medium: Medium) -> None:
         sheets = _read(paths)
-        self._rows = {each: [rows_for(sheet, each, alone=len(targets) == 1) for sheet in sheets] for each in targets}
-        for at, sheet in enumerate(sheets):
-            if not has_verdicts(sheet):
-                say(f"{sheet.title} has no verdicts, so it changes nothing. Write 1 or 0 in its 'verdict' column.")
-            strange = set.intersection(*(set(other_species_in(sheet, target)) for target in targets))
-            if lists_stretches(sheet):
-                used = {number for own in self._rows.values() for number, _ in own[at].rows}
-                if unused := species_answered(replace(sheet, rows=[row for row in sheet.rows if row[0] not in used])):
-                    say(f"Not used in {sheet.title}: the verdicts on {name_some(unused)}, as no target has that name.")
-                on_trust = used and not any(rows_naming(sheet, target) for target in targets)
-                strange = set(species_answered(sheet) if on_trust else ())
-            if strange and names_a_species(targets[0]):
-                say(
-                    f"Check that {sheet.title} is the right file: it names {name_some(sorted(strange))}, "
-                    f"and the target is {name_some(targets)}."
-                )
+        rows = {each: [rows_for(sheet, each, alone=len(targets) == 1) for sheet in sheets] for each in targets}
+        names = NameIndex([*source.names, *source.passed_over] if sheets else ())
+        why_outside = outside_test(source, medium)
+        problems = RowProblems()
+
+        def read(sheet: Sheet) -> Sheet | Checks:
+            if is_log(sheet):
+                return sheet
+            checks = read_checks(sheet, names, medium, why_outside, problems)
+            if ready := source.ready_made():
+                numbered_answers(checks, ready.segments, problems)
+            return checks
+
+        self._said = {target: list(map(read, own)) for target, own in rows.items()}
+        problems.refuse_any()
+        _say_unused(sheets, rows)
 
     def speak_of(self, target: str) -> bool:
-        return any(map(has_verdicts, self._rows[target]))
+        """Whether there are checks to learn from."""
+        own = self._said[target]
+        return any(each.numbered or each.placed if isinstance(each, Checks) else has_verdicts(each) for each in own)
 
     def files(self, reader: SurveyReader) -> set[str]:
+        """Those with checks to learn from."""
         index = _index(reader)
-        medium = reader.extractor.settings.medium
-        sheets = (sheet for own in self._rows.values() for sheet in own)
-        return {name for sheet in sheets for name in files_with_verdicts(sheet, index, medium)}
+        names = set[str]()
+        for each in (each for own in self._said.values() for each in own):
+            if isinstance(each, Checks):
+                names.update((check.file for check in each.numbered), (name for name, _ in each.placed))
+            else:
+                names.update(filter(None, (index.find(verdict.file) for verdict in _logged(each, reader))))
+        return names
 
     def with_stretches(self, said: Labelling, target: str, reader: SurveyReader) -> Labelling:
-        """A verdict on a stretch is that stretch's label."""
+        """A verdict on a stretch or a point is that place's label."""
         within = dict(said.within)
-        for sheet in self._rows[target]:
-            within |= stretches_from_sheet(sheet, _index(reader), reader.extractor.settings.medium)
+        for each in self._said[target]:
+            if isinstance(each, Checks):
+                answers = each.placed
+            else:
+                latest = latest_by_stretch(_logged(each, reader), _index(reader))
+                answers = {(name, (start, end)): verdict.answer for (name, start, end), verdict in latest.items()}
+            within |= {place: LABELS[answer] for place, answer in answers.items() if answer in LABELS}
         return replace(said, within=within)
 
     def on(self, segments: Segments, target: str, reader: SurveyReader) -> dict[str, Array]:
         """``segments`` include those of all the usable ``files``."""
         verdicts = no_verdicts(segments)
-        for sheet in self._rows[target]:
-            found = answers_from_sheet(sheet, segments, _index(reader))
+        problems = RowProblems()
+        for each in self._said[target]:
+            if isinstance(each, Checks):
+                found = numbered_answers(each, segments, problems)
+            else:
+                found = answer_segments(segments, _index(reader), _logged(each, reader))
             verdicts = np.where(found.verdicts == UNKNOWN, verdicts, found.verdicts)
             if found.set_aside:
                 unused = count_of(found.set_aside, "verdict")
                 say(f"Not used: {unused} on skipped or changed files, or from another cut.")
+        problems.refuse_any()
         return verdicts_by_file(segments, verdicts)
+
+    def measuring(self, target: str) -> list[MeasuringCheck]:
+        """Copies of one table add up, so that several people can share it."""
+        latest: dict[tuple[Sample, int], MeasuringCheck] = {}
+        for check in (check for each in self._said[target] if isinstance(each, Checks) for check in each.measuring):
+            if check.answer != UNKNOWN or (check.sample, check.draw) not in latest:
+                latest[check.sample, check.draw] = check
+        return list(latest.values())

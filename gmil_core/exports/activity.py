@@ -78,7 +78,7 @@ class Activity(ResultTable):
         seconds = piece_ends - np.maximum(begin[owners], periods * self.period_s)
 
         rule = results.choices.rule
-        counted = part.verdicts == 1 if rule.confirmed_only else part.marked
+        counted = part.all_verdicts == 1 if rule.confirmed_only else part.marked
         rows = np.flatnonzero(counted & np.repeat(placed & rule.detects(files).to_numpy(), part.segments.sizes))
         within = np.searchsorted(part.segments.offsets, rows, side="right") - 1
         times = begin[within] + schedule.elapsed(files.index, within, part.segments.boxes[rows, 0])

@@ -18,6 +18,7 @@ EXPORTS = {
     "cover": "gmil_core.exports.cover:CoverTable",
     "histories": "gmil_core.exports.histories:HistoryTable",
     "error-rates": "gmil_core.exports.error_rates:ErrorRateTable",
+    "to-check": "gmil_core.exports.to_check:ToCheckTable",
     "verdict-log": "gmil_core.exports.verdicts:VerdictLog",
     "report": "gmil_core.exports.report:ReportTable",
     "raven": "gmil_core.exports.raven:RavenTables",

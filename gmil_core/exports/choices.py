@@ -1,4 +1,4 @@
-"""What the user decides about the summaries: what counts as a detection, an occasion and a bout."""
+"""What the user decides about the outputs: what counts as a detection, an occasion and a bout, and what to check."""
 
 from __future__ import annotations
 
@@ -12,6 +12,8 @@ from gmil_core.pipeline.held_out import MOST_MARKS
 
 LONGEST_OCCASION_DAYS = 366
 LONGEST_GAP_S = 86_400.0
+TEACH = "teach"
+MEASURE = "measure"
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,10 @@ class Choices:
     rule: DetectionRule = field(default_factory=DetectionRule)
     occasion_days: int = 1
     bout_gap_s: float = 10.0
+    checks: int = 25
+    checks_for: str = TEACH
+    precision: float = 0.9
+    seed: int = 0
 
     def __post_init__(self) -> None:
         if not 1 <= self.occasion_days <= LONGEST_OCCASION_DAYS:
@@ -65,6 +71,8 @@ class Choices:
             )
         if not 0 <= self.bout_gap_s <= LONGEST_GAP_S:
             raise InputError(f"A gap of {self.bout_gap_s:g} seconds will not do. Give 0 to {LONGEST_GAP_S:g}.")
+        if not 0 < self.precision < 1:
+            raise InputError(f"A precision of {self.precision:g} will not do. Give a share below 1, such as 0.9.")
 
     def in_words(self, fields: Iterable[str]) -> str:
         words = {

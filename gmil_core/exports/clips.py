@@ -57,7 +57,7 @@ def _covering(spans: Array, latest_s: float) -> list[float]:
 def _background(one: Annotation, marks: Array) -> Array:
     """The spans of the rejected segments, and of the likeliest one in a no-file or in the stretches that are a no."""
     spans = one.segments.boxes[:, :2]
-    rejected = one.verdicts == 0
+    rejected = one.all_verdicts == 0
     if len(rejected) and not one.marked.any() and not one.labels.positive[0]:
         # Where nobody has said no, the likeliest segment may be a missed call, so the least likely is taken.
         rejected[one.logits.argmax() if one.labels.labelled[0] else one.logits.argmin()] = True

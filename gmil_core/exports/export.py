@@ -100,6 +100,7 @@ class Export(ABC):
     metavar: ClassVar[str] = "CSV"
     medium: ClassVar[Medium | None] = None  # None suits all
     commands: ClassVar[Sequence[str]] = ("annotate", "predict")
+    in_app: ClassVar[bool] = True
     required: ClassVar[bool] = False
     writes_media: ClassVar[bool] = False  # which a later run would take for data
     is_prose: ClassVar[bool] = False  # and so is shown on the page too

@@ -18,15 +18,15 @@ def tally_of(part: Annotation) -> pd.DataFrame:
         """In each file. It is quick because few are chosen."""
         return np.diff(np.searchsorted(np.flatnonzero(chosen), segments.offsets))
 
-    unrejected = count(part.verdicts == 0) < np.maximum(segments.sizes, 1)
+    unrejected = count(part.all_verdicts == 0) < np.maximum(segments.sizes, 1)
     columns = {
         "seconds": segments.extents[:, 0] if segments.medium.in_sequence else np.zeros(len(segments.names)),
         "marks": part.marks_per_file,
-        "checked": count(part.verdicts != UNKNOWN),
+        "checked": count(part.all_verdicts != UNKNOWN),
         "labelled_yes": labels.without_verdicts().holding,
         "labelled_no": labels.negative,
-        "yes_verdict": count(part.verdicts == 1) > 0,
-        "confirmed": (labels.positive & unrejected) | (count(labels.found) > 0),
+        "yes_verdict": count(part.all_verdicts == 1) > 0,
+        "confirmed": (labels.positive & unrejected) | (count(labels.found | (part.all_verdicts == 1)) > 0),
     }
     return pd.DataFrame(columns, pd.Index(segments.names, dtype=object))
 

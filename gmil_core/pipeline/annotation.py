@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 
@@ -14,6 +14,7 @@ from gmil_core.bags import UNKNOWN, Array, Labels, positions_within, rows_of, su
 from gmil_core.errors import InputError, count_of
 from gmil_core.labels.for_model import as_labels
 from gmil_core.labels.local_labels import LocalLabels, Place, Within, settle_places
+from gmil_core.labels.measuring import MeasuringCheck, measured_verdicts
 from gmil_core.labels.text import FileLabel
 from gmil_core.media.segments import Segments
 from gmil_core.model.likelihood import contradicted
@@ -47,6 +48,16 @@ class Annotation:
     # For each file trained on: whether it was said to hold the thing, and the chance that this was wrong.
     judged: Mapping[str, tuple[bool, float]] = field(default_factory=dict)
     within: Within = field(default_factory=dict)
+    # Of any files. They fix their own segments and are no part of ``labels``, so that they bear on no other score.
+    measuring: Sequence[MeasuringCheck] = ()
+
+    @cached_property
+    def all_verdicts(self) -> Array:
+        """With those of the measuring checks."""
+        if not self.measuring:
+            return self.verdicts
+        measured = measured_verdicts(self.segments, self.measuring)
+        return np.where((self.labels.verdicts == UNKNOWN) & (measured != UNKNOWN), measured, self.verdicts)
 
     @cached_property
     def doubts(self) -> Array:
@@ -81,10 +92,17 @@ class Annotation:
         touched = np.repeat(labels.labelled | labels.holding, labels.sizes) | (labels.verdicts != UNKNOWN)
         return rows[touched], self.saved.model.infer(self.logits[rows], labels).posterior[touched].round(DECIMALS)
 
-    def _posteriors(self) -> Array:
+    def unmeasured_posterior(self) -> Array:
+        """As it would be with no measuring checks."""
         posterior = expit(self.logits).round(DECIMALS)
         rows, informed = self._informed
         posterior[rows] = informed
+        return posterior
+
+    def _posteriors(self) -> Array:
+        posterior = self.unmeasured_posterior()
+        if self.measuring:
+            np.copyto(posterior, self.all_verdicts, where=self.all_verdicts != self.verdicts)
         return posterior
 
     @cached_property
@@ -94,7 +112,8 @@ class Annotation:
     @cached_property
     def marked(self) -> Array:
         # The posteriors are not kept for this, as a page may want every species' marks.
-        return np.where(self.verdicts == UNKNOWN, self._posteriors() >= self.saved.cutoff, self.verdicts == 1)
+        verdicts = self.all_verdicts
+        return np.where(verdicts == UNKNOWN, self._posteriors() >= self.saved.cutoff, verdicts == 1)
 
     @cached_property
     def label_texts(self) -> Array:
@@ -144,7 +163,7 @@ class Annotation:
                 "probability": self.probability,
                 "posterior": self.posterior,
                 "label": self.marked.astype(int),
-                "verdict": pd.arrays.IntegerArray(self.verdicts.astype(np.int8), self.verdicts == UNKNOWN),
+                "verdict": pd.arrays.IntegerArray(self.all_verdicts.astype(np.int8), self.all_verdicts == UNKNOWN),
                 "species": self.saved.target,
             }
         )

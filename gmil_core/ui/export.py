@@ -53,7 +53,7 @@ def _offer_export(export: Export, findings: Findings) -> None:
 
 def downloads(species: Species, run: Run) -> None:
     findings = chosen_findings(species, run)
-    suited = [export for export in all_exports() if export.suits(run.segments.medium)]
+    suited = [export for export in all_exports() if export.in_app and export.suits(run.segments.medium)]
     sections = list(dict.fromkeys(export.section for export in suited))
     suited.sort(key=lambda export: sections.index(export.section))
     for section, exports in groupby(suited, lambda export: export.section):

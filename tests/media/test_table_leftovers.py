@@ -3,8 +3,9 @@
 import pytest
 
 from gmil_core import InputError
-from gmil_core.labels.identity import FileIndex
-from gmil_core.labels.verdict_sheet import answers_from_sheet, read_verdict_sheet
+from gmil_core.labels.check_rows import RowProblems, numbered_answers, read_checks
+from gmil_core.labels.verdict_sheet import read_verdict_sheet
+from gmil_core.media.file_names import NameIndex
 from gmil_core.media.opening import read_source
 
 
@@ -41,7 +42,9 @@ def test_a_verdict_files_total_is_left_out_and_a_thousands_mark_is_no_decimal(tm
 
     def answers(rows):
         sheet = read_verdict_sheet(f"file;segment;verdict\n{rows}".encode(), "v.csv")
-        return answers_from_sheet(sheet, segments, FileIndex({"a": ""})).verdicts.tolist()
+        checks = read_checks(sheet, NameIndex(["a"]), segments.medium, lambda *_: "", problems := RowProblems())
+        problems.refuse_any()
+        return numbered_answers(checks, segments, problems).verdicts.tolist()
 
     assert answers("a;0,00;1\na;1e+00;1\nTotal;1;2") == [1, 1]
     with pytest.raises(InputError, match="row 2: '1,000' is not a segment's number"):

@@ -1,0 +1,82 @@
+"""Measuring checks: places drawn at random, and the answers to them. No model learns from these."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from gmil_core.bags import UNKNOWN, Array
+from gmil_core.errors import InputError
+from gmil_core.labels.for_model import no_verdicts
+from gmil_core.labels.local_labels import SLIVER, Place
+from gmil_core.labels.verdicts import NO, YES
+from gmil_core.media.segments import MOSTLY, Segments
+
+SAMPLE_COLUMNS = ("sample", "draw", "weight")
+SAMPLE_NAME = re.compile(r"s([0-9a-f]{8})-(\d+)-([1-9]\d*)-([0-9a-f]{6})")
+
+
+@dataclass(frozen=True, order=True)
+class Sample:
+    """One draw of ``size`` places.
+
+    ``survey`` is a digest of the files that it was drawn from, and ``settled`` is how many places it passed over
+    because their answer was known. ``mark`` tells it from other samples.
+    """
+
+    survey: str
+    settled: int
+    size: int
+    mark: str
+
+    @property
+    def name(self) -> str:
+        """One cell of a table, which no spreadsheet takes for a number or a date."""
+        return f"s{self.survey}-{self.settled}-{self.size}-{self.mark}"
+
+    @classmethod
+    def named(cls, name: str) -> Sample | None:
+        found = SAMPLE_NAME.fullmatch(name.casefold())
+        return cls(found[1], int(found[2]), int(found[3]), found[4]) if found else None
+
+
+@dataclass(frozen=True)
+class MeasuringCheck:
+    """The ``place`` is a stretch, a pixel, or a segment's number twice. ``draw`` counts from 1, in random order.
+
+    ``weight`` is one over its chance of being drawn: how many places it stands for.
+    """
+
+    sample: Sample
+    draw: int
+    file: str
+    place: Place
+    weight: float
+    answer: int = UNKNOWN
+
+
+def _settled_by(one: Segments, check: MeasuringCheck) -> Array:
+    overlap = one.medium.overlap_with(one, check.place)
+    if not one.medium.in_sequence:
+        return np.asarray(overlap > 0)
+    lengths = one.boxes[:, 1] - one.boxes[:, 0]
+    if check.answer == NO:
+        return np.asarray(overlap >= MOSTLY * lengths)
+    touched = overlap > SLIVER * lengths
+    return np.asarray(touched & (touched.sum() == 1))  # a yes cannot say which of several holds the call
+
+
+def measured_verdicts(segments: Segments, checks: Iterable[MeasuringCheck]) -> Array:
+    """1 or 0 for each segment that one of the checks settles. Where they differ, a yes counts."""
+    verdicts = no_verdicts(segments)
+    numbers = {name: file for file, name in enumerate(segments.names)}
+    for check in sorted((each for each in checks if each.answer in (NO, YES)), key=lambda each: each.answer):
+        if (file := numbers.get(check.file)) is not None:
+            try:
+                verdicts[segments.rows(file)][_settled_by(segments.of_file(file), check)] = check.answer
+            except InputError:  # the file decodes to less than its header says
+                continue
+    return verdicts
