@@ -1,4 +1,4 @@
-"""Checking segments at the speed of listening, finding more like one, and a cut-off with a measured precision."""
+"""Checking segments at the speed of listening, finding more like one, and measuring how right the marks are."""
 
 import streamlit as st
 
@@ -7,8 +7,8 @@ from gmil_core.project.runs import RUN
 from gmil_core.ui.checking import note_set_aside, show_changes
 from gmil_core.ui.frame import DATA, busy, page
 from gmil_core.ui.results import has_labels, require_run, train_button
+from gmil_core.ui.review.accuracy import accuracy_view
 from gmil_core.ui.review.candidates import candidates_view, may_have_candidates
-from gmil_core.ui.review.cutoff import cutoff_view
 from gmil_core.ui.review.find import find_view
 from gmil_core.ui.review.queue import queue_view
 from gmil_core.ui.review.verdict_list import verdict_list
@@ -19,7 +19,7 @@ VIEWS = {
     "gallery": "Gallery",
     "find": "Find more like this",
     "candidates": "From BirdNET",
-    "cutoff": "A cut-off you can defend",
+    "accuracy": "How right is it?",
     "verdicts": "All verdicts",
 }
 
@@ -45,10 +45,9 @@ with page(
         verdict_list(species)
     else:
         run = require_run(species, mention_verdicts=False)
-        checked = run.answers(species)
-        note_set_aside(checked.set_aside)
-        if view == "cutoff":
-            cutoff_view(species, run, checked.answers)
+        note_set_aside(run.answers(species).set_aside)
+        if view == "accuracy":
+            accuracy_view(species, run)
         else:
             queue_view(species, run, view)
         show_changes(species)

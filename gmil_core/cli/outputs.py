@@ -13,6 +13,7 @@ from typing import Any
 from gmil_core.cli.console import say, say_report
 from gmil_core.cli.verdicts import VerdictSheets
 from gmil_core.errors import InputError, count_of
+from gmil_core.exports.accuracy import accuracy_in_words
 from gmil_core.exports.catalog import all_exports
 from gmil_core.exports.choices import Choices, DetectionRule
 from gmil_core.exports.error_rates import cautions, rates_by_site_in_words, rates_in_words
@@ -150,6 +151,9 @@ def label_files(
         write_exports(suited, _parts(trained, checked, scored, report), every)
     shutil.rmtree(done, ignore_errors=True)
     _say_rates(every, in_full="rule" in {*heeded, *_given_choices(arguments)})
+    for results in every:
+        if measured := accuracy_in_words(results):
+            say(f"{results.saved.target}: {measured}" if len(every) > 1 else measured)
     for notice in dict.fromkeys(notice for results in every for notice in results.notices):
         say(notice)
     report.note_visits(visits)

@@ -1,1 +1,1 @@
-"""Measuring methods on held-out files, and precision on a checked sample."""
+"""Measuring methods on held-out files, and the marks on a random sample of checks."""

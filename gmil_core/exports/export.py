@@ -25,10 +25,12 @@ from gmil_core.exports.schedule import schedule_of
 from gmil_core.exports.tally import add_rows, tally_of
 from gmil_core.formats.table_writing import csv_bytes, table_writer
 from gmil_core.labels.identity import FileIndex
+from gmil_core.labels.measuring import MeasuringCheck
 from gmil_core.labels.statements import Verdict
 from gmil_core.labels.visits import Visits
 from gmil_core.media.medium import Medium
 from gmil_core.pipeline.annotation import Annotation
+from gmil_core.pipeline.measurement import Measurement, Measurer
 from gmil_core.pipeline.model_file import SavedModel
 from gmil_core.pipeline.report import Report
 
@@ -54,11 +56,21 @@ class Results:
     segments: int = 0
     notices: list[str] = field(default_factory=list)
     choices: Choices = field(default_factory=Choices)
+    precision: float | None = None  # that a cut-off is wanted for, where the species has its own
+    measuring: Sequence[MeasuringCheck] = ()
+    measurer: Measurer = field(default_factory=Measurer)
 
     def count(self, part: Annotation) -> None:
         self.segments += len(part.marked)
         self.marks.update(zip(part.segments.names, part.marks_per_file.tolist(), strict=True))
         add_rows(self.tallies, tally_of(part))
+        self.measuring = part.measuring
+        self.measurer.add(part, self.visits.site)
+
+    @cached_property
+    def measurement(self) -> Measurement:
+        """Ask only when all the files have gone by."""
+        return self.measurer.measurement(self.files.contents)
 
     def tally_of_latest(self, part: Annotation) -> pd.DataFrame:
         """Of the part that was counted last."""

@@ -14,27 +14,22 @@ from gmil_core.pipeline.annotation import Annotation
 
 
 def _amounts(annotation: Annotation) -> pd.DataFrame:
-    """Each file's expected count with its interval, and its percent cover if it has an area."""
+    """Each file's expected count, and its percent cover if it has an area.
+
+    The columns for intervals are blank: only measuring checks give true ones, and one file has too few.
+    """
     segments = annotation.segments
-    files = map(annotation.of_file, range(len(segments.names)))
-    low, high = np.transpose([annotation.saved.model.count_interval(one.logits, one.labels) for one in files])
     expected = sum_within(annotation.posterior, segments.offsets)
-    low = np.minimum(low, np.floor(expected + 0.05))
-    high = np.maximum(high, np.ceil(expected - 0.05))
-    table = pd.DataFrame(
-        {"expected_count": expected.round(3), "count_low": low.astype(int), "count_high": high.astype(int)}
-    )
+    table = pd.DataFrame({"expected_count": expected.round(3), "count_low": np.nan, "count_high": np.nan})
     if (cover := segments.medium.percent_cover(segments, annotation.posterior)) is not None:
-        offsets = {"cover": 0, "cover_low": np.minimum(low - expected, 0), "cover_high": np.maximum(high - expected, 0)}
-        for column, count in offsets.items():
-            table[column] = np.clip(cover + 100 * count / segments.sizes, 0, 100).round(1)
+        table = table.assign(cover=np.clip(cover, 0, 100).round(1), cover_low=np.nan, cover_high=np.nan)
     return table
 
 
 class FileTable(TableExport):
     label = "files (CSV)"
     file_name = "files.csv"
-    about = "One row per file: the chance that it holds the target, and how much of it, with an interval."
+    about = "One row per file: the chance that it holds the target, and how much of it."
 
     def rows(self, part: Annotation, results: Results) -> pd.DataFrame:
         table = part.overview()

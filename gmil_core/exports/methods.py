@@ -7,6 +7,7 @@ from importlib.metadata import version
 
 from gmil_core import __version__
 from gmil_core.errors import count_of
+from gmil_core.exports.accuracy import accuracy_in_words
 from gmil_core.exports.error_rates import cautions, rates_by_site_in_words, rates_in_words
 from gmil_core.exports.export import Results, SummaryExport
 from gmil_core.exports.schedule import NO_SITE
@@ -68,7 +69,7 @@ def _settings(results: Results) -> list[str]:
 
 def _findings(results: Results) -> list[str]:
     rates = [rates_in_words(results, advising=False), rates_by_site_in_words(results)]
-    return [_training(results), *rates, *results.evidence]
+    return [_training(results), *rates, accuracy_in_words(results), *results.evidence]
 
 
 def methods_text(every: Sequence[Results]) -> str:

@@ -11,7 +11,10 @@ import numpy as np
 from gmil_core.bags import UNKNOWN, Array
 from gmil_core.errors import InputError
 from gmil_core.labels.for_model import no_verdicts
+from gmil_core.labels.identity import FileIndex
+from gmil_core.labels.ledger import Ledger
 from gmil_core.labels.local_labels import SLIVER, Place
+from gmil_core.labels.statements import DrawnSample, MeasuringAnswer
 from gmil_core.labels.verdicts import NO, YES
 from gmil_core.media.segments import MOSTLY, Segments
 
@@ -56,6 +59,20 @@ class MeasuringCheck:
     place: Place
     weight: float
     answer: int = UNKNOWN
+
+
+def measuring_checks(ledger: Ledger, species: int, files: FileIndex) -> list[MeasuringCheck]:
+    """With the latest answer to each. One whose file is not among the ``files`` has a blank for it."""
+    answers = {(each.sample, each.draw): each.answer for each in ledger.said_of(species, MeasuringAnswer)}
+    samples = {each.name: each.places for each in ledger.said_of(species, DrawnSample)}
+    return [
+        MeasuringCheck(
+            sample, draw, files.find(each.file) or "", each.place, each.weight, answers.get((name, draw), UNKNOWN)
+        )
+        for name, places in samples.items()
+        if (sample := Sample.named(name))
+        for draw, each in enumerate(places, 1)
+    ]
 
 
 def _settled_by(one: Segments, check: MeasuringCheck) -> Array:

@@ -99,6 +99,32 @@ class Verdict(SpeciesStatement):
     note: str = ""
 
 
+@dataclass(frozen=True)
+class DrawnPlace:
+    file: FileRef
+    place: tuple[float, ...]
+    weight: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class DrawnSample(SpeciesStatement):
+    """Places that were drawn at random to measure the marks, in the order of their draws."""
+
+    name: str
+    places: tuple[DrawnPlace, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class MeasuringAnswer(SpeciesStatement):
+    """It is no ``Verdict``, so nothing that trains a model, or asks whether one is stale, ever sees it."""
+
+    sample: str
+    draw: int
+    answer: int
+    batch: str = ""
+    note: str = ""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Identified(Statement):
     """Which files the names in an earlier statement turned out to mean."""
@@ -121,6 +147,8 @@ STATEMENT_TYPES: dict[str, type[Statement]] = {
     "reading": SheetReading,
     "typed": TypedLabel,
     "verdict": Verdict,
+    "drawn sample": DrawnSample,
+    "measuring answer": MeasuringAnswer,
     "identified": Identified,
     "same files": SameFiles,
 }

@@ -110,7 +110,9 @@ def cover_figure(table: pd.DataFrame) -> go.Figure:
             "marker": {"color": BLUE, "size": 9},
             "cliponaxis": False,
             "hovertext": [
-                f"{plain(row.site)}: {row.cover}% ({row.cover_low} to {row.cover_high}), photos: {row.photos:,}"
+                f"{plain(row.site)}: {row.cover}%"
+                + (f" ({row.cover_low} to {row.cover_high})" if pd.notna(row.cover_low) else "")
+                + f", photos: {row.photos:,}"
                 for row in own.itertuples()
             ],
             "hoverinfo": "text",

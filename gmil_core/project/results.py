@@ -6,14 +6,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import lru_cache, partial
 
-from gmil_core.evaluation.precision import advise
 from gmil_core.evaluation.trust import judge
 from gmil_core.exports.choices import Choices
 from gmil_core.exports.export import Export, Part, Results
 from gmil_core.exports.result_table import ResultTable, Summary
 from gmil_core.media.source import Source
 from gmil_core.pipeline.annotation import Annotation
-from gmil_core.project.audits import Audit
 from gmil_core.project.comparisons import OWN_LABELS, load_comparison
 from gmil_core.project.fingerprints import fingerprint
 from gmil_core.project.project import Project
@@ -25,24 +23,11 @@ from gmil_core.same import Same
 
 
 def _evidence(species: Species, run: Run) -> list[str]:
-    """What Compare and the precision sample found, if they are about this run."""
+    """What Compare found, if it is about this run."""
     sentences = []
     inputs = run.inputs | {TRUTH: fingerprint(asdict(species.settings.truth))}
     if (loaded := load_comparison(species, OWN_LABELS)) and loaded[1].items() <= inputs.items():
         sentences.append(judge(loaded[0]).evidence)
-    audit = Audit.load(species)
-    if (
-        audit
-        and not audit.is_stale(species, run)
-        and not len(audit.unanswered(answers := run.answers(species).answers))
-    ):
-        found = advise(audit.estimates(answers), species.settings.precision_percent / 100).estimate
-        unsure = f", of which {found.unsure} unsure were taken as wrong for the lower bound" if found.unsure else ""
-        sentences.append(
-            f"In a random sample stratified by score, precision at a cut-off of {found.cutoff:g} was "
-            f"{found.precision:.2f} (95% interval {found.low:.2f} to {found.high:.2f}; "
-            f"{found.checked} segments checked{unsure})."
-        )
     return sentences
 
 
@@ -58,6 +43,7 @@ def results_of(species: Species, run: Run, annotation: Annotation, source: Sourc
         _evidence(species, run),
         run.trained_elsewhere,
         choices=project.settings.choices,
+        precision=species.settings.precision_percent / 100,
     )
     results.count(annotation)
     return results
@@ -127,7 +113,10 @@ def findings_of(runs: Mapping[Species, Run], source: Source | None) -> Findings:
     """The same object, until anything changes that it depends on."""
     project = next(iter(runs)).project
     state = (
-        *((Same(run.annotation(species)), *_evidence(species, run)) for species, run in runs.items()),
+        *(
+            (Same(run.annotation(species)), species.settings.precision_percent, *_evidence(species, run))
+            for species, run in runs.items()
+        ),
         *(each.name for each in Species.all_of(project)),  # a folder with a species' name is no site
         Same(project.ledger),
         Same(source),

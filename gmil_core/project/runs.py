@@ -18,9 +18,11 @@ from gmil_core.bags import Array, offsets_of
 from gmil_core.errors import InputError
 from gmil_core.formats.array_files import ArrayFile, array_writer, mapped, remove_others
 from gmil_core.formats.container import DAMAGE, document_of, pack, unpack
+from gmil_core.labels.measuring import measuring_checks
 from gmil_core.labels.statements import now
 from gmil_core.media.segments import Segments
 from gmil_core.pipeline.annotation import Annotation
+from gmil_core.pipeline.measurement import with_precision
 from gmil_core.pipeline.model_file import SavedModel, model_bytes, read_models
 from gmil_core.pipeline.predict import Scored
 from gmil_core.pipeline.report import Report
@@ -74,14 +76,19 @@ class Run(CutFiles):
         return LABELS not in self.inputs
 
     def annotation(self, species: Species) -> Annotation:
-        """With the labels, verdicts and cut-off as they are now."""
+        """With the labels, checks and cut-off as they are now."""
         said = self.labelling(species)
-        state = (Same(said), species.settings.cutoff, species.target)  # a labelling is as new as the ledger
+        settings = species.settings
+        wanted = settings.precision_percent / 100 if settings.cutoff_from_precision else None
+        state = (Same(said), settings.cutoff, species.target, wanted)  # a labelling is as new as the ledger
         if (latest := _annotations.get(self)) is None or latest[0] != state:
             saved = replace(self.saved, cutoff=state[1], target=state[2])
             verdicts = self.answers(species).verdicts
-            made = Annotation(saved, self.segments, self.logits, said.labels, verdicts, self.judged, said.within)
-            latest = _annotations[self] = (state, made)
+            checks = measuring_checks(species.project.ledger, species.id, self.files(species.project))
+            made = Annotation(
+                saved, self.segments, self.logits, said.labels, verdicts, self.judged, said.within, checks
+            )
+            latest = _annotations[self] = (state, with_precision(made, self.contents, wanted) if wanted else made)
         return latest[1]
 
     def current_report(self, species: Species, annotation: Annotation, lead: str = "") -> Report:

@@ -70,4 +70,5 @@ class SpeciesSettings:
     experiment_threshold: int | None = None
     sweep: bool = True
     precision_percent: int = 90
+    cutoff_from_precision: bool = False  # then ``cutoff`` serves only while no cut-off is shown to reach it
     birdnet_name: str | None = None  # in BirdNET's results, where they know it by none of its own names

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from gmil_core.bags import UNKNOWN
-from gmil_core.labels.statements import FileRef, Verdict
+from gmil_core.labels.statements import FileRef, MeasuringAnswer, Verdict
 from gmil_core.labels.verdicts import WORDS, spot_of
 from gmil_core.media.segments import SegmentPlace
 from gmil_core.project import statements
@@ -85,6 +85,7 @@ def record_shown(species: Species, answers: Sequence[ShownAnswer], batch: str, w
 
 def undo(species: Species, batch: str) -> None:
     """Also what the batch said of other species."""
-    given = [verdict.id for verdict in species.project.ledger.all_verdicts if verdict.batch == batch]
+    said = species.project.ledger.statements
+    given = [each.id for each in said if isinstance(each, Verdict | MeasuringAnswer) and each.batch == batch]
     with species.project.transaction() as db:
         statements.delete(db, given)

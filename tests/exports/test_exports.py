@@ -51,11 +51,11 @@ def test_events_and_crowsetta_reads_raven_and_audacity_back(annotate, survey):
     )
 
 
-def test_one_row_per_file_with_counts_inside_their_intervals(annotate, survey):
+def test_one_row_per_file_with_its_count_and_no_unmeasured_interval(annotate, survey):
     annotate("--files", survey / "files.csv", "--methods", survey / "methods.txt", "--seed", 7, "--channel", 1)
     files = pd.read_csv(survey / "files.csv", index_col="file")
     counts = pd.read_csv(survey / "truth.csv").file.value_counts().reindex(files.index, fill_value=0)
-    assert counts.between(files.count_low, files.count_high).all() and (files.expected_count - counts).abs().max() < 1
+    assert files[["count_low", "count_high"]].isna().all(axis=None) and (files.expected_count - counts).abs().max() < 1
     assert (
         ((files.p_present > 0.5) == (counts > 0)).all()
         and set(files.site) == {"site0", "site1"}

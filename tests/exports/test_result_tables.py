@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import binomtest, ttest_1samp
+from scipy.stats import binomtest
 
 from gmil_core.errors import InputError
 from gmil_core.exports.choices import Choices, DetectionRule
@@ -160,19 +160,14 @@ def test_bouts_run_on_into_the_next_file_of_the_same_site(gap, bouts):
     assert list(zip(table.datetime.str[11:19], table.duration_s, table.events, strict=True)) == bouts
 
 
-def test_cover_has_the_t_interval_where_the_model_is_sure_and_a_wider_one_where_it_is_not():
+def test_cover_is_the_mean_of_a_sites_photos_and_has_no_interval_until_it_is_measured():
     saved = fixture_model("photos")
     covered = [1, 2, 4, 5, 8]
     photo = FileSegments(np.array([(10.0 * x, 0, 10, 10, 100) for x in range(10)]), np.zeros(0), (100, 10))
     segments = Segments.of_files(saved.extractor.settings.medium, {f"A/{count}.jpg": photo for count in covered})
     signs = np.concatenate([np.where(np.arange(10) < count, 1, -1) for count in covered])
-    sure, unsure = (
-        Survey(Annotation(saved, segments, size * signs, {}, np.full(50, -1)), unusable=["B/0.jpg"]).table("cover")
-        for size in (SURE, 2.0)
-    )
-    interval = ttest_1samp(10 * np.array(covered), 0).confidence_interval()
-    assert sure.loc[0, ["cover", "cover_low", "cover_high"]].tolist() == pytest.approx([40, *interval], abs=0.06)
-    assert unsure.cover_high[0] > sure.cover_high[0] + 5
+    sure = Survey(Annotation(saved, segments, SURE * signs, {}, np.full(50, -1)), unusable=["B/0.jpg"]).table("cover")
+    assert sure.cover[0] == 40 and sure[["cover_low", "cover_high"]].isna().all(axis=None)
     assert sure.photos.tolist() == [5, 0] and pd.isna(sure.cover[1])
 
 

@@ -16,7 +16,6 @@ from gmil_core.labels.visits import Visits
 from gmil_core.media.extractor import Recipe
 from gmil_core.project import database, migration
 from gmil_core.project.archives import open_archive
-from gmil_core.project.audits import Audit
 from gmil_core.project.comparisons import load_comparison
 from gmil_core.project.files import relocate
 from gmil_core.project.inventory import current_source
@@ -33,6 +32,7 @@ from tests.pages import PAGES, show, texts
 from tests.projects import labels_of, table_of
 
 FORMAT_1 = ROOT / "tests" / "fixtures" / "format1"
+UNMEASURED = ["count_low", "count_high", "cover_low", "cover_high"]  # blank, as no checks stand behind them
 DATA = {
     "syllables": "birds",
     "photos": "forest",
@@ -49,6 +49,7 @@ FIRST_FILE = "heath/simulated_20260501_053000.ogg"
 def assert_as_saved(content, path, atol=1e-6):
     """The released columns come first, and hold what they held."""
     expected = pd.read_csv(path)
+    expected[expected.columns.intersection(UNMEASURED)] = float("nan")
     found = pd.read_csv(io.BytesIO(content))
     if "p_present" in expected and expected.time.notna().all():  # format 1 let a sheet's date replace the name's clock
         clocks = expected.file.str.replace(r".*_(\d\d)(\d\d)(\d\d)\.\w+", r" \1:\2:\3", regex=True)
@@ -116,15 +117,15 @@ def test_the_sample_comparison_truth_and_settings_survive_and_every_page_opens()
     project = Project.open(on_shelf("two_species").key)
     species, other = Species.all_of(project)
     run = load_run(species)
-    audit = Audit.load(species)
-    assert (species.name, other.name) == ("trilling warbler", "soft dove") and not audit.is_stale(species, run)
-    estimates = pd.DataFrame(audit.estimates(run.answers(species).answers))
-    assert_as_saved(csv_bytes(estimates), FORMAT_1 / "two_species/precision.csv")
+    assert (species.name, other.name) == ("trilling warbler", "soft dove") and species.result("audit")
+    # The answers to the sample of that time are ordinary checks.
+    assert (run.answers(species).answers >= 0).sum() >= pd.read_csv(FORMAT_1 / "two_species/precision.csv").checked[0]
     comparison, inputs = load_comparison(species, "comparison")
     assert_as_saved(csv_bytes(comparison.rows), FORMAT_1 / "two_species/comparison.csv")
     assert changed_since(inputs, species) == [] and "soft dove" in load_truth(species, current_source(project)).classes
     settings = species.settings
     assert (settings.precision_percent, settings.experiment_threshold, settings.sweep) == (80, 4, False)
+    assert not show("pages/4_Review.py", view="accuracy").error
     assert (project.settings.review_context, project.settings.review_speed) == (2, 0.5)
     assert all(not app.error and "stale" not in texts(app.warning) for app in map(show, PAGES))
 

@@ -12,7 +12,6 @@ from gmil_core.media.photo.regions import pack_regions, region_places
 from gmil_core.media.segments import Segments
 from gmil_core.pipeline.queues import review_queue
 from gmil_core.project import verdicts
-from gmil_core.project.audits import Audit
 from gmil_core.project.runs import load_run
 from gmil_core.project.training import last_changes, train
 from tests.projects import make_project
@@ -93,7 +92,7 @@ def test_a_verdict_updates_its_file_at_once_and_survives_a_new_cut(survey):
     assert [verdict.who for verdict in species.project.ledger.verdicts(species.id)] == ["tester"]
 
 
-def test_the_sample_for_a_cut_off_leaves_out_training_verdicts_and_goes_stale(tmp_path):
+def test_the_queues_follow_the_scores_and_a_retraining_says_which_marks_were_lost(tmp_path):
     write_table(tmp_path)
     species = make_project(tmp_path, "features.csv")
     run = load_run(species)
@@ -102,11 +101,6 @@ def test_the_sample_for_a_cut_off_leaves_out_training_verdicts_and_goes_stale(tm
     best = review_queue(annotation, "highest", unchecked)[:100]
     assert annotation.posterior[best].min() >= np.delete(annotation.posterior, best).max()
     assert np.abs(annotation.posterior[review_queue(annotation, "useful", unchecked)[:20]] - 0.5).max() < 0.1
-    verdicts.record(species, run, dict.fromkeys(best, YES), "tester")
-    Audit.draw(species, run).save(species)
-    sample = np.concatenate((audit := Audit.load(species)).samples)
-    assert len(sample) == 60 and not set(sample) & set(best)
-    verdicts.record(species, run, dict.fromkeys(sample, NO), "tester")
-    assert not audit.is_stale(species, run)
+    verdicts.record(species, run, dict.fromkeys(best[:60], NO), "tester")
     train(species)
-    assert audit.is_stale(species, load_run(species)) and sum(lost for _, lost in last_changes(species).values()) > 0
+    assert sum(lost for _, lost in last_changes(species).values()) > 0

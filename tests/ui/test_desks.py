@@ -1,19 +1,16 @@
 """What the workbench is sent, and what becomes of what it sends."""
 
-import json
-
 from gmil_core.bags import UNKNOWN
 from gmil_core.labels.verdict_log import log_table
 from gmil_core.labels.verdicts import NO, UNSURE, YES
 from gmil_core.project import verdicts
 from gmil_core.project.applying import apply_models
-from gmil_core.project.audits import Audit, defend_cutoff
 from gmil_core.project.jobs import latest_job
 from gmil_core.project.labels import current_labelling, type_labels
 from gmil_core.project.runs import load_run
 from gmil_core.project.seasons import add_season
 from gmil_core.project.sheets import add_species
-from gmil_core.project.training import train, train_all
+from gmil_core.project.training import train_all
 from tests.pages import labelled, show, texts
 from tests.projects import give, labels_of, make_project
 from tests.simulate import write_table
@@ -122,7 +119,7 @@ def test_queues_by_event_site_day_and_score_and_answers_that_were_not_shown(surv
     assert [verdict.answer for verdict in verdicts.standing(species)] == [YES]
 
 
-def test_a_table_is_checked_blind_and_its_defended_cut_off_goes_stale(tmp_path):
+def test_a_table_is_checked_and_a_cut_off_that_marks_nothing_is_warned_of(tmp_path):
     write_table(tmp_path)
     species = make_project(tmp_path, "features.csv")
     app = show(ANNOTATE)
@@ -131,21 +128,6 @@ def test_a_table_is_checked_blind_and_its_defended_cut_off_goes_stale(tmp_path):
     answers = [each["answer"] for each in open_file(app, bag["file"]["name"])["segments"][:3]]
     assert scene(app)["view"] == "rows" and answers == [NO, NO, UNKNOWN]
 
-    Audit.draw(species, load_run(species)).save(species)
-    app = show(REVIEW, view="cutoff")
-    sample = items(app)
-    assert len(sample) == 60 and "posterior" not in json.dumps(sample)
-    verdicts_given = [verdicts_on(sample[:55], YES), verdicts_on(sample[55:], UNSURE)]
-    send(app, acts=verdicts_given, command={"name": "finished"})
-    lowest = app.dataframe[0].value.iloc[0]
-    assert lowest.Unsure == 5 and lowest.Precision == 1 and lowest["Interval from"] < 55 / 60
-    labelled(app.button, "Look again at 5").click().run()
-    assert set(places(items(app))) == set(places(sample[55:]))
-
-    defend_cutoff(species, 0.7)
-    assert not show(ANNOTATE).warning
-    train(species)
-    assert "cut-off of 0.7 is stale" in texts(show(ANNOTATE).warning)
     run = load_run(species)
     species.change(cutoff=1.0)
     verdicts.record(species, run, dict.fromkeys((run.annotation(species).posterior > 0.9).nonzero()[0], YES), "tester")
@@ -186,19 +168,6 @@ def test_other_species_are_shown_and_given_segments_in_a_later_season_too(survey
     verdicts.record(twin, run, {run.segments.offsets[run.segments.names.index(name)] + 5: NO}, "Tab two")
     (refusal,) = send(app, acts=[verdicts_on([low], NO, given_to=twin)])["refusals"].values()
     assert "Tab two said no" in refusal and not verdicts.standing(sweep)
-    Audit.draw(sweep, load_run(sweep)).save(sweep)
-    assert others(show(REVIEW, view="cutoff"))[0] == ([], [NO])  # no model's opinion in a blind check
-
-
-def test_a_cut_off_that_would_leave_no_marks_is_warned_of_before_it_is_used(survey):
-    species = make_project(survey)
-    species.change(precision_percent=70)
-    Audit.draw(species, load_run(species)).save(species)
-    app = show(REVIEW, view="cutoff")
-    acts = [verdicts_on([item], int(places([item])[0] in true_calls(survey))) for item in items(app)]
-    send(app, acts=acts, command={"name": "finished"})
-    assert "Reached" in texts(app.success) and "would leave no marks" in texts(app.warning)
-    assert labelled(app.button, "Use this cut-off").proto.type == "secondary"
 
 
 def test_the_files_to_label_are_offered_anew_as_labels_come(survey):

@@ -10,6 +10,7 @@ from gmil_core.media.segments import STRETCH, SegmentPlace, Segments
 from gmil_core.project import verdicts
 from gmil_core.project.finding import load_finder
 from gmil_core.project.listening import LabelChange, RefusedError, change_labels
+from gmil_core.project.measuring import ShownDraw, record_answers
 from gmil_core.project.project import Project
 from gmil_core.project.runs import load_run
 from gmil_core.project.species import Species
@@ -50,12 +51,21 @@ def _answers(species: Species, act: Json) -> Iterator[ShownAnswer]:
                 yield ShownAnswer(file, place, YES, segment["theirsWas"], verdict["note"], another)
 
 
+def _draws(act: Json) -> Iterator[ShownDraw]:
+    for verdict in act["verdicts"]:
+        for segment in (each for each in verdict["segments"] if each.get("isDrawn")):
+            sample, _, draw = segment["number"].partition("/")
+            yield ShownDraw(sample, int(draw), verdict["answer"], segment["was"], verdict["note"])
+
+
 def save_act(scope: str, act: Json, who: str) -> None:
     """It goes to the species that was on screen at the time."""
     key, _, number = scope.rpartition("/")
     species = Species(Project.open(key), int(number))
     try:
         match act["act"]:
+            case "verdicts" if drawn := list(_draws(act)):
+                record_answers(species, drawn, act["batch"], who)
             case "verdicts":
                 verdicts.record_shown(species, list(_answers(species, act)), act["batch"], who)
             case "undo":

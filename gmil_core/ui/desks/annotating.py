@@ -27,7 +27,7 @@ class AnnotateDesk(CutDesk):
             run,
             id=scene_id("annotate", species, species.result_id(RUN)),
             desk="annotate",
-            revision=species.settings.cutoff,
+            revision=run.annotation(species).saved.cutoff,
             file=st.query_params.get("file"),
             segment=int(segment) if segment.isdecimal() else None,
         )

@@ -12,7 +12,7 @@ import streamlit as st
 
 from gmil_core.bags import Array
 from gmil_core.errors import InputError
-from gmil_core.labels.statements import FileRef, Verdict
+from gmil_core.labels.statements import FileRef, MeasuringAnswer, Verdict
 from gmil_core.labels.verdicts import answer_segments, latest_by_segment
 from gmil_core.media.cut_settings import CutSettings
 from gmil_core.media.segments import Segments
@@ -71,15 +71,15 @@ class Desk:
             return server(want)
         return self.view.piece(partial(self.path, want["file"]), want, self.settings)
 
-    def show_other_species(self, *, blind: bool = False) -> None:
-        others = OtherSpecies(self.species, self.settings.medium, self.contents, blind=blind)
+    def show_other_species(self) -> None:
+        others = OtherSpecies(self.species, self.settings.medium, self.contents)
         self.scene["others"] = others.listed
         self.servers["others"] = others.serve
 
     def described(self, name: str, extent: Array | tuple[float, float] | None) -> Json:
         return {"name": name, "content": self.contents[name], **self.view.describe(extent, self.settings)}
 
-    def said_by(self, verdict: Verdict) -> Json:
+    def said_by(self, verdict: Verdict | MeasuringAnswer) -> Json:
         return {"note": verdict.note, "who": "" if verdict.who == self._who else verdict.who}
 
     def save(self, scope: str, act: Json) -> None:

@@ -21,14 +21,11 @@ from gmil_core.ui.widgets import kept
 
 
 class OtherSpecies:
-    """While ``blind``, no model's opinion is given."""
-
-    def __init__(self, species: Species, medium: Medium, contents: Mapping[str, str], *, blind: bool) -> None:
+    def __init__(self, species: Species, medium: Medium, contents: Mapping[str, str]) -> None:
         self._project = species.project
         self._others = [each for each in Species.all_of(species.project) if each != species]
         self._medium = medium
         self._contents = contents
-        self._blind = blind
 
     @property
     def listed(self) -> list[Json]:
@@ -40,12 +37,16 @@ class OtherSpecies:
 
     @cached_property
     def _markers(self) -> dict[Species, FileMarker]:
-        every = {} if self._blind else all_runs(self._project)
-        runs = {each: run for each, run in every.items() if each in self._others}
+        runs = {each: run for each, run in all_runs(self._project).items() if each in self._others}
         runs = {each: run for each, run in runs.items() if run.segments.medium == self._medium}
         # Working out every species' labels takes a while in a large survey, and verdicts do not change them.
         labels = [each.id for each in self._project.ledger.statements if not isinstance(each, Verdict)]
-        identity = (runs, labels, [each.settings.cutoff for each in runs])
+        chosen = [each.settings for each in runs]
+        identity = (
+            runs,
+            labels,
+            [(each.cutoff, each.cutoff_from_precision and each.precision_percent) for each in chosen],
+        )
         return kept("other species", identity, lambda: {each: FileMarker(each, run) for each, run in runs.items()})
 
     def _marks(self, species: Species, want: Json, verdicts: list[Verdict]) -> list[Json]:

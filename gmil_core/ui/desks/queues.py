@@ -29,10 +29,10 @@ UPLOADED = "/example"  # no file of a project has such a name
 
 @dataclass(frozen=True)
 class Queue:
-    """With no ``annotation`` the model's opinion is hidden. With ``visits``, a yes settles its site and day."""
+    """With ``visits``, a yes settles its site and day."""
 
     rows: Array
-    annotation: Annotation | None = None
+    annotation: Annotation
     events: Events | None = None
     visits: SiteDays | None = None
 
@@ -73,7 +73,7 @@ class QueueDesk(ItemsDesk):
     def __init__(self, species: Species, run: Run, queue: Queue, **scene: object) -> None:
         super().__init__(species, run, **scene)
         self.queue = queue
-        self.show_other_species(blind=queue.annotation is None)
+        self.show_other_species()
         self.servers["items"] = self._items
 
     def _about(self, row: int, file: int, size: int) -> list[str]:
@@ -81,10 +81,9 @@ class QueueDesk(ItemsDesk):
         about = [count_of(size, "segment") if size > 1 else f"segment {row - self.cut.segments.offsets[file]}"]
         if visits := self.queue.visits:
             about.append(visits.in_words(file))
-        if annotation:
-            label = annotation.file_labels.get(annotation.segments.names[file])
-            about.append(f"file labelled {label.spelled_out}" if label else "file not labelled")
-            about.append(f"posterior {annotation.posterior[row]:.2f}")
+        label = annotation.file_labels.get(annotation.segments.names[file])
+        about.append(f"file labelled {label.spelled_out}" if label else "file not labelled")
+        about.append(f"posterior {annotation.posterior[row]:.2f}")
         return about
 
     def _items(self, want: Json) -> Json:

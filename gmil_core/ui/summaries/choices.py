@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 
 import streamlit as st
@@ -25,11 +26,16 @@ CONFIRMED = "Confirmed only"
 RULES = {ANY: DetectionRule(), SEVERAL: DetectionRule(2), CONFIRMED: DetectionRule(confirmed_only=True)}
 
 
-def chosen_findings(species: Species, run: Run) -> Findings:
+def findings_for(runs: Mapping[Species, Run], first: tuple[Species, Run] | None = None) -> Findings:
+    """The files have the names that they had for the ``first`` run."""
     source = None
     with suppress(InputError):  # the page has said that the files are away
-        source = files_of(species, run)
-    return findings_of(chosen_runs(species, run), source)
+        source = files_of(*first or next(iter(runs.items())))
+    return findings_of(runs, source)
+
+
+def chosen_findings(species: Species, run: Run) -> Findings:
+    return findings_for(chosen_runs(species, run), (species, run))
 
 
 def download(export: Export, findings: Findings) -> bytes:

@@ -101,7 +101,8 @@ def _cover(findings: Findings) -> None:
         if summary:
             _draw(cover_figure, summary)
             st.caption(
-                "The mean of each site's photos. Its 95% interval allows for their spread and the model's error."
+                "The mean of each site's photos. A 95% interval comes from measuring checks, which you make under "
+                "'How right is it?' on Review, and allows for the spread among the photos."
             )
 
 

@@ -11,7 +11,8 @@ const STORE_AFTER_MS = 1000;
 
 /** The identity of what was shown, with the answer that was shown on each segment. */
 export function verdictOn(file, segments, answer, note) {
-  const shown = segments.map(({ number, box, isStretch, answer: was }) => ({ number, box, isStretch, was }));
+  const identity = ({ number, box, isStretch, isDrawn, answer: was }) => ({ number, box, isStretch, isDrawn, was });
+  const shown = segments.map(identity);
   return { file: file.name, content: file.content, segments: shown, answer, note };
 }
 

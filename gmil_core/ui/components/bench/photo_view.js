@@ -150,10 +150,22 @@ export class PhotoView extends View {
     const { palette } = this.bench;
     if (this.#regions) this.#drawRegions(pen, palette);
     if (this.#regions) this.#drawOthers(pen, palette);
+    if (this.item?.point) this.#drawCross(pen, this.item.point);
     for (const { place: point, present } of this.data.within) {
       const [x, y] = this.#onScreen([point[0] / across, point[1] / down]);
       badge(pen, palette, present ? YES : NO, x, y);
       if (`${point}` === `${this.range}`) frame(pen, PICKED, 2, [x - 11, y - 11, 22, 22]);
+    }
+  }
+
+  /** It is open in the middle, so that the point itself can be seen. */
+  #drawCross(pen, point) {
+    const [x, y] = this.#onScreen(point.map((pixel, axis) => (pixel + 0.5) / this.#photo.size[axis]));
+    const arms = new Path2D(`M${x} ${y - 6}v-20 M${x} ${y + 6}v20 M${x - 6} ${y}h-20 M${x + 6} ${y}h20`);
+    for (const [colour, width] of Object.entries({ "#000": 4.5, [PICKED]: 2.5 })) {
+      pen.strokeStyle = colour;
+      pen.lineWidth = width;
+      pen.stroke(arms);
     }
   }
 

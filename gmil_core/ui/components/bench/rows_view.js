@@ -26,7 +26,8 @@ export class RowsView extends View {
 
   open(file, item = null) {
     super.open(file, item);
-    if (item) setText(this.message, `${file.name}, segment ${item.segments.map((each) => each.number).join(", ")}`);
+    const numbers = item && (item.segment ?? item.segments.map((each) => each.number).join(", "));
+    if (item) setText(this.message, `${file.name}, segment ${numbers}`);
     this.draw();
     if (file) this.desk?.drawn();
   }
