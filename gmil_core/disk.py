@@ -6,6 +6,7 @@ import errno
 import hashlib
 import os
 import secrets
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path, PureWindowsPath
@@ -13,6 +14,10 @@ from pathlib import Path, PureWindowsPath
 from platformdirs import user_data_path
 
 from gmil_core.errors import InputError
+
+CLOCK_STEP_S = 3  # FAT keeps times to 2 s
+PROBES = 4
+PROBE_BYTES = 4096
 
 
 def home() -> Path:
@@ -36,6 +41,24 @@ def file_stamp(path: Path) -> str:
     status = path.stat()
     facts = (os.fsencode(path.absolute()), status.st_size, status.st_mtime_ns, status.st_ctime_ns)
     return hashlib.sha256(repr(facts).encode()).hexdigest()[:32]
+
+
+def lasting_stamp(path: Path) -> str | None:
+    """A stamp that may stand for the file's content from one run to the next.
+
+    None for a file written so lately that another write could leave its times as they are. Some of the content
+    goes in too: two recorders' cards, read in turn, can hold files of the same name, size and time.
+    """
+    with path.open("rb") as stream:
+        status = os.fstat(stream.fileno())
+        if min(abs(time.time() - moment) for moment in (status.st_mtime, status.st_ctime)) < CLOCK_STEP_S:
+            return None
+        facts = (os.fsencode(path.absolute()), status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+        digest = hashlib.sha256(repr(facts).encode())
+        for probe in range(PROBES):
+            stream.seek(probe * max(0, status.st_size - PROBE_BYTES) // (PROBES - 1))
+            digest.update(stream.read(PROBE_BYTES))
+    return digest.hexdigest()
 
 
 def inside(folder: Path, name: str) -> Path:

@@ -16,10 +16,11 @@ import numpy as np
 
 from gmil_core import limits
 from gmil_core.bags import Array
-from gmil_core.disk import replacing
+from gmil_core.disk import content_digest, lasting_stamp, replacing
 from gmil_core.errors import InputError
 from gmil_core.media.cut_settings import CutSettings
 from gmil_core.media.extractor import Extractor
+from gmil_core.media.medium import Medium
 from gmil_core.media.segments import FileSegments
 from gmil_core.threads import one_thread
 
@@ -27,6 +28,7 @@ from gmil_core.threads import one_thread
 FILES_TO_LEARN_FROM = 200
 LIMIT_VARIABLE = "GMIL_CACHE_GB"
 TRIM_EVERY_S = 30
+QUICK_TO_DIGEST_BYTES = 2**19
 
 Item = TypeVar("Item")
 
@@ -61,6 +63,18 @@ def store_segments(path: Path, found: FileSegments) -> None:
     _store(path, {**arrays, "warnings": np.array(found.warnings, dtype=str)})
 
 
+def feature_key(medium: Medium, path: Path, content: str) -> str:
+    """From a digest or stamp of the file's content, and the way that it is decoded."""
+    with suppress(OSError):
+        if decoding := medium.decoding(path):
+            return hashlib.sha256(f"{content} {decoding}".encode()).hexdigest()
+    return content
+
+
+def _stamp(path: Path) -> str | None:
+    return lasting_stamp(path) if path.stat().st_size > QUICK_TO_DIGEST_BYTES else None
+
+
 def _limit_bytes() -> float:
     text = os.environ.get(LIMIT_VARIABLE)
     try:
@@ -85,8 +99,25 @@ class FeatureCache:
             _store(place, learned := blank.segmenter.learn(paths, blank.settings))
         return replace(blank, learned=learned)
 
-    def describe(self, extractor: Extractor, path: Path, digest: str) -> FileSegments:
-        place = self.folder / extractor.key / f"{digest[:32]}.npz"
+    def _known_digest(self, stamp: str | None) -> str:
+        return str(known["digest"]) if stamp and (known := _load(self.folder / "digests" / f"{stamp}.npz")) else ""
+
+    def digest(self, path: Path) -> str:
+        """The file's SHA-256, which is worked out only once while the file stays as it is."""
+        if not (digest := self._known_digest(stamp := _stamp(path))):
+            digest = content_digest(path)
+            if stamp:
+                _store(self.folder / "digests" / f"{stamp}.npz", {"digest": np.array(digest)})
+        return digest
+
+    def describe(self, extractor: Extractor, path: Path, digest: str = "") -> FileSegments:
+        """With no ``digest``, built-in features are kept by the file's stamp, as digesting would add a fifth."""
+        stamp = _stamp(path)
+        if not digest:
+            digest = self._known_digest(stamp) if stamp and not extractor.embedder.pretrained else self.digest(path)
+        keys = [feature_key(extractor.settings.medium, path, each) for each in (digest, stamp) if each]
+        places = [self.folder / extractor.key / f"{key[:32]}.npz" for key in keys]
+        place = next(filter(Path.exists, places), places[0])
         if (found := load_segments(place)) is None:
             store_segments(place, found := extractor.describe(path))
         elif found.spectra is None and extractor.segmenter.keeps_spectra:  # an earlier release kept none

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Collection, Generator, Mapping
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -12,9 +12,8 @@ from pathlib import Path
 import numpy as np
 
 from gmil_core.bags import Array, Bags
-from gmil_core.disk import content_digest
 from gmil_core.errors import InputError, UnusableFileError, name_some
-from gmil_core.media.cache import FeatureCache
+from gmil_core.media.cache import FeatureCache, feature_key
 from gmil_core.media.cut_settings import CutSettings
 from gmil_core.media.extractor import Extractor
 from gmil_core.media.glances import cannot_open
@@ -43,26 +42,19 @@ class Survey:
     twins: Array
 
 
-def digest_or_reason(path: Path) -> str | UnusableFileError:
+def digest_or_reason(cache: FeatureCache, path: Path) -> str | UnusableFileError:
     try:
-        return content_digest(path)
+        return cache.digest(path)
     except OSError as error:
         return cannot_open(error)
 
 
-def _cache_key(medium: Medium, path: Path, digest: str) -> str:
-    with suppress(OSError):
-        if decoding := medium.decoding(path):
-            return hashlib.sha256(f"{digest} {decoding}".encode()).hexdigest()
-    return digest
-
-
 def describe_or_reason(cache: FeatureCache, extractor: Extractor, path: Path, digest: str) -> FileSegments | Exception:
-    """A blank ``digest`` is worked out here."""
+    """The ``digest`` is blank if it is not known."""
     medium = extractor.settings.medium
     try:
         medium.check_cut(path, extractor.settings)
-        found = cache.describe(extractor, path, _cache_key(medium, path, digest or content_digest(path)))
+        found = cache.describe(extractor, path, digest)
         return replace(found, warnings=[*found.warnings, *medium.cautions(path)])
     except UnusableFileError as error:
         return error if path.exists() else UnusableFileError(GONE)
@@ -91,11 +83,16 @@ def nothing_usable(source: Source, report: Report, among: Collection[str] | None
 
 
 def _digests(
-    paths: Mapping[str, Path], known: Mapping[str, str], workers: Workers, report: Report, progress: Progress
+    paths: Mapping[str, Path],
+    known: Mapping[str, str],
+    cache: FeatureCache,
+    workers: Workers,
+    report: Report,
+    progress: Progress,
 ) -> dict[str, str]:
     digests = {name: known.get(name, "") for name in paths}
     unknown = [name for name in paths if not digests[name]]
-    found = workers.map(digest_or_reason, [(paths[name],) for name in unknown])
+    found = workers.map(partial(digest_or_reason, cache), [(paths[name],) for name in unknown])
     for done, (name, digest) in enumerate(zip(unknown, found, strict=True), 1):
         if isinstance(digest, str):
             digests[name] = digest
@@ -161,13 +158,13 @@ class SurveyReader:
 
         paths = paths_to_read(source, settings.medium, report)
         digests = known_digests or {}
-        if digest_all:
-            if not (digests := _digests(paths, digests, workers, report, progress)):
+        if digest_all or source.archive:  # a ZIP is unpacked anew for each run, so its files' stamps do not last
+            if not (digests := _digests(paths, digests, cache, workers, report, progress)):
                 raise nothing_usable(source, report)
             paths = {name: paths[name] for name in digests}
         if not isinstance(cut, Extractor):
             progress("Learning what the files are like", 0.0)
-            by_digest = {_cache_key(settings.medium, paths[name], each): paths[name] for name, each in digests.items()}
+            by_digest = {feature_key(settings.medium, paths[name], each): paths[name] for name, each in digests.items()}
             cut = cache.learn(cut, by_digest)
         return cls(source, cut.with_network(network), cache, workers, report, paths, digests)
 

@@ -29,6 +29,7 @@ def _lenient_tags(version: str) -> dict[str, str]:
 
 class M4aFile:
     format = "M4A"
+    subtype = "FLOAT"
 
     def __init__(self, path: Path, container: str) -> None:
         try:

@@ -6,8 +6,6 @@ The shapes are cluster centres of small spectrogram patches from the user's own 
 
 from __future__ import annotations
 
-from itertools import pairwise
-
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
@@ -23,7 +21,7 @@ AUDIBLE = 2.0
 # Patches with less contrast than this are not stretched to full contrast.
 FAINT = 1.0
 ROUNDS = 10
-TIMES_AT_ONCE = 200  # few enough to stay in the processor's cache
+TIMES_AT_ONCE = 40  # few enough to stay in the processor's cache
 
 
 def _level(contrast: Array) -> Array:
@@ -69,38 +67,56 @@ def learn_filters(patches: Array, count: int, rng: np.random.Generator) -> tuple
 
 
 def _patch_means(values: Array) -> Array:
-    """Shape (pitches, times), from values of shape (frames, bands)."""
-    over_time = sliding_window_view(values, PATCH_FRAMES, axis=0)[::FRAME_STEP]
-    sums = sum(over_time[..., frame] for frame in range(PATCH_FRAMES))
+    """Shape (times, pitches), from values of shape (frames, bands)."""
     members = sliding_window_view(np.eye(values.shape[1]), PATCH_BANDS, axis=0)[::BAND_STEP].mean(axis=-1)
-    return members @ np.transpose(sums) / PATCH_FRAMES
+    by_pitch = values @ members.T
+    starts = len(values) - PATCH_FRAMES + 1
+    return (
+        np.asarray(sum(by_pitch[frame : frame + starts : FRAME_STEP] for frame in range(PATCH_FRAMES))) / PATCH_FRAMES
+    )
 
 
-def _responses(contrast: Array, filters: Array) -> Array:
-    """``cut_patches(contrast) @ filters``, but pitch first, and with one pass over the patches in place of four."""
+def _best_in_runs(level: Array, scale: Array, filters: Array, firsts: Array, length: int) -> Array:
+    """Shape (filters, pitches, runs): the best response in each run of ``length`` patch times from ``firsts``.
+
+    The runs lie side by side in memory, so that every step works on long unbroken rows.
+    """
+    frames = firsts * FRAME_STEP + np.arange((length - 1) * FRAME_STEP + PATCH_FRAMES)[:, None]
+    by_phase = level[frames].reshape(*frames.shape, -1, BAND_STEP).transpose(0, 3, 2, 1)
+    rows = np.ascontiguousarray(by_phase).reshape(len(frames), BAND_STEP, -1)
+    width = scale.shape[1] * len(firsts)
+    views = sliding_window_view(rows, (PATCH_FRAMES, width), axis=(0, 2))[::FRAME_STEP, :, :: len(firsts)]
+    views = views.transpose(0, 3, 2, 1, 4)  # times, then the patch's frames and bands, then pitches and runs
+    scales = scale[firsts + np.arange(length)[:, None]].transpose(0, 2, 1).reshape(length, 1, 1, 1, width)
+    together = min(length, max(1, TIMES_AT_ONCE // len(firsts)))
+    patches = np.empty((together, *views.shape[1:]), np.float32)
+    responses = np.empty((together, len(filters), width), np.float32)
+    best = np.full_like(responses, -np.inf)
+    for start in range(0, length, together):
+        times = slice(start, start + together)
+        count = min(together, length - start)
+        np.multiply(views[times], scales[times], patches[:count])
+        np.matmul(filters, patches[:count].reshape(count, -1, width), responses[:count])
+        np.maximum(best[:count], responses[:count], out=best[:count])
+    return best.max(axis=0).reshape(len(filters), -1, len(firsts))
+
+
+def best_matches(contrast: Array, edges: Array, filters: Array, baseline: Array) -> Array:
+    """The best match to each filter, shape (runs, ZONES, filters), for the runs of patch times between ``edges``.
+
+    A match is ``cut_patches(contrast) @ filters - baseline``, but the patches' means are taken out of the filters.
+    """
     level = _level(contrast)
     precise = level.astype(float)
     spread = np.sqrt(np.maximum(_patch_means(precise**2) - _patch_means(precise) ** 2, 0))
     scale = (1 / (spread + FAINT)).astype(np.float32)
-    pitches, times = scale.shape
-    patches = np.empty((PATCH_FRAMES, PATCH_BANDS, pitches, times), np.float32)
-    for frame in range(PATCH_FRAMES):
-        rows = np.ascontiguousarray(level[frame::FRAME_STEP][:times].T)
-        np.multiply(
-            sliding_window_view(rows, PATCH_BANDS, axis=0)[::BAND_STEP].transpose(2, 0, 1), scale, patches[frame]
-        )
-    return (patches.reshape(len(filters), -1).T @ (filters - filters.mean(axis=0))).reshape(pitches, times, -1)
-
-
-def best_matches(contrast: Array, edges: Array, filters: Array, baseline: Array) -> Array:
-    """The best match to each filter, shape (runs, ZONES, filters), for the runs of patch times between ``edges``."""
-    runs = []
-    together = max(1, TIMES_AT_ONCE // int(edges[1] - edges[0]))
-    for start in range(0, len(edges) - 1, together):
-        own = edges[start : start + together + 1]
-        responses = _responses(contrast[own[0] * FRAME_STEP : (own[-1] - 1) * FRAME_STEP + PATCH_FRAMES], filters)
-        runs += [responses[:, first:stop].max(axis=1) for first, stop in pairwise(own - own[0])]
-    best = np.stack(runs)
-    bounds = np.linspace(0, best.shape[1], ZONES + 2)  # neighbouring zones overlap by half
-    zones = [best[:, int(bounds[zone]) : int(np.ceil(bounds[zone + 2]))].max(axis=1) for zone in range(ZONES)]
-    return np.maximum(np.stack(zones, axis=1) - baseline, 0)
+    centred = np.ascontiguousarray((filters - filters.mean(axis=0)).T, np.float32)
+    lengths = np.diff(edges)
+    best = np.empty((scale.shape[1], len(centred), len(lengths)), np.float32)
+    for length in np.unique(lengths):
+        alike = np.flatnonzero(lengths == length)
+        for runs in np.array_split(alike, max(1, len(alike) // TIMES_AT_ONCE)):
+            best[..., runs] = _best_in_runs(level, scale, centred, edges[runs], length).transpose(1, 0, 2)
+    bounds = np.linspace(0, len(best), ZONES + 2)  # neighbouring zones overlap by half
+    zones = [best[int(bounds[zone]) : int(np.ceil(bounds[zone + 2]))].max(axis=0) for zone in range(ZONES)]
+    return np.maximum(np.transpose(zones, (2, 0, 1)) - baseline, 0)

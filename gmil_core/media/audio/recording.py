@@ -117,14 +117,18 @@ class Recording:
 
     def _read(self, sound: soundfile.SoundFile, frames: int) -> Array:
         """Up to ``frames`` mono samples: fewer at the end, or where decoding breaks down."""
-        block = np.zeros((frames, sound.channels), np.float32)
+        whole = sound.subtype == "PCM_16"  # libsndfile turns these into fractions ten times slower than NumPy does
+        block = np.zeros((frames, sound.channels), np.int16 if whole else np.float32)
         before = sound.tell()
         try:
-            count = sound.buffer_read_into(block, "float32")
+            count = sound.buffer_read_into(block, "int16" if whole else "float32")
         except soundfile.LibsndfileError:
             count = int(np.clip(sound.tell() - before, 0, frames - 1))
         block = block[:count]
-        if count and not -LOUDEST_SAMPLE <= block.min() <= block.max() <= LOUDEST_SAMPLE:
+        if whole:
+            block = block.astype(np.float32)
+            block *= 2**-15
+        elif count and not -LOUDEST_SAMPLE <= block.min() <= block.max() <= LOUDEST_SAMPLE:
             block[~(np.abs(block) <= LOUDEST_SAMPLE)] = 0.0
             if (note := "Some samples are not numbers (NaN); they were read as silence.") not in self.warnings:
                 self.warnings.append(note)

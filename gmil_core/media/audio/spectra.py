@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import scipy.fft
@@ -19,7 +20,7 @@ BANDS = 48
 # Frames to a stretch. The background is estimated afresh for each: every 20 s in the default band.
 STRETCH_FRAMES = 2000
 MARGIN_FRAMES = 16
-SAMPLES_AT_ONCE = 2**17  # few enough to stay in the processor's cache
+SAMPLES_AT_ONCE = 2**16  # few enough to stay in the processor's cache
 BACKGROUND_QUANTILE = 0.3
 # Bands are evenly spaced below this share of the analysis rate, and logarithmically above. The mel
 # scale's own knee, 700 Hz, would spend half of them below the pitch of most birds.
@@ -27,16 +28,21 @@ KNEE = 1 / 8
 MEL_KNEE_HZ = 700
 
 
+@lru_cache(maxsize=8)
+def _taper(size: int) -> Array:
+    return np.hanning(size + 1)[:-1].astype(np.float32)
+
+
+def spectrum_parts(frames: Array) -> Array:
+    """The spectrum along the last axis, with each frequency's real and imaginary parts side by side."""
+    spectrum = scipy.fft.rfft(frames * _taper(frames.shape[-1]), overwrite_x=True)
+    return spectrum.view(spectrum.real.dtype)
+
+
 def power_frames(samples: Array, size: int, hop: int) -> Array:
     """The power spectrum of each whole frame, shape (frames, size // 2 + 1)."""
-    return power_of(sliding_window_view(samples, size)[::hop])
-
-
-def power_of(frames: Array) -> Array:
-    """The power spectrum along the last axis."""
-    tapered = frames * np.hanning(frames.shape[-1] + 1)[:-1].astype(np.float32)
-    spectrum = scipy.fft.rfft(tapered, overwrite_x=True)
-    return np.square(spectrum.real) + np.square(spectrum.imag)
+    squares = np.square(spectrum_parts(sliding_window_view(samples, size)[::hop]))
+    return squares[:, ::2] + squares[:, 1::2]
 
 
 def over_background(power: Array) -> Array:
@@ -104,5 +110,10 @@ class Analysis:
         """Power over background, shape (frames, bands). Frame j is centred on sample j × hop + size / 2."""
         supplied = min(len(bank), math.ceil(self.size * recorded_rate / 2 / self.rate))
         frames = sliding_window_view(samples, self.size)[:: self.hop]
-        parts = np.array_split(frames, -(-frames.size // SAMPLES_AT_ONCE))
-        return over_background(np.concatenate([power_of(part)[:, :supplied] @ bank[:supplied] for part in parts]))
+        paired = np.repeat(bank[:supplied], 2, axis=0)  # the product then adds the real and imaginary parts too
+        power = np.empty((len(frames), BANDS), np.float32)
+        together = max(1, SAMPLES_AT_ONCE // self.size)
+        for start in range(0, len(frames), together):
+            parts = spectrum_parts(frames[start : start + together])
+            np.matmul(np.square(parts, parts)[:, : len(paired)], paired, power[start : start + together])
+        return over_background(power)

@@ -14,7 +14,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from gmil_core.bags import Array
 from gmil_core.media.audio.recording import Stretch
-from gmil_core.media.audio.spectra import Analysis, power_of
+from gmil_core.media.audio.spectra import SAMPLES_AT_ONCE, Analysis, spectrum_parts
 
 LONGEST_FRAME = 2048  # resolves 12 Hz in the default band
 BANDS = 256
@@ -51,8 +51,14 @@ class Tones:
         edges = np.append(np.arange(count) * self.window, stretch.length)
         frames = -(-2 * self.window // self.size)
         centres = edges[:-1, None] + np.diff(edges)[:, None] * (2 * np.arange(frames) + 1) // (2 * frames)
-        samples = sliding_window_view(stretch.samples, self.size)[centres + stretch.margin - self.size // 2]
-        power = power_of(samples).mean(axis=1) @ self.bank
+        views = sliding_window_view(stretch.samples, self.size)
+        starts = centres + stretch.margin - self.size // 2
+        squares = np.empty((count, self.size + 2), np.float32)
+        together = max(1, SAMPLES_AT_ONCE // (frames * self.size))
+        for first in range(0, count, together):
+            parts = spectrum_parts(views[starts[first : first + together]])
+            squares[first : first + together] = np.einsum("wfk,wfk->wk", parts, parts)
+        power = (squares[:, ::2] + squares[:, 1::2]) / frames @ self.bank
         # The floor keeps digital silence and bands that a codec emptied from being amplified.
         level = np.log(power + 1e-7 * power.mean(axis=1, keepdims=True) + 1e-30)
         held = level.shape[1]
