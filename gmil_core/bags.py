@@ -85,6 +85,17 @@ class Bags:
             raise InputError(f"Bag {index} has a NaN or infinite feature. Fill it in or drop that segment.")
         return bags
 
+    @classmethod
+    def joined(cls, parts: Sequence[Bags]) -> Bags:
+        """Without their priors."""
+        layout = None
+        if layouts := [part.layout for part in parts if part.layout]:
+            off_centre = [each.off_centre for each in layouts if each.off_centre is not None]
+            positions = np.concatenate([each.positions for each in layouts])
+            layout = Layout(positions, np.concatenate(off_centre) if off_centre else None)
+        sizes = np.concatenate([part.sizes for part in parts])
+        return cls(np.concatenate([part.features for part in parts]), offsets_of(sizes), layout)
+
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
@@ -155,6 +166,19 @@ class Labels:
         no_verdict = np.full(offsets[-1], UNKNOWN, dtype=np.int8)
         return cls(offsets, np.asarray(presence, dtype=np.int64), no_range, no_range, no_verdict)
 
+    @classmethod
+    def joined(cls, parts: Sequence[Labels]) -> Labels:
+        def whole(records: Sequence[object], *names: str) -> list[Array]:
+            return [np.concatenate([getattr(each, name) for each in records]) for name in names]
+
+        sizes, presence, low, high, verdicts, checked = whole(
+            parts, "sizes", "presence", "low", "high", "verdicts", "checked"
+        )
+        blocks = [part.blocks or Blocks(*np.full((3, len(part.verdicts)), UNKNOWN)) for part in parts]
+        return cls(
+            offsets_of(sizes), presence, low, high, verdicts, Blocks(*whole(blocks, "number", "low", "high")), ~checked
+        )
+
     @property
     def sizes(self) -> Array:
         return np.diff(self.offsets)
@@ -200,6 +224,17 @@ class Labels:
     def without_verdicts(self) -> Labels:
         return replace(self, verdicts=np.where(self.checked, UNKNOWN, self.verdicts).astype(self.verdicts.dtype))
 
+    def of_whole_bags(self) -> Labels:
+        """Without what was said within them. That includes the 0 of a bag that was ruled out piece by piece."""
+        ruled_out = (self.high == 0) & (sum_within(self.verdicts != 0, self.offsets) == 0)
+        low, high = np.where(ruled_out, UNKNOWN, [self.low, self.high])
+        return Labels(self.offsets, self.presence, low, high, np.full_like(self.verdicts, UNKNOWN))
+
+    @property
+    def spoken_of(self) -> Array:
+        """Instances that have a verdict or lie in a block."""
+        return (self.verdicts != UNKNOWN) | (self.blocks.number != UNKNOWN if self.blocks else False)
+
     def with_found_as_yes(self) -> Labels:
         """Under a threshold of 1, a bag in which the thing was found is a yes."""
         return replace(self, presence=np.where(self.holding & ~self.labelled, 1, self.presence))
@@ -223,9 +258,12 @@ class Labels:
         return Parts(bags, np.append(np.searchsorted(owners[starts], bags), len(starts)), rows, labels)
 
     def take(self, chosen: Array) -> Labels:
-        rows = rows_of(self.offsets, chosen)
+        return self.take_rows(chosen, rows_of(self.offsets, chosen), offsets_of(self.sizes[chosen]))
+
+    def take_rows(self, chosen: Array, rows: Array, offsets: Array) -> Labels:
+        """Some ``rows`` of the ``chosen`` bags."""
         return Labels(
-            offsets_of(self.sizes[chosen]),
+            offsets,
             self.presence[chosen],
             self.low[chosen],
             self.high[chosen],

@@ -9,12 +9,13 @@ from scipy.special import expit
 
 from gmil_core.bags import Labels
 from gmil_core.baselines.task import Scores, Task
+from gmil_core.model.annotator import Annotator
 from gmil_core.model.constants import DEFAULT_CONSTANTS
 from gmil_core.model.em import Fit, Problem
 from gmil_core.model.fitting import fit_case
 from gmil_core.model.labelers.threshold import ThresholdLabeler
+from gmil_core.model.published import PAPER_L2
 from gmil_core.model.settings import TrainSettings
-from gmil_core.model.training import PAPER_L2, train_model
 
 # Scores settle long before the last digits of the likelihood do.
 TOLERANCE = 1e-6
@@ -50,6 +51,6 @@ def orlr(task: Task) -> Scores:
 
 def default(task: Task) -> Scores:
     split = task.split
-    model = train_model(split.train, split.labels, task.settings, task.progress).model
-    logits = model.logits_in_context(split.test)
+    model = Annotator.of(task.settings).learn(split.train, split.labels, progress=task.progress).model
+    logits = model.logits(split.test)
     return Scores(expit(logits), model.presence_probability(logits, split.test.offsets), model.fit.labeler)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -18,8 +18,6 @@ from gmil_core.model.trained import presence_log_odds
 from gmil_core.progress import Progress, silent
 
 NEARLY_SURE = 8.0  # log-odds
-# Clipped log-odds would tie the long bags, which a linear method is all but sure of.
-UNCLIPPED = replace(DEFAULT_CONSTANTS, largest_log_odds=np.inf)
 
 
 def ranked_chances(log_odds: Array) -> Array:
@@ -48,7 +46,7 @@ class Split:
 
     @cached_property
     def _map(self) -> FeatureMap:
-        return FeatureMap(Scaling.learn(self.train.features, DEFAULT_CONSTANTS))
+        return FeatureMap(Scaling.learn(self.train.features))
 
     @cached_property
     def design(self) -> Array:
@@ -64,7 +62,8 @@ class Split:
 
     def scores(self, weights: Array, labeler: Labeler) -> Scores:
         logits = self.test_design @ weights
-        log_odds = presence_log_odds(logits, self.test.offsets, labeler, UNCLIPPED)
+        # Clipped log-odds would tie the long bags, which a linear method is all but sure of.
+        log_odds = presence_log_odds(logits, self.test.offsets, labeler, np.inf)
         return Scores(expit(logits), ranked_chances(log_odds), labeler)
 
 

@@ -21,9 +21,11 @@ from gmil_core.media.segments import Segments
 from gmil_core.model.settings import DEFAULT_CUTOFF
 from gmil_core.pipeline.annotation import check_cutoff
 from gmil_core.pipeline.band import Confirmed, suggest_band
-from gmil_core.pipeline.learned import training_notes, what_was_learned
+from gmil_core.pipeline.learned import judgement_line, training_notes
+from gmil_core.pipeline.lesson import Lesson, Trained
 from gmil_core.pipeline.survey import SurveyReader
-from gmil_core.pipeline.training import Lesson, Trained, none_trained, train_each
+from gmil_core.pipeline.training import none_trained, train_each
+from gmil_core.pipeline.training_files import TrainingFiles
 
 
 def _hopeless(said: Mapping[str, Labelling], cut: CutSettings, checked: VerdictSheets) -> dict[str, InputError]:
@@ -44,8 +46,7 @@ def _say_outcomes(trained: Sequence[Trained], refused: Mapping[str, InputError])
         lead = f"{saved.target}: " if several else ""
         for note in training_notes(saved):
             say(lead + note)
-        learned = what_was_learned(saved)
-        say(f"Learned: {learned.answer}. {lead}{learned.evidence}")
+        say(judgement_line(saved, lead))
     for target, reason in refused.items():
         say(f"Not trained, and left out of the outputs: {target}. {reason}")
 
@@ -75,17 +76,18 @@ def run(arguments: Namespace) -> None:
         with progress_bar() as progress:
             workers = inputs.workers(arguments)
             reader = SurveyReader.open(source, cut, inputs.feature_cache(), workers, progress, arguments.feature_model)
-            survey = reader.load(checked.files(reader).union(*(each.spoken_of for each in hopeful.values())), progress)
+            files = TrainingFiles(reader)
+            spoken_of = checked.files(reader).union(*(each.spoken_of for each in hopeful.values()))
+            segments = files.segments(spoken_of, progress)
             hopeful = {target: checked.with_stretches(each, target, reader) for target, each in hopeful.items()}
             lessons = [
-                Lesson(target, labelling, checked.on(survey.segments, target, reader), settings, cutoff, visits.site)
+                Lesson(target, labelling, checked.on(segments, target, reader), settings, cutoff, visits.site)
                 for target, labelling in hopeful.items()
             ]
             told = report_so_far(reader, said.values(), visits)
             say_report(told, early_report(visits))
-            outcomes = dict(zip(hopeful, train_each(survey, lessons, arguments.jobs, progress), strict=True))
-            segments = survey.segments
-            del survey
+            outcomes = dict(zip(hopeful, train_each(files, lessons, arguments.jobs, progress), strict=True))
+            del files
             refused |= {target: each for target, each in outcomes.items() if isinstance(each, InputError)}
             if not (trained := [each for each in outcomes.values() if isinstance(each, Trained)]):
                 raise none_trained(refused)

@@ -3,22 +3,28 @@
 from __future__ import annotations
 
 from argparse import Namespace
+from collections.abc import Iterable
 from pathlib import Path
-from tempfile import TemporaryDirectory
+
+import pandas as pd
 
 from gmil_core.cli import inputs
 from gmil_core.cli.candidates import list_candidates
 from gmil_core.cli.console import progress_bar, say, say_report
 from gmil_core.cli.outputs import wanted_exports
-from gmil_core.disk import home, replacing, write_file
+from gmil_core.disk import replacing, write_file
 from gmil_core.errors import InputError, count_of
 from gmil_core.formats.table_writing import csv_bytes, table_writer
 from gmil_core.media.file_names import NameIndex
 from gmil_core.media.opening import open_source
 from gmil_core.media.source import Source
-from gmil_core.pipeline.examples import check_kind, describe_example
-from gmil_core.pipeline.similarity import LikenessIndex
+from gmil_core.model.settings import TrainSettings
+from gmil_core.pipeline.examples import Example, check_kind, describe_example
+from gmil_core.pipeline.lesson import Lesson, Trained
+from gmil_core.pipeline.predict import Scored, predict
 from gmil_core.pipeline.survey import SurveyReader
+from gmil_core.pipeline.training import train_species
+from gmil_core.pipeline.training_files import TrainingFiles
 
 
 def _name_in(source: Source, like: Path) -> str | None:
@@ -30,6 +36,12 @@ def _name_in(source: Source, like: Path) -> str | None:
     return name
 
 
+def _most_similar_first(trained: Trained, parts: Iterable[Scored]) -> pd.DataFrame:
+    tables = (trained.annotation(part.segments, part.logits[0]).segment_table() for part in parts)
+    table = pd.concat(each.loc[:, :"probability"].drop(columns="file_label") for each in tables)
+    return table.rename(columns={"probability": "similarity"}).sort_values("similarity", ascending=False, kind="stable")
+
+
 def run(arguments: Namespace) -> None:
     if arguments.candidates:
         list_candidates(arguments)
@@ -39,27 +51,20 @@ def run(arguments: Namespace) -> None:
     like = arguments.like
     if like.resolve() in {path.resolve() for path in wanted_exports(arguments).values()}:
         raise InputError(f"An output would overwrite {like}, which is the example. Name another file.")
-    home().mkdir(parents=True, exist_ok=True)
-    with (
-        open_source(arguments.data) as source,
-        progress_bar() as progress,
-        TemporaryDirectory(prefix="finding-", dir=home(), ignore_cleanup_errors=True) as scratch_folder,
-    ):
+    with open_source(arguments.data) as source, progress_bar() as progress:
         cut = inputs.cut_settings(arguments, source)
         if (name := _name_in(source, like)) is None:
             check_kind(cut.medium, like.name)
         workers = inputs.workers(arguments)
         reader = SurveyReader.open(source, cut, inputs.feature_cache(), workers, progress, arguments.feature_model)
-        index, _ = LikenessIndex.of(reader, Path(scratch_folder), progress)
-        names = index.segments.names
         if name is None:
-            example = index.example_from(like.name, describe_example(reader.extractor, like.name, like), arguments.at)
-        elif name in names:
-            example = index.example_at(names.index(name), arguments.at)
-        else:
+            file = describe_example(reader.extractor, like.name, like)
+        elif (file := dict(reader.described([name])).get(name)) is None:
             raise InputError(f"The example '{name}' cannot be used. {' '.join(reader.report.reasons[name])}")
-        table = index.table(index.scores(example))
-        del index  # Windows removes no file that is mapped
+        example = Example(name or like.name, file, tuple(arguments.at))
+        lesson = Lesson("", settings=TrainSettings(seed=arguments.seed), example=example)
+        trained = train_species(TrainingFiles(reader), lesson, progress)
+        table = _most_similar_first(trained, predict([trained.saved], reader, progress))
     with replacing(arguments.out) as scratch, table_writer(scratch) as write:
         write(table)
     if arguments.report:

@@ -21,10 +21,10 @@ from gmil_core.exports.export import Export, FolderExport, Part, Results
 from gmil_core.exports.writing import write_exports
 from gmil_core.labels.identity import FileIndex
 from gmil_core.labels.visits import Visits
+from gmil_core.pipeline.lesson import Trained
 from gmil_core.pipeline.predict import Scored, predict
 from gmil_core.pipeline.report import Report
 from gmil_core.pipeline.survey import SurveyReader
-from gmil_core.pipeline.training import Trained
 from gmil_core.progress import Progress
 
 REPEATED_INPUTS = ("labels", "metadata", "verdicts", "candidates")

@@ -9,7 +9,7 @@ from gmil_core import limits
 from gmil_core.cli import inputs
 from gmil_core.cli.accounting import account_for, early_report
 from gmil_core.cli.claims import claiming
-from gmil_core.cli.console import progress_bar
+from gmil_core.cli.console import progress_bar, say
 from gmil_core.cli.outputs import label_files, wanted_exports
 from gmil_core.cli.verdicts import VerdictSheets
 from gmil_core.exports.choices import MEASURE
@@ -17,10 +17,11 @@ from gmil_core.formats.cells import read_bytes
 from gmil_core.labels.labelling import Labelling
 from gmil_core.media.opening import open_source
 from gmil_core.pipeline.annotation import check_cutoff
+from gmil_core.pipeline.learned import judgement_line
+from gmil_core.pipeline.lesson import Lesson, Trained
 from gmil_core.pipeline.model_file import read_models
 from gmil_core.pipeline.predict import check_applicable
 from gmil_core.pipeline.survey import SurveyReader
-from gmil_core.pipeline.training import Lesson, Trained
 
 
 def run(arguments: Namespace) -> None:
@@ -37,6 +38,8 @@ def run(arguments: Namespace) -> None:
     ):
         check_applicable(models[0], source)
         checked = VerdictSheets(arguments.verdicts, [each.target for each in models], source, extractor.settings.medium)
+        for saved in models:
+            say(judgement_line(saved, f"{saved.target}: " if len(models) > 1 else ""))
         visits = account_for(arguments, source, targets, species=[saved.target for saved in models])
         reader = SurveyReader.open(
             source,

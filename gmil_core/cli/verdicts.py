@@ -37,8 +37,8 @@ from gmil_core.media.file_names import NameIndex
 from gmil_core.media.medium import Medium
 from gmil_core.media.segments import Segments
 from gmil_core.media.source import Source
+from gmil_core.pipeline.lesson import verdicts_by_file
 from gmil_core.pipeline.survey import SurveyReader
-from gmil_core.pipeline.training import verdicts_by_file
 
 LABELS = {1: YES, 0: NO}
 

@@ -12,10 +12,10 @@ import pandas as pd
 
 from gmil_core.bags import Array, Labels
 from gmil_core.errors import InputError
-from gmil_core.evaluation.folds import deal_groups, linked_groups
 from gmil_core.evaluation.metrics import METRIC_COLUMNS
 from gmil_core.evaluation.scoring import fold_figures, score_fold
 from gmil_core.evaluation.study import LabelledStudy, Plan, Study
+from gmil_core.model.folds import deal_groups, linked_groups
 from gmil_core.model.settings import TrainSettings
 from gmil_core.progress import Progress, silent
 

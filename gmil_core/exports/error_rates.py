@@ -24,9 +24,9 @@ TO_KNOW = "To find out, label more files with and without the target, and train 
 def _held_out_files(results: Results) -> pd.DataFrame:
     if not (held_out := results.saved.held_out):
         return pd.DataFrame({"site": [], "present": [], "flagged": [], "hours": []})
-    sites = pd.Series([site or NO_SITE for site in held_out.sites], pd.Index(held_out.names, dtype=object))
+    sites = pd.Series([site or NO_SITE for site in held_out.sites])
     if not results.trained_elsewhere:  # a sheet of sites may have come since
-        sites = schedule_of(results.visits).files.site.reindex(sites.index).fillna(sites)
+        sites = schedule_of(results.visits).files.site.reindex(held_out.names).reset_index(drop=True).fillna(sites)
     flagged = held_out.marks(results.saved.cutoff) >= results.choices.rule.marks
     columns = {"site": sites, "present": held_out.present, "flagged": flagged, "hours": held_out.seconds / HOUR_S}
     return pd.DataFrame(columns)
@@ -133,12 +133,8 @@ def cautions(results: Results, *, in_full: bool = True) -> list[str]:
     held_out = results.saved.held_out
     if not held_out or results.choices.rule.confirmed_only:
         return []
-    whose = (
-        "The held-out files are from the model's training, not from this survey. They"
-        if results.trained_elsewhere
-        else "Files"
-    )
-    notes = [f"{whose} were held out at random, not by site, so a new site or season may fare worse."] * in_full
+    whose = "The held-out files are from the model's training, not from this survey, which may fare worse."
+    notes = [whose] * (in_full and results.trained_elsewhere)
     if (threshold := results.saved.model.threshold) > results.choices.rule.marks:
         notes.append(
             f"For '{results.saved.target}', yes was taken to mean at least {threshold} segments, so a file labelled "

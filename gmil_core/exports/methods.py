@@ -42,17 +42,12 @@ def _training(results: Results) -> str:
     summary = model.summary
     form = "linear" if model.feature_map.landmarks is None else "kernel"
     preset = "the published model" if settings.preset == "paper" else "gmil's default additions"
-    held_out = "Too few files, or the published model, meant that training gave no held-out estimate."
-    if summary.held_out_auc is not None:
-        held_out = (
-            "In the three-fold cross-validation that also chose the open settings (files at random, not by site), "
-            f"held-out file labels were ranked with an AUC of {summary.held_out_auc:.2f}."
-        )
     return (
         f"A {form} logistic classifier was trained on {summary.positive_files:,} files with and "
-        f"{summary.negative_files:,} without the target, and {summary.verdicts:,} checked segments ({preset}; "
-        f"labeler Case {settings.case}, count threshold {model.threshold}, L2 penalty {settings.l2:g}, "
-        f"solver '{settings.solver}', seed {settings.seed}). {held_out}"
+        f"{summary.negative_files:,} without the target, and {count_of(summary.checks, 'check')} within files "
+        f"({preset}; labeler Case {settings.case}, count threshold {model.threshold}, L2 penalty {settings.l2:g}, "
+        f"solver '{settings.solver}', seed {settings.seed}). It was tested by three-fold cross-validation, which "
+        f"also chose the open settings. {summary.judgement.evidence}"
     )
 
 

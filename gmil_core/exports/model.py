@@ -17,7 +17,7 @@ class ModelFile(SummaryExport):
     commands = ("annotate",)
 
     def content(self, every: Sequence[Results]) -> bytes:
-        return model_bytes(*(results.saved for results in every))
+        return model_bytes(*(results.saved.for_sharing() for results in every))
 
     def details(self, every: Sequence[Results]) -> str:
         check_same_features([results.saved for results in every])

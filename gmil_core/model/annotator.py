@@ -2,14 +2,26 @@
 
 from __future__ import annotations
 
+from dataclasses import asdict
+from typing import ClassVar
+
+import numpy as np
+
+from gmil_core.bags import Array, Bags, Labels
+from gmil_core.model.constants import DEFAULT_CONSTANTS, Constants
 from gmil_core.model.estimator import BagClassifier
+from gmil_core.model.fitting import check_trainable
+from gmil_core.model.settings import TrainSettings
+from gmil_core.model.training import Round, Start, Training
+from gmil_core.progress import Progress, silent
+from gmil_core.threads import one_thread
 
 
 class Annotator(BagClassifier):
-    """The model of the app and the command line: ``SORLR`` with a kernel, tuning, and allowance for wrong labels.
+    """The model of the app and the command line: ``SORLR`` with a kernel, which also learns from checks.
 
     Bags are a list of (n_b, d) arrays. Labels are 1 or 0; NaN or None marks an unlabelled bag.
-    A ``case``, ``threshold`` or ``l2`` of None is chosen by cross-validation, given six bags of each kind.
+    A ``case`` or ``threshold`` of None is chosen by cross-validation, given six bags of each kind.
 
     Parameters
     ----------
@@ -20,7 +32,7 @@ class Annotator(BagClassifier):
     table_size : int or None
         Case 1's m: larger counts share its value. If None, twice the threshold and at least 10.
     l2 : float or None
-        The likelihood is penalised by l2 / 2 times the squared weights of the mapped features.
+        The likelihood is penalised by l2 / 2 times the squared weights of the mapped features. None is 0.05.
     solver : "fast" or "em"
         EM with quasi-Newton acceleration, or step for step as published.
     max_iter, tol
@@ -37,7 +49,8 @@ class Annotator(BagClassifier):
     converged_ : bool, and stop_reason_ : str
     """
 
-    _preset = "default"
+    constants: ClassVar[Constants] = DEFAULT_CONSTANTS
+    _start: Start | None = None
 
     def __init__(
         self,
@@ -59,3 +72,38 @@ class Annotator(BagClassifier):
         self.max_iter = max_iter
         self.tol = tol
         self.seed = seed
+
+    @classmethod
+    def of(cls, settings: TrainSettings) -> Annotator:
+        return cls(**{name: value for name, value in asdict(settings).items() if name != "preset"})
+
+    def _train(self, bags: Bags, labels: Labels) -> None:
+        self._start = None
+        self.learn(bags, labels)
+
+    @one_thread()
+    def learn(
+        self,
+        bags: Bags,
+        labels: Labels,
+        sites: Array | None = None,
+        ordinary: Array | None = None,
+        progress: Progress = silent,
+    ) -> Training:
+        """``fit``, from all that was said of the bags and within them.
+
+        ``ordinary`` are the features of a sample of the whole survey, if the bags are not all of it. Called again
+        with other checks and all else the same, it gives what a new estimator would, in a small part of the time.
+        """
+        settings = TrainSettings(**self.get_params())
+        check_trainable(labels, settings.threshold)
+        sites = np.full(len(bags), "") if sites is None else sites
+        ordinary = bags.features if ordinary is None else ordinary
+        whole = labels.of_whole_bags()
+        own = np.flatnonzero(whole.labelled)
+        given = (bags.take(own), whole.take(own), sites[own], ordinary, settings, self.constants)
+        if not (self._start and self._start.serves(*given)):
+            self._start = Start.of(*given, progress)
+        training = Round(self._start, bags, labels, sites, own).training()
+        self._keep(training.model)
+        return training

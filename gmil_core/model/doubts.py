@@ -2,15 +2,22 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.optimize import OptimizeResult, minimize
 from scipy.special import expit
 
 from gmil_core.bags import UNKNOWN, Array, Labels
 from gmil_core.model.constants import Constants
-from gmil_core.model.likelihood import without_labels
+from gmil_core.model.folds import FOLDS
+from gmil_core.model.likelihood import DOUBTED_ABOVE, without_labels
+
+LARGEST_SLIP = 0.2
+EVIDENCE_FOR_SLIP = 2.5  # in log-likelihood: about what chance gives one time in eighty
+# These keep the line from log-odds to labels rising, and finite when the labels separate cleanly.
+LINE_PENALTY = 0.05
+LINE_BOUNDS = [(0.01, 10.0), (-30.0, 30.0)]
 
 
 @dataclass(frozen=True)
@@ -23,44 +30,32 @@ class Doubts:
     loss: float = 0.0  # how badly the line and the slip explain the labels
 
 
-def can_judge(labels: Labels, constants: Constants) -> bool:
-    """Held-out log-odds say nothing unless every fold has a negative bag."""
-    return bool(labels.negative.sum() >= constants.tuning_folds)
+def without_doubted(labels: Labels, doubts: Doubts) -> Labels:
+    return without_labels(labels, (doubts.chances > DOUBTED_ABOVE) & (labels.presence != UNKNOWN) & (doubts.slip > 0))
 
 
 def weigh_doubts(labels: Labels, log_odds: Array, constants: Constants) -> Doubts:
-    """``log_odds`` of a yes must come from fits that did not see the bag. An unlabelled bag is never doubted."""
+    """Fit P(labelled yes) = slip + (1 − 2 slip) × sigmoid(a × log-odds + b). An unlabelled bag is never doubted."""
     chances = np.zeros(len(labels.sizes))
-    if not can_judge(labels, constants):
+    if labels.negative.sum() < FOLDS:  # held-out log-odds say nothing unless every fold has a no
         return Doubts(0.0, chances)
-    doubts = _fit_slip(log_odds[labels.labelled], labels.positive[labels.labelled], constants)
-    chances[labels.labelled] = doubts.chances
-    return replace(doubts, chances=chances)
+    positive = labels.positive[labels.labelled]
+    signed = np.column_stack([log_odds[labels.labelled], np.ones(len(positive))]) * np.where(positive, 1, -1)[:, None]
 
+    def loss(values: Array) -> tuple[float, Array]:
+        line, slip = values[:2], values[2]
+        right = expit(signed @ line)
+        written = slip + (1 - 2 * slip) * right + 1e-300
+        slope = 2 * LINE_PENALTY * line - (1 - 2 * slip) * (right * (1 - right) / written) @ signed
+        return LINE_PENALTY * line @ line - np.log(written).sum(), np.append(slope, ((2 * right - 1) / written).sum())
 
-def without_doubted(labels: Labels, doubts: Doubts, constants: Constants) -> Labels:
-    doubted = (doubts.chances > constants.doubted_above) & (labels.presence != UNKNOWN) & (doubts.slip > 0)
-    return without_labels(labels, doubted)
+    def fit(slip: float) -> OptimizeResult:
+        return minimize(loss, [1.0, 0.0, slip], jac=True, method="L-BFGS-B", bounds=[*LINE_BOUNDS, (slip / 20, slip)])
 
-
-def _fit_slip(log_odds: Array, positive: Array, constants: Constants) -> Doubts:
-    """Fit P(labelled present) = slip + (1 − 2 slip) × sigmoid(a × held-out log-odds + b)."""
-    sign = np.where(positive, 1, -1)
-
-    def agreement(line: Array) -> Array:
-        return expit(sign * (line[0] * log_odds + line[1]))
-
-    def loss(line: Array, slip: float) -> float:
-        penalty = constants.calibration_penalty * line @ line
-        return float(penalty - np.log(slip + (1 - 2 * slip) * agreement(line) + 1e-300).sum())
-
-    rarer = min(positive.mean(), 1 - positive.mean())
-    possible = [slip for slip in constants.slips if slip <= constants.largest_slip_share_of_rarer * rarer]
-    bounds = [constants.calibration_slopes, constants.calibration_intercepts]
-    fits = {slip: minimize(loss, [1.0, 0.0], (slip,), method="L-BFGS-B", bounds=bounds) for slip in possible}
-    slip = min(possible, key=lambda rate: fits[rate].fun + constants.evidence_for_slip * (rate > 0))
-    right = agreement(fits[slip].x)
     own_kind = np.where(positive, positive.mean(), 1 - positive.mean())
-    rate = np.maximum(slip, constants.usual_slip * np.minimum(1, own_kind / (1 - own_kind)))
-    chances = rate * (1 - right) / (rate * (1 - right) + (1 - rate) * right)
-    return Doubts(slip, chances, tuple(fits[slip].x.tolist()), fits[slip].fun)
+    strict, forgiving = fit(0.0), fit(min(LARGEST_SLIP, 0.8 * own_kind.min()))  # the rarer kind cannot be all slips
+    best = forgiving if forgiving.fun + EVIDENCE_FOR_SLIP < strict.fun else strict
+    right = expit(signed @ best.x[:2])
+    rate = np.maximum(best.x[2], constants.label_noise * np.minimum(1, own_kind / (1 - own_kind)))
+    chances[labels.labelled] = rate * (1 - right) / (rate * (1 - right) + (1 - rate) * right)
+    return Doubts(float(best.x[2]), chances, tuple(best.x[:2].tolist()), best.fun)

@@ -17,6 +17,8 @@ from gmil_core.model.labelers import CountWeights, Labeler
 from gmil_core.model.likelihood import Tolerance, count_likelihood, count_weights
 from gmil_core.model.logistic import information, maximise_logistic
 
+IMPOSSIBLE_LOG_EVIDENCE = -10.0  # what an impossible label costs, so that one short bag vetoes no threshold
+
 # These set only how fast the solver climbs; what it climbs is set by ``Constants``.
 
 # Enough rows to shape the quasi-Newton steps; the gradient always uses every row.
@@ -81,7 +83,7 @@ class Problem:
         )
         inference = infer(self.logits(weights), self.labels.offsets, likelihood, self.labels.verdicts)
         impossible = np.isneginf(inference.log_evidence)
-        evidence = np.where(impossible, self.constants.impossible_log_evidence, inference.log_evidence)
+        evidence = np.where(impossible, IMPOSSIBLE_LOG_EVIDENCE, inference.log_evidence)
         objective = evidence.sum() + inference.log_verdicts - self.ridge @ weights**2 / 2 - labeler.penalty()
         return Point(weights, labeler, likelihood, inference, float(objective))
 
@@ -108,7 +110,7 @@ class Stopping:
 class Fit:
     weights: Array
     labeler: Labeler
-    history: tuple[float, ...]  # the penalised log-likelihood at the start and after each iteration
+    history: tuple[float, ...]  # the penalised log-likelihood at the start and after each iteration, if kept
     converged: bool
 
     @property
@@ -117,7 +119,8 @@ class Fit:
 
     @property
     def stop_reason(self) -> str:
-        iterations = len(self.history) - 1
+        if (iterations := len(self.history) - 1) < 0:
+            return ""
         if self.converged:
             return f"The likelihood stopped rising after {iterations} iterations."
         return f"The limit of {iterations} iterations was reached while the likelihood was still rising."

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import warnings
+from abc import abstractmethod
 from collections.abc import Sequence
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,23 +16,21 @@ from sklearn.utils.validation import check_is_fitted
 
 from gmil_core.bags import UNKNOWN, Array, Bags, Labels
 from gmil_core.errors import InputError, name_some
-from gmil_core.model.settings import TrainSettings
 from gmil_core.model.trained import TrainedModel
-from gmil_core.model.training import train_model
 
 
 class BagClassifier(ClassifierMixin, BaseEstimator):
-    """A subclass names its preset, and takes fields of ``TrainSettings`` as its arguments."""
+    """A subclass takes fields of ``TrainSettings`` as its arguments."""
 
-    _preset: ClassVar[str]
+    @abstractmethod
+    def _train(self, bags: Bags, labels: Labels) -> None:
+        """It ends with ``_keep``."""
 
     def fit(self, bags: Sequence[ArrayLike], y: ArrayLike) -> Self:
         """Learn from a list of (n_b, d) arrays and a 1 or 0 for each; NaN or None marks an unlabelled bag."""
-        settings = TrainSettings(**self.get_params(), preset=self._preset)
         data = Bags.from_arrays(bags)
         labels = _as_labels(data, y)
-        model = train_model(data, labels, settings).model
-        self._keep(model)
+        self._train(data, labels)
         if not self.converged_:
             warnings.warn(f"{self.stop_reason_} Raise max_iter.", ConvergenceWarning, stacklevel=2)
         too_small = np.flatnonzero((labels.presence == 1) & (self.phi(data.sizes) == 0))
@@ -87,10 +86,10 @@ class BagClassifier(ClassifierMixin, BaseEstimator):
                 f"These bags have {data.features.shape[1]} features, but the model was fitted on "
                 f"{self.n_features_in_}. Give the same features, or fit again."
             )
-        return self._logits(data.features)
+        return self._logits(data)
 
-    def _logits(self, features: Array) -> Array:
-        return self._model.logits(features)
+    def _logits(self, bags: Bags) -> Array:
+        return self._model.logits(bags)
 
     def _bag_chances(self, logits: Array, offsets: Array) -> Array:
         yes = self._model.presence_probability(logits, offsets)

@@ -11,6 +11,12 @@ from gmil_core.bags import Array
 from gmil_core.model.constants import Constants
 
 ROWS_AT_A_TIME = 1024
+SCALING_ROWS = 20_000
+RANK_QUANTILES = 65
+SMALLEST_EIGENVALUE = 1e-4  # the kernel's weaker directions would only magnify rounding
+# This many features or more are taken for an embedding, whose direction matters more than its length.
+# Fewer are taken for separate measurements, often skewed, and are replaced by their ranks.
+EMBEDDING_WIDTH = 256
 
 
 def _blocks(features: Array) -> list[Array]:
@@ -25,16 +31,16 @@ class Scaling:
     scale: Array
 
     @classmethod
-    def learn(cls, features: Array, constants: Constants) -> Scaling:
-        sample = features[:: max(1, len(features) // constants.scaling_rows)].astype(float)
+    def learn(cls, features: Array) -> Scaling:
+        sample = features[:: max(1, len(features) // SCALING_ROWS)].astype(float)
         mean = sample.mean(axis=0)
         spread = sample.std(axis=0)
         constant = spread <= 1e-10 * np.abs(mean)
         return cls(mean, np.where(constant, np.maximum(np.abs(mean), 1.0), spread))
 
-    def apply(self, features: Array) -> Array:
-        scaled = features - self.mean
-        scaled *= 1 / self.scale
+    def apply(self, features: Array, kind: type = float) -> Array:
+        scaled = features - self.mean.astype(kind, copy=False)
+        scaled *= (1 / self.scale).astype(kind, copy=False)
         return scaled
 
     def in_original_units(self, weights: Array) -> tuple[Array, float]:
@@ -56,16 +62,18 @@ def _ranks(features: Array, quantiles: Array) -> Array:
 class Kernel:
     """Likeness to each landmark: a bell curve and a small linear part. Made once, as short files are many."""
 
-    def __init__(self, landmarks: Array) -> None:
+    def __init__(self, landmarks: Array, *, single: bool) -> None:
         self.landmarks = landmarks
+        self.single = single
         self._squares = np.square(landmarks, dtype=float).sum(axis=1)
 
     def of(self, points: Array, constants: Constants, *, precise: bool = False) -> Array:
-        kind = np.float32 if not precise and 0 < constants.single_precision_width <= points.shape[1] else float
-        products = (points.astype(kind, copy=False) @ self.landmarks.astype(kind, copy=False).T).astype(float)
-        likeness = np.square(points).sum(axis=1)[:, None] + self._squares
-        likeness -= 2 * products
-        likeness *= -constants.kernel_gamma
+        kind = np.float32 if self.single and not precise else float
+        products = points.astype(kind, copy=False) @ self.landmarks.astype(kind, copy=False).T
+        likeness = 2 * products
+        likeness -= np.square(points).sum(axis=1).astype(kind)[:, None]
+        likeness -= self._squares.astype(kind)
+        likeness *= constants.kernel_gamma
         np.exp(likeness, out=likeness)
         products *= constants.kernel_linear_part
         likeness += products
@@ -74,22 +82,26 @@ class Kernel:
 
 @dataclass(frozen=True)
 class FeatureMap:
-    """Ranks if there are ``quantiles``; scaling; unit length if ``spherical``; a kernel if there are ``landmarks``."""
+    """Ranks if there are ``quantiles``; scaling; unit length if ``spherical``; a kernel if there are ``landmarks``.
+
+    The kernel's products are most of the work, and are taken in ``single`` precision where that is enough.
+    """
 
     scaling: Scaling
     quantiles: Array | None = None
     spherical: bool = False
     landmarks: Array | None = None
+    single: bool = False
 
     @classmethod
-    def evened_out(cls, features: Array, constants: Constants) -> FeatureMap:
+    def evened_out(cls, features: Array) -> FeatureMap:
         """A linear map under which rows have a length of about 1."""
-        sample = features[:: -(-len(features) // constants.scaling_rows)].astype(float)
+        sample = features[:: -(-len(features) // SCALING_ROWS)].astype(float)
         quantiles = None
-        if features.shape[1] < constants.embedding_width:
-            quantiles = np.quantile(sample, np.linspace(0, 1, constants.rank_quantiles), axis=0)
+        if features.shape[1] < EMBEDDING_WIDTH:
+            quantiles = np.quantile(sample, np.linspace(0, 1, RANK_QUANTILES), axis=0)
             sample = _ranks(sample, quantiles)
-        scaling = Scaling.learn(sample, constants)
+        scaling = Scaling.learn(sample)
         return cls(Scaling(scaling.mean, scaling.scale * np.sqrt(features.shape[1])), quantiles, quantiles is None)
 
     def with_landmarks(
@@ -100,18 +112,19 @@ class FeatureMap:
         chosen = rng.choice(
             len(features), min(constants.landmarks, len(features)), replace=False, p=chance / chance.sum()
         )
-        return replace(self, landmarks=self.rows(features[chosen], constants).astype(np.float32))
+        return replace(self, landmarks=self.points(features[chosen]).astype(np.float32), single=self.spherical)
 
     def points(self, features: Array) -> Array:
         """Before the kernel."""
-        points = self.scaling.apply(features if self.quantiles is None else _ranks(features, self.quantiles))
+        ranked = features if self.quantiles is None else _ranks(features, self.quantiles)
+        points = self.scaling.apply(ranked, np.float32 if self.single else float)
         if self.spherical:
             points /= np.linalg.norm(points, axis=1, keepdims=True) + 1e-12
         return points
 
     @cached_property
     def _kernel(self) -> Kernel | None:
-        return None if self.landmarks is None else Kernel(self.landmarks)
+        return None if self.landmarks is None else Kernel(self.landmarks, single=self.single)
 
     def rows(self, features: Array, constants: Constants) -> Array:
         points = self.points(features)
@@ -122,21 +135,30 @@ class FeatureMap:
         if not (kernel := self._kernel):
             return np.eye(len(self.scaling.mean))
         values, vectors = np.linalg.eigh(kernel.of(kernel.landmarks.astype(float), constants, precise=True))
-        kept = values > constants.smallest_eigenvalue
+        kept = values > SMALLEST_EIGENVALUE
         return vectors[:, kept] / np.sqrt(values[kept])
+
+    def mapped(self, features: Array, constants: Constants) -> Array:
+        """``rows`` in single precision, for many."""
+        width = features.shape[1] if self.landmarks is None else len(self.landmarks)
+        mapped = np.empty((len(features), width), np.float32)
+        for block, target in zip(_blocks(features), _blocks(mapped), strict=True):
+            target[:] = self.rows(block, constants)
+        return mapped
 
     def design(
         self, features: Array, constants: Constants, basis: Array | None = None, *, single: bool = False
     ) -> Array:
         """The mapped features, in ``basis`` if given, and a last column of ones. ``single`` halves its size."""
         width = features.shape[1] if basis is None else basis.shape[1]
-        design: Array = np.empty((len(features), width + 1), np.float32 if single else float)
+        design: Array = np.ones((len(features), width + 1), np.float32 if single else float)
+        basis = None if basis is None else basis.astype(design.dtype)
         for block, target in zip(_blocks(features), _blocks(design), strict=True):
-            rows = self.rows(block, constants)
+            rows = self.rows(block, constants).astype(design.dtype, copy=False)
             target[:, :-1] = rows if basis is None else rows @ basis
-            target[:, -1] = 1
         return design
 
-    def logits(self, features: Array, weights: Array, constants: Constants) -> Array:
-        parts = [self.rows(block, constants) @ weights[:-1] for block in _blocks(features)]
-        return np.concatenate([np.zeros(0), *parts]) + weights[-1]
+    def times(self, features: Array, weights: Array, constants: Constants) -> Array:
+        """``rows @ weights``, a few rows at a time."""
+        parts = [self.rows(block, constants) @ weights for block in _blocks(features)]
+        return np.concatenate([np.zeros((0, *weights.shape[1:])), *parts])

@@ -10,7 +10,6 @@ from scipy.special import logit
 
 from gmil_core.bags import Array, Labels, sum_within
 from gmil_core.errors import InputError
-from gmil_core.model.constants import Constants
 from gmil_core.model.em import SOLVERS, Fit, Problem, Stopping
 from gmil_core.model.labelers.threshold import ThresholdLabeler
 from gmil_core.model.likelihood import range_middles
@@ -19,12 +18,30 @@ from gmil_core.model.settings import TrainSettings
 from gmil_core.progress import Progress, silent
 from gmil_core.threads import one_thread
 
+THRESHOLD_PATIENCE = 3  # the search ends after this many candidates in a row that are worse than the best
+START_ROWS = 20_000
+
 
 def check_trainable(labels: Labels, threshold: int | None) -> None:
     """Refuse labels from which nothing can be learned."""
     if not labels.informative.any():
-        raise InputError("No file has a label. Label some files yes and some no; blank means unknown.")
-    yes = labels.holding
+        raise InputError("No file has a label or a check. Label some files, or point out one example of the target.")
+    if not (yes := labels.holding | (sum_within(labels.found, labels.offsets) > 0)).any():
+        raise InputError(
+            "Every label and check is a no, and learning needs a yes. Add some files labelled yes, "
+            "or point out one example of the target."
+        )
+    largest = int(labels.sizes[yes].max())
+    if largest == 0:
+        raise InputError("No file labelled yes has any segment. Check those files, or cut them another way.")
+    if threshold is not None and labels.positive.any() and threshold > largest:
+        raise InputError(
+            f"The threshold asks for {threshold} positive segments, but no file labelled yes has more than "
+            f"{largest} segments. Lower the threshold, or cut the files into smaller segments."
+        )
+
+
+def has_a_no(labels: Labels) -> bool:
     # A count or share with an upper end says that some instances are negative, as a no does.
     no = labels.negative | (labels.ranged & (labels.high < labels.sizes))
     no |= sum_within(labels.verdicts == 0, labels.offsets) > 0
@@ -32,19 +49,7 @@ def check_trainable(labels: Labels, threshold: int | None) -> None:
         no[parts.bags] |= (
             sum_within(parts.labels.ranged & (parts.labels.high < parts.labels.sizes), parts.first_parts) > 0
         )
-    if not (yes.any() and no.any()):
-        have, need = ("yes", "no") if yes.any() else ("no", "yes")
-        raise InputError(
-            f"Every labelled file is a {have}, and learning needs both kinds. Add some files labelled {need}."
-        )
-    largest = int(labels.sizes[yes].max())
-    if largest == 0:
-        raise InputError("No file labelled yes has any segment. Check those files, or cut them another way.")
-    if threshold is not None and threshold > largest:
-        raise InputError(
-            f"The threshold asks for {threshold} positive segments, but no file labelled yes has more than "
-            f"{largest} segments. Lower the threshold, or cut the files into smaller segments."
-        )
+    return bool(no.any())
 
 
 def is_large(features: Array, settings: TrainSettings) -> bool:
@@ -56,27 +61,25 @@ def starting_weights(problem: Problem, threshold: int) -> Array:
     """No preference among instances, at a rate that leaves a typical bag's label open."""
     typical = np.median(problem.labels.sizes[problem.labels.sizes > 0])
     weights = np.zeros(problem.design.shape[1])
-    rate = (threshold - problem.constants.start_count_shortfall) / typical
-    weights[-1] = logit(min(problem.constants.largest_start_rate, rate))
+    weights[-1] = logit(min(0.5, (threshold - 0.3) / typical))
     return weights
 
 
 def weights_from_ranges(problem: Problem) -> Array | None:
     """A regression on each bag's stated share, if any is stated. From a blank start, a plain backdrop can win."""
     labels = problem.labels
-    constants = problem.constants
     if not (labels.low > 0).any():
         return None
     rows = np.flatnonzero(np.repeat(labels.ranged | (labels.presence == 0), labels.sizes))
-    stride = -(-len(rows) // constants.range_start_rows)
+    stride = -(-len(rows) // START_ROWS)
     rows = rows[::stride]
-    shares = np.repeat(range_middles(labels, constants) / np.maximum(labels.sizes, 1), labels.sizes)[rows]
-    ridge = constants.range_start_penalty_factor * (problem.ridge + constants.range_start_added_penalty) / stride
+    shares = np.repeat(range_middles(labels) / np.maximum(labels.sizes, 1), labels.sizes)[rows]
+    ridge = 10 * (problem.ridge + 1e-3) / stride  # cautious, as it is only a start
     start = starting_weights(problem, 1)
-    return maximise_logistic(problem.design[rows], shares, start, ridge, steps=constants.range_start_steps)
+    return maximise_logistic(problem.design[rows], shares, start, ridge, steps=4)
 
 
-def search_threshold(score_at: Callable[[int], float], largest: int, constants: Constants) -> int:
+def search_threshold(score_at: Callable[[int], float], largest: int, patience: int = THRESHOLD_PATIENCE) -> int:
     """Try thresholds in widening steps until the score keeps falling, then close in on the best."""
     scores: dict[int, float] = {}
 
@@ -86,7 +89,7 @@ def search_threshold(score_at: Callable[[int], float], largest: int, constants: 
     candidate = 1
     while True:
         scores[candidate] = score_at(candidate)
-        if candidate >= largest or sum(t > best() for t in scores) >= constants.threshold_patience:
+        if candidate >= largest or sum(t > best() for t in scores) >= patience:
             break
         candidate = min(largest, candidate + max(1, candidate // 2))
     while True:
@@ -115,5 +118,5 @@ def fit_case(
 
     largest = int(problem.labels.sizes[problem.labels.presence == 1].max(initial=1))
     step = ThresholdLabeler.case
-    threshold = settings.threshold or search_threshold(lambda t: run(step, t).objective, largest, problem.constants)
+    threshold = settings.threshold or search_threshold(lambda t: run(step, t).objective, largest)
     return run(settings.case or step, threshold)

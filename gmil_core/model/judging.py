@@ -1,69 +1,164 @@
-"""Whether a model does better than chance on held-out bags, where training itself did not find out."""
+"""Whether the marks hold in files that the model has not seen."""
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import dataclass
 
 import numpy as np
+from sklearn.metrics import roc_auc_score
 
-from gmil_core.bags import Array, Bags, Labels, sum_within
-from gmil_core.model.em import Problem
+from gmil_core.bags import Array, Labels, positions_within, sum_within
+from gmil_core.errors import count_of
+from gmil_core.model.checks import Checks
+from gmil_core.model.folds import Folds
 from gmil_core.model.likelihood import range_middles
-from gmil_core.model.trained import TrainedModel
-from gmil_core.model.training import Training
-from gmil_core.model.tuning import Choice, Trial, Tuner, deal_folds
-from gmil_core.progress import Progress
-from gmil_core.threads import one_thread
+from gmil_core.model.marking import rows_of_kind
+from gmil_core.model.trained import Judgement
+from gmil_core.model.tuning import FEWEST_OF_A_KIND
+
+# In standard errors. Folds share their training files, so chance gets this far about once in a hundred.
+BEYOND_CHANCE = 3.0
+ALWAYS_ENOUGH = 0.97  # or six files of each kind could never pass
+PROMISING_AUC = 0.75
+TOO_LITTLE = "There is too little to tell:"
 
 
-def _trial(model: TrainedModel, bags: Bags, labels: Labels, progress: Progress) -> Trial:
-    constants = model.constants
-    feature_map = model.feature_map
-    kernel = feature_map.landmarks is not None
-    design = feature_map.design(bags.features, constants, feature_map.basis(constants) if kernel else None, single=True)
-    settings = model.settings
-    problem = Problem(design, labels, settings.l2 or 0.0, constants, model.tolerance)
-    folds = deal_folds(labels, constants.tuning_folds, np.random.default_rng(settings.seed))
-    choice = Choice(kernel, problem.l2, model.fit.labeler.case, model.threshold)
-    return Tuner({True: problem, kernel: problem}, settings, folds, progress).trial(choice)
+@dataclass(frozen=True)
+class Ranking:
+    """How often a yes outscores a no, and how far from one half chance would take that."""
+
+    auc: float
+    error: float
+    where: str
+
+    @property
+    def beats_chance(self) -> bool:
+        return self.auc > min(0.5 + BEYOND_CHANCE * self.error, ALWAYS_ENOUGH)
 
 
-def _sides(model: TrainedModel, labels: Labels) -> tuple[Array, Array] | None:
-    """Rows that should score higher, and rows that should score lower: the first contrast with enough bags."""
-    shares = range_middles(labels, model.constants) / np.maximum(labels.sizes, 1)
-    middle = shares[labels.ranged].mean() if labels.ranged.any() else 0.0
-    of_bags = [
-        (labels.positive, labels.negative),
-        (labels.ranged & (shares > middle), labels.ranged & (shares <= middle)),
-    ]
-    contrasts = [(np.repeat(more, labels.sizes), np.repeat(less, labels.sizes)) for more, less in of_bags]
-    contrasts.append((labels.found, labels.verdicts == 0))
-    fewest = model.constants.fewest_of_a_kind_per_fold * model.constants.tuning_folds
-    enough = (
-        pair for pair in contrasts if all(np.count_nonzero(sum_within(rows, labels.offsets)) >= fewest for rows in pair)
+def _stratified(scores: Array, yes: Array, strata: Array, where: str) -> Ranking | None:
+    """Van Elteren's test, which compares only within a stratum. None with too few of either kind to compare."""
+    mixed = [strata == each for each in np.intersect1d(strata[yes], strata[~yes])]
+    yeses, noes = np.reshape([((own & yes).sum(), (own & ~yes).sum()) for own in mixed], (-1, 2)).T
+    if min(yeses.sum(), noes.sum()) < FEWEST_OF_A_KIND:
+        return None
+    weights = yeses * noes / (yeses + noes + 1)
+    auc = np.average([roc_auc_score(yes[own], scores[own]) for own in mixed], weights=weights)
+    return Ranking(float(auc), float(1 / np.sqrt(12 * weights.sum())), where)
+
+
+def _means(scores: Array, yes: Array, units: Array) -> tuple[Array, Array, Array]:
+    """For each unit and answer: the mean score, the answer, and the first of those that were averaged."""
+    _, firsts, numbers = np.unique(2 * np.unique(units, return_inverse=True)[1] + yes, True, True)
+    return np.bincount(numbers, scores) / np.bincount(numbers), yes[firsts], firsts
+
+
+def _ranking(scores: Array, yes: Array, bags: Array, folds: Folds, what: str) -> Ranking | Judgement:
+    """Copies count once. Files are compared within their sites if they can be, and else sites are compared."""
+    scores, yes, firsts = _means(scores, yes, folds.copies[bags])
+    sites = folds.sites[bags[firsts]]
+    if (fewest := min(yes.sum(), (~yes).sum())) < FEWEST_OF_A_KIND:
+        lacking = f"{count_of(int(fewest), 'file')} with a {'yes' if yes.sum() == fewest else 'no'}"
+        return Judgement("unknown", f"{TOO_LITTLE} the {what} have {lacking}, and a test needs {FEWEST_OF_A_KIND}.")
+    where = "from sites that it had not seen" if folds.by_site else "that it had not seen"
+    ranking = _stratified(scores, yes, sites, where)
+    if ranking is None and folds.by_site:
+        scores, yes, _ = _means(scores, yes, sites)
+        ranking = _stratified(scores, yes, np.zeros(len(yes)), where)
+    return ranking or Judgement(
+        "unknown",
+        f"{TOO_LITTLE} the {what} follow the sites, so whatever tells the sites apart would pass for the target. "
+        "It needs both yeses and noes from the same sites.",
     )
-    return next(enough, None)
 
 
-@one_thread()
-def judged(training: Training, bags: Bags, labels: Labels, progress: Progress) -> Training:
-    """Yes against no; or else larger amounts against smaller ones; or else what was found against what was refused."""
-    model = training.model
-    known = np.flatnonzero(labels.informative & (labels.sizes > 0))
-    labels = labels.take(known)
-    if model.summary.held_out_auc is not None or (sides := _sides(model, labels)) is None:
-        return training
-    from sklearn.metrics import roc_auc_score  # slow to load, and applying a model does not need it
+def _verdict(ranking: Ranking, ranked: str, marks: str, *, mostly_right: bool, sure_of_no: bool) -> Judgement:
+    evidence = f"In files {ranking.where}, {marks} {ranked} {ranking.auc:.0%} of the time (AUC {ranking.auc:.2f}; chance gives 0.50)."
+    if ranking.beats_chance:
+        return Judgement("yes" if mostly_right else "no", evidence)
+    return Judgement("no", evidence) if sure_of_no else Judgement("unknown", f"There is too little to tell. {evidence}")
 
-    trial = _trial(model, bags.take(known), labels.with_found_as_yes() if model.threshold == 1 else labels, progress)
-    by_presence = np.array_equal(sides[1], np.repeat(labels.negative, labels.sizes))
-    scores = []
-    for rows in sides:
-        counts = sum_within(rows, labels.offsets)
-        means = sum_within(rows * trial.logits, labels.offsets) / np.maximum(counts, 1)
-        scores.append((trial.log_odds if by_presence else means)[counts > 0])
-    sizes = (len(scores[0]), len(scores[1]))
-    auc = float(roc_auc_score(np.repeat([1, 0], sizes), np.concatenate(scores)))
-    model = replace(model, summary=replace(model.summary, held_out_auc=auc, held_out_files=sizes))
-    # The default's marks come from more than this one fit.
-    return Training(model, training.doubts, trial.logits if model.settings.preset == "paper" else training.held_out)
+
+def file_scores(logits: Array, labels: Labels, threshold: int) -> Array:
+    """The logit at which each bag gets enough marks for a yes; very low if it is too small for one."""
+    owners = np.repeat(np.arange(len(labels.sizes)), labels.sizes)
+    deciding = np.lexsort((-logits, owners))[positions_within(labels.offsets) == threshold - 1]
+    scores = np.full(len(labels.sizes), logits.min(initial=0) - 1)
+    scores[owners[deciding]] = logits[deciding]
+    return scores
+
+
+def judge_presence(logits: Array, labels: Labels, folds: Folds, threshold: int) -> tuple[Judgement, float | None]:
+    """With the AUC. ``logits`` are held out, and mark from 0."""
+    bags = np.flatnonzero(labels.labelled)
+    ranking = _ranking(file_scores(logits, labels, threshold)[bags], labels.positive[bags], bags, folds, "labels")
+    if isinstance(ranking, Judgement):
+        return ranking, None
+    in_yes, in_no = (
+        float(np.mean(logits[rows_of_kind(kind, labels)] >= 0)) for kind in (labels.positive, labels.negative)
+    )
+    marks = f"it marked {in_yes:.1%} of the yes-files' segments and {in_no:.1%} of the no-files'."
+    # What is marked in a no-file is false, and as much is false in a yes-file. Above 1, a no may hold some.
+    mostly_right = in_yes > in_no * (2 if threshold == 1 else 1)
+    ranked = "It put a yes-file above a no-file"
+    return _verdict(
+        ranking, ranked, marks, mostly_right=mostly_right, sure_of_no=ranking.auc < PROMISING_AUC
+    ), ranking.auc
+
+
+def judge_amounts(logits: Array, labels: Labels, folds: Folds) -> Judgement:
+    """By how far the marked share of a bag lies from the middle of its label, beside one guess for all bags."""
+    bags = np.flatnonzero(labels.ranged & (labels.sizes > 0))
+    bags = bags[np.unique(folds.copies[bags], return_index=True)[1]]
+    if len(bags) < 2 * FEWEST_OF_A_KIND:
+        lacking = f"the labels give the amount in {count_of(len(bags), 'file')}"
+        return Judgement("unknown", f"{TOO_LITTLE} {lacking}, and a test needs {2 * FEWEST_OF_A_KIND}.")
+    stated, marked = (
+        100 * each[bags] / labels.sizes[bags]
+        for each in (range_middles(labels), sum_within(logits >= 0, labels.offsets))
+    )
+    errors, guessing = np.abs(marked - stated), np.abs(stated.mean() - stated)
+    # Where the amounts follow the sites, it is the sites that are few.
+    sites = folds.sites[bags]
+    by_site = np.unique(sites, return_inverse=True)[1]
+    site_means = (np.bincount(by_site, stated) / np.bincount(by_site))[by_site]
+    follows_sites = np.abs(stated - site_means).mean() < guessing.mean() / 4
+    units = by_site if follows_sites else np.arange(len(bags))
+    gains = np.bincount(units, guessing - errors) / np.bincount(units)
+    where = "from sites that it had not seen" if folds.by_site else "that it had not seen"
+    evidence = (
+        f"In files {where}, the percent that it marked was {errors.mean():.1f} points from the label's middle on "
+        f"average. Guessing the labels' mean is {guessing.mean():.1f} points off."
+    )
+    if follows_sites and not (folds.by_site and len(gains) >= 2 * FEWEST_OF_A_KIND):
+        return Judgement("unknown", f"{TOO_LITTLE} the labels follow the sites. {evidence}")
+    if gains.mean() > BEYOND_CHANCE * gains.std(ddof=1) / np.sqrt(len(gains)):
+        return Judgement("yes", evidence)
+    if errors.mean() < PROMISING_AUC * guessing.mean():
+        return Judgement("unknown", f"There is too little to tell. {evidence}")
+    return Judgement("no", evidence)
+
+
+def judge_checks(logits: Array, checks: Checks, owners: Array, folds: Folds) -> Judgement:
+    """``logits`` are of the checked rows, each from a fit that saw no check in its file."""
+    yes = checks.labels.positive
+    scores = file_scores(logits, checks.labels, 1)
+    ranking = _ranking(scores, yes, owners, folds, "checks")
+    if isinstance(ranking, Judgement):
+        return ranking
+    right, marked = int((yes & (scores >= 0)).sum()), int((scores >= 0).sum())
+    marks = (
+        f"it marked {right:,} of the {yes.sum():,} places that were checked as yes, and {marked - right:,} of the "
+        f"{(~yes).sum():,} checked as no."
+    )
+    # Checks that teach are the hardest places, so a middling AUC on them proves nothing against the model.
+    sure_of_no = ranking.auc + ranking.error < 0.6
+    ranked = "It put a file's yeses above a file's noes"
+    return _verdict(ranking, ranked, marks, mostly_right=2 * right >= marked > 0, sure_of_no=sure_of_no)
+
+
+def together(of_labels: Judgement | None, of_checks: Judgement | None) -> Judgement:
+    """Checks speak of the marks themselves, so where they can tell, they decide."""
+    if of_checks and (of_checks.answer != "unknown" or not of_labels):
+        return of_checks
+    return of_labels or Judgement()

@@ -12,6 +12,8 @@ from gmil_core.model.counts import CountLikelihood, Inference
 from gmil_core.model.labelers import CountWeights, Labeler
 from gmil_core.model.labelers.threshold import ThresholdLabeler
 
+DOUBTED_ABOVE = 0.5  # a label is doubted when it is more likely wrong than right
+
 
 @dataclass(frozen=True)
 class Tolerance:
@@ -28,9 +30,9 @@ def _fall_off(bound: Array, tolerance: Tolerance, constants: Constants) -> Array
     return constants.range_fall_off / np.maximum(1.0, constants.range_fall_off_share * bound)
 
 
-def range_middles(labels: Labels, constants: Constants) -> Array:
-    """The middle of each range, or 0 with none. A wide one, such as "10+", is cut short first."""
-    widest = np.maximum(constants.wide_range_factor * labels.low, labels.low + constants.wide_range_span)
+def range_middles(labels: Labels) -> Array:
+    """The middle of each range, or 0 with none. "10+" is seldom the whole bag, so it is taken to end at 20."""
+    widest = np.maximum(2 * labels.low, labels.low + 3)
     return np.clip((labels.low + np.minimum(labels.high, widest)) / 2, 0, labels.sizes)
 
 

@@ -11,6 +11,9 @@ from gmil_core.bags import Array, Bags, Labels, positions_within
 from gmil_core.model.constants import Constants
 from gmil_core.model.feature_map import FeatureMap
 
+ADJACENT_WIDTHS = 1.5  # in a picture: side by side, or corner to corner
+CONTEXT_REACHES = 3  # beyond so many, a weight is too small to matter
+
 
 @dataclass(frozen=True)
 class Links:
@@ -31,7 +34,7 @@ class Links:
         links = [(np.zeros(0, int), np.zeros(0, int), np.zeros(0))]
         for start, stop in zip(bags.offsets[:-1], bags.offsets[1:], strict=True):
             tree = KDTree(bags.layout.positions[start:stop])
-            first, second = tree.query_pairs(constants.neighbour_reach, output_type="ndarray").T
+            first, second = tree.query_pairs(ADJACENT_WIDTHS, output_type="ndarray").T
             points = feature_map.points(bags.features[start:stop]).astype(np.float32)
             unlikeness = np.square(points[first] - points[second]).sum(axis=1)
             links.append((start + first, start + second, np.exp(-constants.neighbour_gamma * unlikeness)))
@@ -50,6 +53,31 @@ class Links:
 
         system = sparse.eye_array(len(values)) + strength * self.laplacian
         return cg(system, values, values, rtol=1e-13)[0]
+
+
+def context_steps(constants: Constants) -> int:
+    """How far to each side an instance's context goes in a sequence."""
+    return int(np.ceil(CONTEXT_REACHES * constants.context_reach))
+
+
+def context_means(bags: Bags, feature_map: FeatureMap, constants: Constants) -> sparse.csr_array:
+    """Row i averages instance i with those around it. Where instances have no layout, each stands alone."""
+    count = len(bags.features)
+    weights = sparse.eye_array(count)
+    if bags.layout and bags.layout.is_sequence:
+        owners = np.repeat(np.arange(len(bags)), bags.sizes)
+        times = bags.layout.positions[:, 0]
+        steps = range(1, min(context_steps(constants) + 1, count))
+        sides = [
+            np.exp(-step / constants.context_reach)
+            * ((owners[step:] == owners[:-step]) & (times[step:] - times[:-step] == step))
+            for step in steps
+        ]
+        weights = sparse.diags_array([np.ones(count), *sides, *sides], offsets=[0, *steps, *(-step for step in steps)])
+    elif bags.layout:
+        laplacian = Links.of(bags, feature_map, constants).laplacian
+        weights = sparse.diags_array(1 + laplacian.diagonal()) - laplacian
+    return sparse.csr_array(sparse.diags_array(1 / weights.sum(axis=1)) @ weights)
 
 
 def mean_run(marked: Array, offsets: Array) -> float:

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
-from gmil_core.bags import Array
+from gmil_core.bags import Array, Bags, Labels
 from gmil_core.model.estimator import BagClassifier
+from gmil_core.model.published import train_published
+from gmil_core.model.settings import TrainSettings
 from gmil_core.model.trained import TrainedModel, presence_evidence
+from gmil_core.progress import silent
 
 
 class SORLR(BagClassifier):
@@ -40,8 +43,6 @@ class SORLR(BagClassifier):
     converged_ : bool, and stop_reason_ : str
     """
 
-    _preset = "paper"
-
     def __init__(
         self,
         case: int = 3,
@@ -61,15 +62,19 @@ class SORLR(BagClassifier):
         self.max_iter = max_iter
         self.tol = tol
 
+    def _train(self, bags: Bags, labels: Labels) -> None:
+        settings = TrainSettings(**self.get_params(), preset="paper")
+        self._keep(train_published(bags, labels, settings, None, silent).model)
+
     def _keep(self, model: TrainedModel) -> None:
         super()._keep(model)
         self.coef_, self.intercept_ = model.feature_map.scaling.in_original_units(model.fit.weights)
 
-    def _logits(self, features: Array) -> Array:
-        return features @ self.coef_ + self.intercept_
+    def _logits(self, bags: Bags) -> Array:
+        return bags.features @ self.coef_ + self.intercept_
 
     def _bag_chances(self, logits: Array, offsets: Array) -> Array:
         # Each answer is computed apart, as 1 − P(yes) would round a long bag's small P(no) to 0.
         model = self._model
-        evidence = [presence_evidence(logits, offsets, model.fit.labeler, answer, model.constants) for answer in (0, 1)]
+        evidence = [presence_evidence(logits, offsets, model.fit.labeler, answer) for answer in (0, 1)]
         return np.exp(np.column_stack(evidence))

@@ -8,22 +8,23 @@ from typing import Any
 
 import numpy as np
 
-from gmil_core.bags import Array
-from gmil_core.model.constants import Constants
+from gmil_core.bags import Array, Bags
+from gmil_core.model.constants import APPLIED, Constants
 from gmil_core.model.em import Fit
 from gmil_core.model.feature_map import FeatureMap, Scaling
-from gmil_core.model.format1 import FORMAT_1_CONSTANTS
 from gmil_core.model.labeler_table import labeler_class
 from gmil_core.model.labelers import Labeler
 from gmil_core.model.likelihood import Tolerance
 from gmil_core.model.settings import TrainSettings
-from gmil_core.model.trained import Boost, Context, TrainedModel, TrainingSummary
+from gmil_core.model.trained import Boost, Context, Judgement, TrainedModel, TrainingSummary
 
-# For each later constant, the value under which models saved without it behave as they did.
-ADDED_SINCE_FORMAT_2: dict[str, Any] = {
-    "single_precision_width": 0,
-    "sparse_ratio_with_prior": 4.0,
-    "embedding_auc_margin": 0.1,
+# What formats 1 and 2 used and did not record. These never change.
+UNRECORDED = {
+    "kernel_gamma": 0.8,
+    "kernel_linear_part": 0.1,
+    "range_fall_off": 3.0,
+    "range_fall_off_share": 0.1,
+    "neighbour_gamma": 2.0,
 }
 
 
@@ -45,13 +46,15 @@ def model_entries(model: TrainedModel) -> tuple[dict[str, Any], dict[str, Array]
         "converged": model.fit.converged,
         "tolerance": asdict(model.tolerance),
         "boost": asdict(model.boost),
-        "facts": asdict(model.summary),
+        "summary": asdict(model.summary),
         "context": asdict(model.context),
         "spherical": feature_map.spherical,
-        "constants": asdict(model.constants),
+        "single": feature_map.single,
+        "constants": {name: getattr(model.constants, name) for name in APPLIED},
     }
     arrays = {
         "weights": model.fit.weights,
+        "check_weights": model.check_weights,
         "mean": feature_map.scaling.mean,
         "scale": feature_map.scaling.scale,
         "quantiles": feature_map.quantiles,
@@ -60,22 +63,52 @@ def model_entries(model: TrainedModel) -> tuple[dict[str, Any], dict[str, Array]
     return document, {name: array for name, array in arrays.items() if array is not None}
 
 
+def _earlier_judgement(facts: Mapping[str, Any]) -> Judgement:
+    """As formats 1 and 2 made it, from the AUC alone."""
+    if (auc := facts["held_out_auc"]) is None:
+        return Judgement("unknown", "There were too few labelled files to test on.")
+    yes, no = facts.get("held_out_files") or (facts["positive_files"], facts["negative_files"])
+    beats_chance = auc > min(0.5 + 3 * np.sqrt((yes + no + 1) / (12 * yes * no)), 0.97)
+    evidence = f"On files held out at random, not by site, the AUC is {auc:.2f}; chance gives 0.50."
+    return Judgement("yes" if beats_chance else "no", evidence)
+
+
+def _migrated(document: Mapping[str, Any]) -> dict[str, Any]:
+    """From format 1 or 2."""
+    facts = document["facts"]
+    constants = {**document.get("constants", UNRECORDED), "context_reach": 1.0}  # they have no weights that use it
+    return {
+        "context": asdict(Context()),
+        **document,
+        "boost": {**asdict(Boost()), **document["boost"]},
+        "summary": {**facts, "checks": facts["verdicts"], "judgement": asdict(_earlier_judgement(facts))},
+        "single": bool(constants.get("single_precision_width") and document["spherical"]),
+        "constants": constants,
+    }
+
+
 def model_from_entries(document: Mapping[str, Any], arrays: Mapping[str, Array]) -> TrainedModel:
     """Keys that are not the model's are ignored. Damage raises ValueError, KeyError or TypeError."""
+    document = document if "summary" in document else _migrated(document)
     scaling = Scaling(arrays["mean"], arrays["scale"])
-    feature_map = FeatureMap(scaling, arrays.get("quantiles"), document["spherical"], arrays.get("landmarks"))
+    landmarks = arrays.get("landmarks")
+    feature_map = FeatureMap(scaling, arrays.get("quantiles"), document["spherical"], landmarks, document["single"])
     labeler = labeler_from_json(document["labeler"])
-    format_1 = {**asdict(Constants()), **ADDED_SINCE_FORMAT_2, **FORMAT_1_CONSTANTS}  # it uses none of the later ones
-    constants = {**ADDED_SINCE_FORMAT_2, **document.get("constants", format_1)}
+    applied = {name: document["constants"][name] for name in APPLIED}
+    summary = _values(TrainingSummary, document["summary"])
+    judgement = Judgement(**_values(Judgement, summary["judgement"]))
+    if judgement.answer not in ("yes", "no", "unknown"):
+        raise ValueError(f"the judgement is {judgement.answer!r}")
     model = TrainedModel(
         feature_map,
         Fit(arrays["weights"], labeler, tuple(document["history"]), document["converged"]),
         TrainSettings(**_values(TrainSettings, document["training"])),
-        Constants(**_numbers(Constants, constants)),
+        Constants(**_numbers(Constants, asdict(Constants()) | applied)),
         Tolerance(**_numbers(Tolerance, document["tolerance"])),
-        Boost(**_numbers(Boost, {**asdict(Boost()), **document["boost"]})),
-        TrainingSummary(**_values(TrainingSummary, {"held_out_files": None, **document["facts"]})),
-        Context(**_numbers(Context, document.get("context", asdict(Context())))),
+        Boost(**_numbers(Boost, document["boost"])),
+        TrainingSummary(**summary | {"judgement": judgement}),
+        Context(**_numbers(Context, document["context"])),
+        arrays.get("check_weights"),
     )
     _check_arrays(model)
     return model
@@ -102,6 +135,6 @@ def _check_arrays(model: TrainedModel) -> None:
         if not np.isfinite(array).all():
             raise ValueError(f"'{name}' is not finite")
     try:
-        model.logits(arrays["mean"][None])
+        model.logits(Bags(arrays["mean"][None], np.array([0, 1])))
     except IndexError as error:
         raise ValueError("the arrays do not fit together") from error

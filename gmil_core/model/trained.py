@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 from scipy.special import expit
 
 from gmil_core.bags import Array, Bags, Labels, offsets_of, positions_within
-from gmil_core.model.constants import Constants
+from gmil_core.model.constants import DEFAULT_CONSTANTS, Constants
 from gmil_core.model.counts import BagPosterior, CountLikelihood, Inference, fix_verdicts, infer, infer_bag
 from gmil_core.model.em import Fit
 from gmil_core.model.feature_map import FeatureMap
 from gmil_core.model.labelers import Labeler
 from gmil_core.model.likelihood import Tolerance, contradicted, count_likelihood, without_labels
-from gmil_core.model.neighbours import Links, steps_from_found
+from gmil_core.model.neighbours import Links, context_means, steps_from_found
 from gmil_core.model.settings import TrainSettings
+
+LARGEST_LOG_ODDS = 12.0  # so that no bag is too sure for the calibration to weigh
 
 
 @dataclass(frozen=True)
@@ -50,39 +53,44 @@ class Context:
 
 
 @dataclass(frozen=True)
+class Judgement:
+    """Whether the marks hold in files that the model has not seen, and what that rests on."""
+
+    answer: Literal["yes", "no", "unknown"] = "unknown"
+    evidence: str = "There is too little to tell."
+
+
+@dataclass(frozen=True)
 class TrainingSummary:
     """What a model was trained on, and how it did on held-out bags if there were enough to tell."""
 
     positive_files: int = 0
     negative_files: int = 0
-    verdicts: int = 0
+    checks: int = 0
     held_out_auc: float | None = None
     # The slope and intercept that turn the labeler's log-odds of a yes into calibrated ones.
     calibration: tuple[float, ...] | None = None
-    # How many of each kind the AUC compares, if not the positive and the negative files.
-    held_out_files: tuple[int, ...] | None = None
-
-    @classmethod
-    def of(cls, labels: Labels) -> TrainingSummary:
-        return cls(int(labels.positive.sum()), int(labels.negative.sum()), int(labels.checked.sum()))
+    judgement: Judgement = Judgement()
 
 
-def presence_evidence(logits: Array, offsets: Array, labeler: Labeler, answer: int, constants: Constants) -> Array:
+def presence_evidence(logits: Array, offsets: Array, labeler: Labeler, answer: int) -> Array:
     """log P(the labeler gives this answer) for each bag, from its instances alone."""
     labels = Labels.from_presence(offsets, np.full(len(offsets) - 1, answer))
-    likelihood = count_likelihood(labels, labeler, Tolerance(), constants)
+    likelihood = count_likelihood(labels, labeler, Tolerance(), DEFAULT_CONSTANTS)
     return np.minimum(infer(logits, offsets, likelihood, labels.verdicts).log_evidence, 0)
 
 
-def presence_log_odds(logits: Array, offsets: Array, labeler: Labeler, constants: Constants) -> Array:
-    yes = presence_evidence(logits, offsets, labeler, 1, constants)
-    no = presence_evidence(logits, offsets, labeler, 0, constants)
-    return np.maximum(yes, -constants.largest_log_odds) - np.maximum(no, -constants.largest_log_odds)
+def presence_log_odds(logits: Array, offsets: Array, labeler: Labeler, largest: float = LARGEST_LOG_ODDS) -> Array:
+    yes, no = (np.maximum(presence_evidence(logits, offsets, labeler, answer), -largest) for answer in (1, 0))
+    return yes - no
 
 
 @dataclass(frozen=True)
 class TrainedModel:
-    """``settings`` and ``constants`` are those that were used, with every open choice filled in."""
+    """``settings`` and ``constants`` are those that were used, with every open choice filled in.
+
+    ``check_weights`` has a column for the instance itself and one for the mean of those around it.
+    """
 
     feature_map: FeatureMap
     fit: Fit
@@ -92,20 +100,32 @@ class TrainedModel:
     boost: Boost = field(default_factory=Boost)
     summary: TrainingSummary = field(default_factory=TrainingSummary)
     context: Context = field(default_factory=Context)
+    check_weights: Array | None = None
 
     @property
     def threshold(self) -> int:
         return self.settings.threshold or 1
 
-    def logits(self, features: Array) -> Array:
-        return self.feature_map.logits(features, self.fit.weights, self.constants)
+    @property
+    def weights(self) -> Array:
+        """A column for each part of a logit, without the intercept."""
+        parts = [self.fit.weights[:-1, None], *([] if self.check_weights is None else [self.check_weights])]
+        return np.hstack(parts)
 
-    def logits_in_context(self, bags: Bags) -> Array:
-        logits = self.logits(bags.features)
+    def logits(self, bags: Bags) -> Array:
+        return self.logits_from(self.feature_map.times(bags.features, self.weights, self.constants), bags)
+
+    def logits_from(self, products: Array, bags: Bags) -> Array:
+        """``products`` are the bags' mapped features times the ``weights``."""
+        logits = products[:, 0] + self.fit.weights[-1]
+        if not len(logits):
+            return logits
         if self.context.prior_weight and bags.prior is not None:
             logits = logits + self.context.prior_weight * bags.prior
-        if self.context.smoothing and bags.layout and len(logits):
-            return Links.of(bags, self.feature_map, self.constants).smoothed(logits, self.context.smoothing)
+        if self.context.smoothing and bags.layout:
+            logits = Links.of(bags, self.feature_map, self.constants).smoothed(logits, self.context.smoothing)
+        if self.check_weights is not None:
+            logits = logits + products[:, 1] + context_means(bags, self.feature_map, self.constants) @ products[:, 2]
         return logits
 
     def unusable_labels(self, labels: Labels) -> Array:
@@ -131,16 +151,6 @@ class TrainedModel:
             return BagPosterior(found.posterior, found.states, float(found.log_evidence[0]))
         return infer_bag(fix_verdicts(logits, labels.verdicts), likelihood.log_heads)
 
-    def count_interval(self, logits: Array, labels: Labels) -> list[int]:
-        """For one bag: the lowest and the highest count that are credible."""
-
-        def quantile(shift: float, level: float) -> int:
-            return int(np.searchsorted(np.cumsum(self.infer_counts(logits + shift, labels).count), level))
-
-        error = self.constants.interval_shared_error
-        low, high = self.constants.interval_levels
-        return [quantile(-error, low), quantile(error, high)]
-
     def count_support(self, logits: Array, labels: Labels, last: int) -> tuple[Array, Array]:
         """How many yes-bags and no-bags have each count from 0 to "``last`` or more", given their labels."""
         logits, likelihood = self._given(logits, labels, last)
@@ -156,7 +166,7 @@ class TrainedModel:
         """P(the bag would be labelled as holding the thing), from its instances alone."""
         logits = logits + self.boost.labelled
         if self.summary.calibration is None and not self.context.usual_size:
-            return np.exp(presence_evidence(logits, offsets, self.fit.labeler, 1, self.constants))
+            return np.exp(presence_evidence(logits, offsets, self.fit.labeler, 1))
         slope, intercept = self.summary.calibration or (1.0, 0.0)
         # Any long enough bag would pass the count rule on its background alone. So one that is longer than those
         # of training is judged in pieces of their length, and gets the mean of their odds.
@@ -166,6 +176,6 @@ class TrainedModel:
         starts = np.repeat(offsets[:-1], pieces) + positions_within(first) * np.repeat(sizes, pieces) // np.repeat(
             pieces, pieces
         )
-        log_odds = presence_log_odds(logits, np.append(starts, offsets[-1]), self.fit.labeler, self.constants)
+        log_odds = presence_log_odds(logits, np.append(starts, offsets[-1]), self.fit.labeler)
         chances = expit(np.logaddexp.reduceat(slope * log_odds + intercept, first[:-1]) - np.log(pieces))
         return chances * (sizes > 0) if self.context.usual_size else chances

@@ -1,4 +1,4 @@
-"""Choosing the threshold, case, penalty and kernel by how well they predict the labels of held-out bags."""
+"""Choosing the threshold, the case and the kernel by how well they predict the labels of held-out bags."""
 
 from __future__ import annotations
 
@@ -7,22 +7,31 @@ from functools import partial
 
 import numpy as np
 
-from gmil_core.bags import Array, Labels, rows_of, sum_within
+from gmil_core.bags import Array, Labels, sum_within
 from gmil_core.model.constants import Constants
 from gmil_core.model.doubts import Doubts, weigh_doubts, without_doubted
 from gmil_core.model.em import Fit, Problem, Stopping, run_fast
 from gmil_core.model.fitting import search_threshold, starting_weights
+from gmil_core.model.folds import FOLDS, Folds
 from gmil_core.model.labeler_table import LABELERS
 from gmil_core.model.labelers.threshold import ThresholdLabeler
 from gmil_core.model.settings import TrainSettings
 from gmil_core.model.trained import presence_log_odds
 from gmil_core.progress import Progress
 
+FEWEST_OF_A_KIND = 2 * FOLDS
+CLEAR_GAIN = 2.0  # standard errors
+# Tuning needs only rough fits, on the kernel's main directions and a sample of the instances.
+MAIN_DIRECTIONS = 300
+MOST_INSTANCES = 20_000
+ROUGHLY = Stopping(60, 1e-4)
+PATIENCE = 2
+RANGE_WORTH = 10  # a range may be as surprising as this many yeses or noes
+
 
 @dataclass(frozen=True)
 class Choice:
     kernel: bool
-    l2: float
     case: int
     threshold: int
     slip: float = 0.0
@@ -30,52 +39,45 @@ class Choice:
 
 @dataclass(frozen=True)
 class Trial:
-    """Each bag's log-evidence and log-odds of a yes, and its instances' logits, from a fit that did not see it."""
+    """``evidence`` is each bag's, from the fit that did not see it. ``logits`` has a row for each fold's fit."""
 
     evidence: Array
-    log_odds: Array
     logits: Array
     hidden: float  # positives that it puts in no-bags, for each one in a yes-bag
 
     def credible_beside(self, other: Trial, constants: Constants) -> bool:
-        few = self.hidden <= max(constants.most_hidden_positives, constants.most_hidden_beside_rival * other.hidden)
+        few = self.hidden <= max(constants.most_hidden_positives, other.hidden)
         return few or bool(self.evidence.sum() > constants.decisive_loss_share * other.evidence.sum())
 
     def clearly_beats(self, other: Trial, constants: Constants) -> bool:
         gains = self.evidence - other.evidence
-        error = max(np.sqrt(len(gains)) * gains.std(), constants.smallest_standard_error)
-        clear = bool(gains.sum() > constants.clear_gain_standard_errors * error)
-        return clear and self.credible_beside(other, constants)
+        error = max(np.sqrt(len(gains)) * gains.std(), 1.0)
+        return bool(gains.sum() > CLEAR_GAIN * error) and self.credible_beside(other, constants)
 
 
-def can_tune(labels: Labels, constants: Constants) -> bool:
-    """Every fold must have bags of both kinds, unless they all carry counts."""
-    fewest = constants.fewest_of_a_kind_per_fold * constants.tuning_folds
-    return bool(labels.positive.sum() >= fewest and (labels.negative.sum() >= fewest or labels.ranged.any()))
+def can_tune(labels: Labels) -> bool:
+    """Every fold must have bags of both kinds, unless they carry counts."""
+    enough_noes = labels.negative.sum() >= FEWEST_OF_A_KIND or labels.ranged.any()
+    return bool(labels.positive.sum() >= FEWEST_OF_A_KIND and enough_noes)
 
 
-def deal_folds(labels: Labels, count: int, rng: np.random.Generator) -> Array:
-    """A fold for each bag, with the positive bags spread evenly."""
-    from sklearn.model_selection import StratifiedKFold  # slow to load, and applying a model does not need it
-
-    shuffled = rng.permutation(len(labels.sizes))
-    order = shuffled[np.argsort(labels.positive[shuffled], kind="stable")]
-    # Each run of ``count`` neighbours is a stratum, so that even a kind with fewer bags than folds is spread.
-    strata = np.repeat(np.arange(-(-len(order) // count)), count)
-    folds = np.empty(len(order), int)
-    for fold, (_, held) in enumerate(StratifiedKFold(count).split(strata, strata)):
-        folds[order[held[held < len(order)]]] = fold  # the last run may be short
-    return folds
+def held_out(by_fold: Array, folds: Folds, labels: Labels) -> Array:
+    """Each instance's value from the fit that did not see its bag."""
+    return np.choose(np.repeat(folds.numbers, labels.sizes), by_fold)
 
 
-def _within_budget(labels: Labels, bags: Array, constants: Constants) -> Array:
+def main_directions(problem: Problem) -> Problem:
+    """Of a kernel's design."""
+    return replace(problem, design=problem.design[:, -MAIN_DIRECTIONS - 1 :])
+
+
+def _within_budget(labels: Labels, bags: Array) -> Array:
     """An even sample of ``bags``, if they hold too many instances; the rarer kind is thinned less."""
-    if labels.sizes[bags].sum() <= constants.tuning_instances:
+    if labels.sizes[bags].sum() <= MOST_INSTANCES:
         return bags
 
     def thinned(kind: Array) -> Array:
-        step = min(-(-2 * labels.sizes[kind].sum() // constants.tuning_instances), len(kind) // constants.tuning_folds)
-        return kind[:: max(1, step)]
+        return kind[:: max(1, min(-(-2 * labels.sizes[kind].sum() // MOST_INSTANCES), len(kind) // FOLDS))]
 
     positive = labels.positive[bags]
     return np.sort(np.concatenate([thinned(bags[positive]), thinned(bags[~positive])]))
@@ -83,82 +85,68 @@ def _within_budget(labels: Labels, bags: Array, constants: Constants) -> Array:
 
 @dataclass
 class Tuner:
-    """``problems`` holds the training data under the kernel map (True) and perhaps the linear one (False)."""
+    """``problems`` holds the training data under the kernel map (True), the linear one (False), or both."""
 
     problems: dict[bool, Problem]
     settings: TrainSettings
-    folds: Array
+    folds: Folds
     progress: Progress
     trials: dict[Choice, Trial] = field(default_factory=dict)
 
-    @property
-    def constants(self) -> Constants:
-        return self.problems[True].constants
-
-    def _narrowed(self, kernel: bool) -> Problem:
-        problem = self.problems[kernel]
-        if not kernel:
-            return problem
-        return replace(problem, design=problem.design[:, -self.constants.tuning_directions - 1 :])
-
     def _rough_fit(self, problem: Problem, choice: Choice) -> Fit:
-        fraction = len(self.trials) / (len(self.trials) + 5)
-        roughly = Stopping(self.constants.tuning_max_iter, self.constants.tuning_tol)
+        fraction = len(self.trials) / (len(self.trials) + 3)
         fit = run_fast(
             problem,
             starting_weights(problem, choice.threshold),
             problem.starting_labeler(choice.case, choice.threshold, self.settings.table_size),
-            Stopping(self.constants.iterations_before_slip) if choice.slip else roughly,
+            Stopping(3) if choice.slip else ROUGHLY,  # long enough to find the target, too short to memorise slips
             lambda _: self.progress("Trying settings on held-out files", fraction),
         )
         if not choice.slip:
             return fit
         forgiving = replace(problem, tolerance=replace(problem.tolerance, slip=choice.slip))
-        return run_fast(forgiving, fit.weights, fit.labeler, roughly, lambda _: None)
+        return run_fast(forgiving, fit.weights, fit.labeler, ROUGHLY, lambda _: None)
 
     def trial(self, choice: Choice) -> Trial:
         if choice in self.trials:
             return self.trials[choice]
-        constants = self.constants
-        whole = replace(self._narrowed(choice.kernel), l2=choice.l2)
+        whole = self.problems[choice.kernel]
         labels = whole.labels
-        evidence = np.zeros(len(self.folds))
-        log_odds = np.zeros(len(self.folds))
-        counts = np.zeros(len(self.folds))
-        logits = np.zeros(len(whole.design))
-        for fold in range(constants.tuning_folds):
-            seen = _within_budget(labels, np.flatnonzero(self.folds != fold), constants)
-            fit = self._rough_fit(whole.take(seen), choice)
-            held = np.flatnonzero(self.folds == fold)
-            test = whole.take(held)
-            inference = test.e_step(fit.weights, fit.labeler).inference
-            unseen = test.logits(fit.weights)
-            evidence[held] = inference.log_evidence
-            counts[held] = sum_within(inference.posterior, test.labels.offsets)
-            logits[rows_of(labels.offsets, held)] = unseen
-            log_odds[held] = presence_log_odds(unseen, test.labels.offsets, fit.labeler, constants)
+        evidence, counts = np.zeros((2, len(labels.sizes)))
+        logits = []
+        for fold in range(self.folds.count):
+            held = self.folds.numbers == fold
+            fit = self._rough_fit(whole.take(_within_budget(labels, np.flatnonzero(~held))), choice)
+            inference = whole.e_step(fit.weights, fit.labeler).inference
+            evidence[held] = inference.log_evidence[held]
+            counts[held] = sum_within(inference.posterior, labels.offsets)[held]
+            logits.append(whole.logits(fit.weights))
         hidden = counts[labels.presence == 0].sum() / max(counts[labels.positive].sum(), 1)
-        floor = np.where(labels.ranged, constants.worst_held_out_range_evidence, constants.worst_held_out_evidence)
-        return self.trials.setdefault(choice, Trial(np.maximum(evidence, floor), log_odds, logits, hidden))
+        # A surprising label may simply be wrong, so it costs a candidate no more than that would.
+        floor = np.log(whole.constants.label_noise) * np.where(labels.ranged, RANGE_WORTH, 1)
+        return self.trials.setdefault(choice, Trial(np.maximum(evidence, floor), np.array(logits), hidden))
 
     def _best_of(self, candidates: list[Choice]) -> Choice:
         first, *others = candidates
-        better = [other for other in others if self.trial(other).clearly_beats(self.trial(first), self.constants)]
+        constants = self.problems[True].constants
+        better = [other for other in others if self.trial(other).clearly_beats(self.trial(first), constants)]
         return max(better, key=lambda choice: self.trial(choice).evidence.sum(), default=first)
 
     def _threshold_score(self, start: Choice, threshold: int) -> float:
         trial = self.trial(replace(start, threshold=threshold))
-        return float(trial.evidence.sum()) if trial.credible_beside(self.trial(start), self.constants) else -np.inf
+        credible = trial.credible_beside(self.trial(start), self.problems[True].constants)
+        return float(trial.evidence.sum()) if credible else -np.inf
 
     def _best_threshold(self, start: Choice, largest: int) -> int:
         """The way to a decisive threshold leads past refused ones, so those are followed while they gain."""
-        best = search_threshold(partial(self._threshold_score, start), largest, self.constants)
-        if not any(trial.evidence.sum() > self._threshold_score(start, best) for trial in self.trials.values()):
+        score = partial(self._threshold_score, start)
+        best = search_threshold(score, largest, PATIENCE)
+        if not any(trial.evidence.sum() > score(best) for trial in self.trials.values()):
             return best
         boldest = search_threshold(
-            lambda t: float(self.trial(replace(start, threshold=t)).evidence.sum()), largest, self.constants
+            lambda t: float(self.trial(replace(start, threshold=t)).evidence.sum()), largest, PATIENCE
         )
-        return max(best, boldest, key=partial(self._threshold_score, start))
+        return max(best, boldest, key=score)
 
     def choose(self, start: Choice) -> Choice:
         """Settle each open setting in turn."""
@@ -167,34 +155,31 @@ class Tuner:
         if (labels.presence == 1).any():
             if self.settings.threshold is None:
                 step = replace(choice, case=ThresholdLabeler.case)
-                largest = int(labels.sizes[labels.presence == 1].max())
-                best = self._best_threshold(step, largest)
+                best = self._best_threshold(step, int(labels.sizes[labels.presence == 1].max()))
                 choice = replace(self._best_of([step, replace(step, threshold=best)]), case=choice.case)
             if self.settings.case is None:
                 choice = self._best_of([replace(choice, case=case) for case in LABELERS])
-        if self.settings.l2 is None:
-            choice = self._best_of([replace(choice, l2=l2) for l2 in self.constants.penalties])
         return self._best_of([replace(choice, kernel=kernel) for kernel in self.problems])
 
 
 def tune(
-    problems: dict[bool, Problem], settings: TrainSettings, start: Choice, folds: Array, progress: Progress
+    problems: dict[bool, Problem], settings: TrainSettings, start: Choice, folds: Folds, progress: Progress
 ) -> tuple[Choice, Trial, Doubts]:
     """If labels look wrong, tuning is done again without them, and sees more clearly which they are."""
     constants = problems[True].constants
-    labels = problems[True].labels
-    believed = labels
-    for _ in range(constants.tuning_rounds):
+    labels = believed = problems[True].labels
+    problems = problems | {True: main_directions(problems[True])}
+    for _ in range(2):
         on_believed = {kernel: replace(problem, labels=believed) for kernel, problem in problems.items()}
         tuner = Tuner(on_believed, settings, folds, progress)
         choice = tuner.choose(start)
         step = ThresholdLabeler(choice.threshold)
         judges = [choice]
-        if (labels.presence == 1).any():
-            judges.append(replace(choice, case=step.case, l2=start.l2, slip=constants.second_opinion_slip))
-        opinions = [presence_log_odds(tuner.trial(judge).logits, labels.offsets, step, constants) for judge in judges]
-        doubts = min((weigh_doubts(labels, log_odds, constants) for log_odds in opinions), key=lambda each: each.loss)
-        if not doubts.slip:
+        if (labels.presence == 1).any():  # a strict fit memorises wrong labels and so hides them
+            judges.append(replace(choice, case=step.case, slip=0.1))
+        logits = (held_out(tuner.trial(judge).logits, folds, labels) for judge in judges)
+        opinions = (weigh_doubts(labels, presence_log_odds(each, labels.offsets, step), constants) for each in logits)
+        if not (doubts := min(opinions, key=lambda each: each.loss)).slip:
             break
-        believed = without_doubted(labels, doubts, constants)
+        believed = without_doubted(labels, doubts)
     return choice, tuner.trial(choice), doubts

@@ -17,7 +17,7 @@ from gmil_core.labels.local_labels import LocalLabels, Place, Within, settle_pla
 from gmil_core.labels.measuring import MeasuringCheck, measured_verdicts
 from gmil_core.labels.text import FileLabel
 from gmil_core.media.segments import Segments
-from gmil_core.model.likelihood import contradicted
+from gmil_core.model.likelihood import DOUBTED_ABOVE, contradicted
 from gmil_core.model.trained import TrainedModel
 from gmil_core.pipeline.model_file import SavedModel
 from gmil_core.pipeline.report import Report
@@ -188,7 +188,7 @@ class Annotation:
         problems = {}
         conflicts = contradicted(labels, model.threshold)
         unusable = model.unusable_labels(labels)
-        doubted = self.doubts > model.constants.doubted_above
+        doubted = self.doubts > DOUBTED_ABOVE
         for file in np.flatnonzero(conflicts | unusable | doubted).tolist():
             name = self.segments.names[file]
             text = self.label_texts[file]

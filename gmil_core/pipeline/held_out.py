@@ -1,9 +1,9 @@
-"""What the model made of labelled files that it had not seen. It travels with the model."""
+"""What the model made of labelled files that it had not seen. Its figures travel with the model."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import expit
@@ -42,6 +42,9 @@ class HeldOut:
         names = [segments.names[file] for file in files]
         seconds = segments.extents[files, 0] * segments.medium.in_sequence
         return cls(names, [site_of(name) for name in names], present[files], seconds, highest)
+
+    def anonymous(self) -> HeldOut:
+        return replace(self, names=[""] * len(self.names), sites=[""] * len(self.sites))
 
     def marks(self, cutoff: float) -> Array:
         """How many segments of each file would have been marked, up to ``MOST_MARKS``."""

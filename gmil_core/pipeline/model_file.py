@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -21,7 +21,7 @@ from gmil_core.model.trained import TrainedModel
 from gmil_core.pipeline.held_out import HeldOut
 
 FORMAT = "gmil model"
-VERSION = 2
+VERSION = 3
 HELD_OUT_ARRAYS = ("present", "seconds", "highest")
 PITCH = "pitch"
 
@@ -41,7 +41,12 @@ class SavedModel:
     pitch: Array | None = None  # in which bands the target is heard
 
     def logits(self, features: Array, segments: Segments) -> Array:
-        return self.model.logits_in_context(bags_of(self.extractor, features, segments))
+        return self.model.logits(bags_of(self.extractor, features, segments))
+
+    def for_sharing(self) -> SavedModel:
+        """With only what applying it needs. Names and sites of files may give away a nest."""
+        model = replace(self.model, fit=replace(self.model.fit, history=()))
+        return replace(self, model=model, held_out=self.held_out and self.held_out.anonymous())
 
 
 def check_same_features(models: Sequence[SavedModel]) -> None:

@@ -18,6 +18,7 @@ import numpy as np
 
 from gmil_core.bags import Array
 from gmil_core.media.source import split_season
+from gmil_core.model.likelihood import DOUBTED_ABOVE
 from gmil_core.pipeline.annotation import Annotation
 from gmil_core.pipeline.ranks import files_of_rows, rank_within
 from gmil_core.pipeline.site_days import SiteDays
@@ -80,7 +81,7 @@ def review_queue(annotation: Annotation, order: str, unchecked: Array, seed: int
         ranks = rank_within(annotation.logits[rows], files)
         doubts = annotation.doubts[files]
         ordered = np.lexsort((ranks, files, -doubts))
-        doubted = doubts > annotation.saved.model.constants.doubted_above
+        doubted = doubts > DOUBTED_ABOVE
         return rows[ordered[(doubted & (ranks < PER_DOUBTED_FILE))[ordered]]]
     # Nearest to even odds first, spread over files, since neighbours teach the same thing.
     openness = -np.abs(annotation.posterior[rows] - 0.5)

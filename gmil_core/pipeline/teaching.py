@@ -1,13 +1,24 @@
-"""The checks that would teach the model most."""
+"""The checks that would teach the model most: those whose answer it is least able to foresee."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
-from gmil_core.bags import UNKNOWN
+from gmil_core.bags import UNKNOWN, Array
 from gmil_core.pipeline.annotation import Annotation
+
+LONGEST_CHECK_S = 3.0
+# What a check leaves of the worth of the others in its file, and of one right beside it. Neighbours teach the same.
+SAME_FILE = 0.95
+BESIDE = 0.1
+BESIDE_REACH = 5  # segments
+# A stretch grows while a no is still this likely, since one no then clears all of it.
+CHANCE_OF_NO = 0.4
+MOST_CANDIDATES = 20_000
 
 
 @dataclass(frozen=True)
@@ -21,9 +32,54 @@ class Check:
     priority: float
 
 
+def _grown(row: int, file: range, chances: Array, free: Array, times: Array) -> slice:
+    """The stretch around a row, which takes in the likelier neighbour first."""
+    first = last = row
+    no = 1 - chances[row]
+    while beside := [
+        each
+        for each in (first - 1, last + 1)
+        if each in file
+        and free[each]
+        and no * (1 - chances[each]) > CHANCE_OF_NO
+        and times[max(each, last), 1] - times[min(each, first), 0] <= LONGEST_CHECK_S + 1e-9
+    ]:
+        taken = max(beside, key=chances.__getitem__)
+        no *= 1 - chances[taken]
+        first, last = min(first, taken), max(last, taken)
+    return slice(first, last + 1)
+
+
+def choose_checks(
+    chances: Array, unchecked: Array, joinable: Array, offsets: Array, times: Array | None
+) -> Iterator[Check]:
+    """Best first. ``times`` has each row's start and end, if ``joinable`` rows can be heard as one stretch."""
+    rows = np.flatnonzero(unchecked)
+    worth = 2 * np.minimum(chances[rows], 1 - chances[rows]) + 1e-12  # so that even the sure ones take turns
+    best = np.sort(np.argsort(-worth, kind="stable")[:MOST_CANDIDATES])
+    rows, worth = rows[best], worth[best]
+    free = unchecked & joinable
+    while worth.max(initial=0) > 0:
+        row = int(rows[at := worth.argmax()])
+        file = range(*offsets[np.searchsorted(offsets, row, side="right") - 1 :][:2])
+        asked = _grown(row, file, chances, free, times) if times is not None and free[row] else slice(row, row + 1)
+        yield Check(asked, float(worth[at]))
+        free[asked] = False
+        own = slice(*np.searchsorted(rows, [file.start, file.stop]))
+        nearness = 0 if times is None else np.exp(-np.abs(rows[own] - row) / BESIDE_REACH)
+        worth[own] = np.where(
+            worth[own] > 0, np.maximum(worth[own] * SAME_FILE * (1 - (1 - BESIDE) * nearness), 1e-300), 0
+        )
+        worth[slice(*np.searchsorted(rows, [asked.start, asked.stop]))] = 0
+
+
 def next_checks(annotation: Annotation, count: int) -> list[Check]:
-    """The unchecked segments nearest to even odds, best first."""
-    rows = np.flatnonzero((annotation.labels.verdicts == UNKNOWN) & (annotation.all_verdicts == UNKNOWN))
-    priorities = -np.abs(annotation.posterior[rows] - 0.5)
-    best = np.argsort(-priorities, kind="stable")[:count]
-    return [Check(slice(int(rows[at]), int(rows[at]) + 1), float(priorities[at])) for at in best]
+    """Within a stretch that is a yes, single segments are asked, which tells where in it the call is."""
+    labels = annotation.labels
+    segments = annotation.segments
+    unchecked = (labels.verdicts == UNKNOWN) & (annotation.all_verdicts == UNKNOWN)
+    in_stretches = segments.medium.in_sequence and annotation.saved.extractor.segmenter.tiles
+    times = segments.boxes[:, :2] if in_stretches else None
+    return list(
+        islice(choose_checks(annotation.posterior, unchecked, ~labels.spoken_of, segments.offsets, times), count)
+    )

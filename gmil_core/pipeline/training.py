@@ -2,103 +2,102 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
+from scipy.ndimage import maximum_filter1d
 
-from gmil_core.bags import UNKNOWN, Array
+from gmil_core.bags import Array, Bags, Labels, offsets_of, sum_within
 from gmil_core.errors import InputError
 from gmil_core.labels.for_model import as_labels, no_verdicts
-from gmil_core.labels.labelling import Labelling
 from gmil_core.labels.local_labels import settle_places
 from gmil_core.media.audio.pitch import pitch_profile
+from gmil_core.media.extractor import Extractor
 from gmil_core.media.segments import Segments
-from gmil_core.model.judging import judged
-from gmil_core.model.settings import DEFAULT_CUTOFF, TrainSettings
-from gmil_core.model.training import train_model
-from gmil_core.pipeline.annotation import Annotation
+from gmil_core.model.annotator import Annotator
+from gmil_core.model.neighbours import context_steps
+from gmil_core.model.published import train_published
+from gmil_core.model.settings import TrainSettings
+from gmil_core.pipeline.examples import Example
 from gmil_core.pipeline.held_out import HeldOut
-from gmil_core.pipeline.model_file import SavedModel
-from gmil_core.pipeline.survey import Survey
+from gmil_core.pipeline.lesson import Lesson, Trained
+from gmil_core.pipeline.model_file import SavedModel, bags_of
+from gmil_core.pipeline.survey import nothing_usable
+from gmil_core.pipeline.training_files import TrainingFiles
 from gmil_core.pipeline.workers import Workers
 from gmil_core.progress import Progress, silent
 
 
-def verdicts_by_file(segments: Segments, verdicts: Array) -> dict[str, Array]:
-    own = (verdicts[segments.rows(file)] for file in range(len(segments.names)))
-    return {name: each for name, each in zip(segments.names, own, strict=True) if (each != UNKNOWN).any()}
+def _rows_to_learn_from(labels: Labels, bags: Bags, settings: TrainSettings) -> Array:
+    """A mask. Of a recording with no label, the default model needs only what lies around its checks."""
+    whole = labels.informative
+    if settings.preset == "paper" or not (bags.layout and bags.layout.is_sequence):
+        return np.repeat(whole, labels.sizes)
+    around = maximum_filter1d(labels.spoken_of, 2 * context_steps(Annotator.constants) + 1)
+    return np.repeat(labels.labelled, labels.sizes) | (around & np.repeat(whole, labels.sizes))
 
 
-@dataclass(frozen=True)
-class Lesson:
-    """What one species is to learn from. ``verdicts`` has one for each segment of the files that have any."""
-
-    target: str
-    said: Labelling = field(default_factory=Labelling)
-    verdicts: Mapping[str, Array] = field(default_factory=dict)
-    settings: TrainSettings = field(default_factory=TrainSettings)
-    cutoff: float = DEFAULT_CUTOFF
-    site_of: Callable[[str], str] = lambda name: ""
-
-    def verdicts_on(self, segments: Segments) -> Array:
-        verdicts = no_verdicts(segments)
-        for file, name in enumerate(segments.names):
-            if name in self.verdicts:
-                verdicts[segments.rows(file)] = self.verdicts[name]
-        return verdicts
+def _with_example(bags: Bags, labels: Labels, example: Example, extractor: Extractor) -> tuple[Bags, Labels]:
+    """It becomes one more bag, whose place is a yes."""
+    one = Segments.of_files(extractor.settings.medium, {example.name: example.file})
+    said = as_labels(one, {}, no_verdicts(one), example.settled(one))
+    return Bags.joined([bags, bags_of(extractor, example.file.features, one)]), Labels.joined([labels, said])
 
 
-@dataclass(frozen=True)
-class Trained:
-    """``judged`` is as in ``Annotation``."""
-
-    saved: SavedModel
-    lesson: Lesson
-    judged: Mapping[str, tuple[bool, float]] = field(default_factory=dict)
-
-    def annotation(self, segments: Segments, logits: Array) -> Annotation:
-        said = self.lesson.said
-        verdicts = self.lesson.verdicts_on(segments)
-        return Annotation(
-            self.saved, segments, logits, said.labels, verdicts, self.judged, said.in_files(segments.names)
-        )
-
-
-def train_species(survey: Survey, lesson: Lesson, progress: Progress = silent) -> Trained:
-    segments = survey.segments
+def train_species(
+    files: TrainingFiles, lesson: Lesson, progress: Progress = silent, annotator: Annotator | None = None
+) -> Trained:
+    """An ``annotator`` that has learned this species before is much quicker, if only the checks have changed."""
+    reader = files.reader
     said = lesson.said
+    segments = files.segments({*said.spoken_of, *lesson.verdicts}, progress)
+    if not (segments.names or lesson.example):
+        raise nothing_usable(reader.source, reader.report, said.spoken_of)
     verdicts = lesson.verdicts_on(segments)
     local = settle_places(segments, said.within, verdicts) if said.within else None
     labels = as_labels(segments, said.labels, verdicts, local)
-    extractor = replace(survey.extractor, prior=None)
-    if lesson.settings.preset != "paper":
-        extractor = extractor.with_prior(lesson.target, survey.bags, labels.holding, labels.negative)
-    known = np.flatnonzero(labels.informative)  # so that other species' files change no sum's rounding
-    segments = segments.take(known)
-    labels = labels.take(known)
-    bags = survey.bags.take(known)
-    bags = replace(bags, prior=extractor.prior_scores(bags.features))
+    extractor = replace(reader.extractor, prior=None)
+    bags = bags_of(extractor, np.zeros((labels.offsets[-1], 0)), segments)
+    wanted = _rows_to_learn_from(labels, bags, lesson.settings)
+    known = np.flatnonzero(labels.informative)
+    rows = np.flatnonzero(wanted)
+    offsets = offsets_of(sum_within(wanted, labels.offsets)[known])
+    bags = replace(bags.take_rows(rows, offsets), features=files.features(segments, wanted))
+    labels = labels.take_rows(known, rows, offsets)
+    names = [segments.names[file] for file in known]
+    sites = np.array([lesson.site_of(name) for name in names], dtype=object)
+    if lesson.example and lesson.settings.preset != "paper":
+        bags, labels = _with_example(bags, labels, lesson.example, extractor)
+        sites = np.append(sites, "")
     try:
-        training = judged(train_model(bags, labels, lesson.settings, progress), bags, labels, progress)
+        if lesson.settings.preset == "paper":
+            training = train_published(bags, labels, lesson.settings, sites, progress)
+        else:
+            whole = labels.of_whole_bags()
+            extractor = extractor.with_prior(lesson.target, bags, whole.positive, whole.negative)
+            bags = replace(bags, prior=extractor.prior_scores(bags.features))
+            annotator = annotator or Annotator.of(lesson.settings)
+            training = annotator.learn(bags, labels, sites, files.ordinary(progress), progress)
     except InputError as error:
-        if not (lost := [name for name in survey.report.skipped if name in said.labels]):
+        if not (lost := [name for name in reader.report.skipped if name in said.labels]):
             raise
         raise InputError(
-            f"{error} ({len(lost):,} labelled files were skipped; '{lost[0]}': {survey.report.reasons[lost[0]][0]})"
+            f"{error} ({len(lost):,} labelled files were skipped; '{lost[0]}': {reader.report.reasons[lost[0]][0]})"
         ) from error
-    doubts = zip(segments.names, training.doubts.round(4).tolist(), strict=True)
+    doubts = zip(names, training.doubts.round(4).tolist(), strict=False)
     weighed = {name: (said.labels[name].present, doubt) for name, doubt in doubts if doubt and name in said.labels}
-    held_out = None if training.held_out is None else HeldOut.of(segments, labels, training.held_out, lesson.site_of)
-    saved = SavedModel(training.model, extractor, lesson.target, lesson.cutoff, held_out)
+    saved = SavedModel(training.model, extractor, lesson.target, lesson.cutoff)
+    if training.held_out is not None:
+        tested = (segments.take(known[training.tested]), labels.take(training.tested))
+        saved = replace(saved, held_out=HeldOut.of(*tested, training.held_out, lesson.site_of))
     if segments.spectra is not None:
-        posterior = saved.model.infer(saved.logits(bags.features, segments), labels).posterior
-        saved = replace(saved, pitch=pitch_profile(segments.spectra, posterior))
+        saved = replace(saved, pitch=pitch_profile(segments.spectra[rows], training.presumed[: len(rows)]))
     return Trained(saved, lesson, weighed)
 
 
 def train_each(
-    survey: Survey, lessons: Sequence[Lesson], jobs: int | None, progress: Progress = silent
+    files: TrainingFiles, lessons: Sequence[Lesson], jobs: int | None, progress: Progress = silent
 ) -> list[Trained | InputError]:
     """Side by side. A species that cannot be trained has the reason in its place."""
     finished = list[Lesson]()
@@ -108,7 +107,7 @@ def train_each(
 
     def attempt(lesson: Lesson) -> Trained | InputError:
         try:
-            return train_species(survey, lesson, progress if len(lessons) == 1 else of_all)
+            return train_species(files, lesson, progress if len(lessons) == 1 else of_all)
         except InputError as error:
             return error
         finally:

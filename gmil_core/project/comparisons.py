@@ -33,7 +33,7 @@ def run_comparison(thresholds: tuple[int, ...], species: Species, progress: Prog
     known = truth.of(survey.segments, survey.extractor.segmenter, choice.positive) if truth else None
     inputs = job.inputs
     if choice.kind == "verdicts":
-        known = job.verdicts_on(survey)
+        known = job.verdicts_on(survey.segments)
         if not (known == 1).any() or not (known == 0).any():
             raise InputError(
                 "Verdicts can serve as truth only if some are yes and some no. Check more segments in Review."

@@ -16,12 +16,15 @@ from gmil_core.labels.labelling import Labelling
 from gmil_core.labels.statements import Verdict
 from gmil_core.labels.verdicts import answer_segments
 from gmil_core.labels.visits import Visits
+from gmil_core.media.segments import Segments
 from gmil_core.model.labeler_table import LABELERS
 from gmil_core.model.labelers import Labeler
 from gmil_core.model.settings import TrainSettings
 from gmil_core.model.storage import labeler_from_json, labeler_to_json
-from gmil_core.pipeline.survey import Survey, SurveyReader
-from gmil_core.pipeline.training import Lesson, Trained, none_trained, train_each, train_species, verdicts_by_file
+from gmil_core.pipeline.lesson import Lesson, Trained, verdicts_by_file
+from gmil_core.pipeline.survey import SurveyReader
+from gmil_core.pipeline.training import none_trained, train_each, train_species
+from gmil_core.pipeline.training_files import TrainingFiles
 from gmil_core.progress import Progress, silent
 from gmil_core.project.applying import score_and_save
 from gmil_core.project.inventory import Inventory
@@ -74,12 +77,13 @@ class Prepared:
     def visits(self) -> Visits:
         return visits_of(self.species, self.inventory.source, self.inventory.index.contents)
 
-    def verdicts_on(self, survey: Survey) -> Array:
-        return answer_segments(survey.segments, self.inventory.index, self.verdicts).verdicts
+    def verdicts_on(self, segments: Segments) -> Array:
+        return answer_segments(segments, self.inventory.index, self.verdicts).verdicts
 
-    def lesson(self, survey: Survey) -> Lesson:
+    def lesson(self, files: TrainingFiles, progress: Progress = silent) -> Lesson:
         species = self.species
-        verdicts = verdicts_by_file(survey.segments, self.verdicts_on(survey))
+        segments = files.segments(self.spoken_of, progress)
+        verdicts = verdicts_by_file(segments, self.verdicts_on(segments))
         return Lesson(species.target, self.said, verdicts, self.settings, species.settings.cutoff, self.visits.site)
 
 
@@ -98,8 +102,8 @@ def _changes(species: Species, before: Run, after: Run) -> Changes | None:
 
 
 def _fit(jobs: Sequence[Prepared], reader: SurveyReader, progress: Progress) -> list[Trained | InputError]:
-    survey = reader.load(set().union(*(job.spoken_of for job in jobs)), progress)
-    return train_each(survey, [job.lesson(survey) for job in jobs], reader.workers.jobs, progress)
+    files = TrainingFiles(reader)
+    return train_each(files, [job.lesson(files, progress) for job in jobs], reader.workers.jobs, progress)
 
 
 def _train(every: Sequence[Species], progress: Progress) -> None:
@@ -154,10 +158,10 @@ def last_changes(species: Species) -> Changes | None:
 def fit_all_cases(species: Species, progress: Progress = silent) -> None:
     """Fit each labeler case, to draw their curves together. The project's model stays as it is."""
     job = Prepared.of(species, every_file(species.project, progress)).checked()
-    survey = open_reader(job.inventory, progress).load(job.spoken_of, progress)
-    lesson = job.lesson(survey)
+    files = TrainingFiles(open_reader(job.inventory, progress))
+    lesson = job.lesson(files, progress)
     lessons = [replace(lesson, settings=replace(job.settings, case=case)) for case in sorted(LABELERS)]
-    labelers = [labeler_to_json(train_species(survey, each, progress).saved.model.fit.labeler) for each in lessons]
+    labelers = [labeler_to_json(train_species(files, each, progress).saved.model.fit.labeler) for each in lessons]
     species.save_result(CASES, json.dumps({"inputs": without(job.inputs, TRUTH), "labelers": labelers}).encode())
 
 

@@ -8,7 +8,6 @@ import pandas as pd
 import streamlit as st
 
 from gmil_core.errors import InputError, name_some
-from gmil_core.pipeline.learned import what_was_learned
 from gmil_core.project.runs import Run, all_runs
 from gmil_core.project.species import Species
 from gmil_core.project.staleness import changed_since
@@ -29,7 +28,7 @@ def _row(species: Species, run: Run | None) -> dict[str, object]:
     summary = run.saved.model.summary
     return {
         "Species": species.name,
-        "Learned something": LEARNED[what_was_learned(run.saved).answer],
+        "Learned something": LEARNED[summary.judgement.answer],
         "Held-out AUC": summary.held_out_auc,
         "Files with it": summary.positive_files,
         "Files without": summary.negative_files,

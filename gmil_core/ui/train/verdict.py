@@ -5,7 +5,6 @@ from __future__ import annotations
 import streamlit as st
 
 from gmil_core.errors import count_of
-from gmil_core.pipeline.learned import what_was_learned
 from gmil_core.pipeline.offering import tally
 from gmil_core.project.finding import load_finder
 from gmil_core.project.labels import current_labelling
@@ -52,7 +51,7 @@ def first_training(species: Species) -> None:
 
 
 def show_verdict(species: Species, run: Run, *, stale: bool) -> None:
-    learned = what_was_learned(run.saved)
+    learned = run.saved.model.summary.judgement
     box, icon = {
         "yes": (st.success, "check_circle"),
         "no": (st.error, "cancel"),

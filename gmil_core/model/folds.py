@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 from sklearn.model_selection import StratifiedGroupKFold
 
-from gmil_core.bags import Array
+from gmil_core.bags import Array, Bags
+
+FOLDS = 3
 
 
 def linked_groups(twins: Array, sites: Sequence[str] | None = None) -> Array:
@@ -41,3 +45,44 @@ def deal_groups(groups: Array, strength: Array, folds: int, seed: int) -> Array:
     for fold, (_, held) in enumerate(splits):
         fold_of[held] = fold
     return np.unique(fold_of, return_inverse=True)[1]  # with few groups, it can leave a fold empty
+
+
+def first_copies(bags: Bags) -> Array:
+    """For each bag, the first that has the very same features."""
+    first: dict[bytes, int] = {}
+    digests = (hashlib.sha256(np.ascontiguousarray(rows)).digest() for rows in bags.split(bags.features))
+    return np.array([first.setdefault(digest, bag) for bag, digest in enumerate(digests)], int)
+
+
+@dataclass(frozen=True)
+class Folds:
+    """For each bag: its fold, its site (blank if it has none), and the first bag that it is a copy of."""
+
+    numbers: Array
+    sites: Array
+    copies: Array
+    by_site: bool
+
+    @classmethod
+    def deal(cls, sites: Array, copies: Array, yes: Array, no: Array, seed: int) -> Folds:
+        """Sites stay together, unless some fold would then leave less than a quarter of the yeses or the noes."""
+        numbers = deal_groups(linked_groups(copies, sites.tolist()), 1.0 * yes, FOLDS, seed)
+        largest = [np.bincount(numbers, kind).max() / max(kind.sum(), 1) for kind in (yes, no)]
+        if sites.astype(bool).any() and max(largest) <= 3 / 4:
+            return cls(numbers, sites, copies, by_site=True)
+        if sites.astype(bool).any():
+            numbers = deal_groups(copies, 1.0 * yes, FOLDS, seed)
+        return cls(numbers, sites, copies, by_site=False)
+
+    @property
+    def count(self) -> int:
+        return int(self.numbers.max()) + 1
+
+    def among(self, own: Array, sites: Array, copies: Array) -> Folds:
+        """For more bags, of which those numbered ``own`` are these. A new group goes to the next fold in turn."""
+        groups = linked_groups(copies, sites.tolist() if self.by_site else None)
+        fold_of = np.arange(groups.max() + 1) % self.count
+        fold_of[groups[own]] = self.numbers
+        numbers = fold_of[groups]
+        numbers[own] = self.numbers
+        return Folds(numbers, sites, copies, self.by_site)
