@@ -135,7 +135,7 @@ def _calibrated(
     """The likeliest weights of the ``columns``, by the exact count inference on each check; and the posterior."""
     likelihood = count_likelihood(labels, ThresholdLabeler(1), Tolerance(constants.label_noise, rough=True), constants)
     # Yeses far beyond the noes are calls that somebody picked out, and say little of how often a score is right.
-    worth = np.where(labels.presence == 1, min(1, (2 * labels.negative.sum() + 1) / max(labels.positive.sum(), 1)), 1)
+    worth = np.where(labels.presence == 1, min(1, 2 * labels.negative.sum() / max(labels.positive.sum(), 1)), 1)
 
     def loss(steps: Array) -> tuple[float, Array]:
         found = infer(columns @ (usual + spreads * steps), labels.offsets, likelihood, labels.verdicts)
