@@ -7,41 +7,45 @@ check that went against it, which is what keeps it true when no yes, or no no, w
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from gmil_core.bags import UNKNOWN, Array
+from gmil_core.evaluation.sampling import scores_of
 from gmil_core.labels.verdicts import NO, UNSURE, YES
 
 CUTOFFS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)  # on offer for a wanted precision
+FEWEST_ABOVE = 5  # checks above a cut-off
 DRAWS = 4000
 TAIL = 0.025
 CHECKS_IN_A_STRATUM = 15
 UNSEEN = 0.7  # of a check: between Jeffreys' half and Clopper and Pearson's whole one
-UNSEEN_IN_NO_FILES = 0.1
+OVERLOOKED = 0.03  # of the species: what a person is taken to have missed, on average, in the files labelled no
 
 
 @dataclass(frozen=True)
 class Interval:
-    """All are NaN where there is nothing to take a share of."""
+    """The estimate is NaN where there is nothing to take a share of."""
 
     estimate: float
     low: float
     high: float
 
 
+UNMEASURED = Interval(np.nan, np.nan, np.nan)
+
+
 @dataclass(frozen=True)
 class Accuracy:
-    """``amount`` and ``marked`` are percents of all the time or area. ``unchecked_marks`` counts places."""
+    """``amount`` and ``marked`` are percents of all the time or area."""
 
     cutoff: float
     precision: Interval
     recall: Interval
     amount: Interval
     marked: float
-    unchecked_marks: int
     checks: int
 
 
@@ -53,96 +57,109 @@ class _Total:
     low: Array
     high: Array
 
+    @classmethod
+    def exactly(cls, count: float) -> _Total:
+        return cls(count, *np.full((2, DRAWS), count))
 
-def _strata(places: pd.Series, checks: pd.DataFrame) -> list[tuple[float, pd.DataFrame]]:
-    """Neighbouring levels, joined until each has enough checks: its places, and its checks."""
-    levels = np.sort(checks.level.to_numpy())
+    def __add__(self, other: _Total) -> _Total:
+        return _Total(self.estimate + other.estimate, self.low + other.low, self.high + other.high)
+
+    def __neg__(self) -> _Total:
+        return _Total(-self.estimate, -self.high, -self.low)
+
+    def within(self, least: float, most: float) -> _Total:
+        return _Total(min(max(self.estimate, least), most), self.low.clip(least, most), self.high.clip(least, most))
+
+
+def _stratum_edges(levels: Array) -> Array:
+    """Neighbouring levels are joined until each stratum has enough of the checks that are at these ``levels``."""
     count = max(1, len(levels) // CHECKS_IN_A_STRATUM)
-    edges = np.unique(levels[np.arange(1, count) * len(levels) // count])
-    edges = edges[edges > levels.min(initial=np.iinfo(int).max)]
-    sizes = np.bincount(np.searchsorted(edges, places.index, "right"), places.to_numpy(), len(edges) + 1)
-    own = np.searchsorted(edges, checks.level, "right")
-    return [(size, checks[own == number]) for number, size in enumerate(sizes) if size]
+    edges = np.unique(np.sort(levels)[np.arange(1, count) * len(levels) // count])
+    return edges[edges > levels.min()]
 
 
-def _total(places: pd.Series, checks: pd.DataFrame, unseen: float, guess: float, rng: np.random.Generator) -> _Total:
-    """Among some unchecked ``places``, by level. With no sure answer, their share is anything, and about ``guess``."""
+def _total(places: Array, levels: Array, checks: pd.DataFrame, unseen: float, rng: np.random.Generator) -> _Total:
+    """Among some unchecked ``places`` at these ``levels``. Where no answer is sure, the scores give the estimate."""
+    expected = places * scores_of(levels)
+    if checks.empty:
+        return _Total(expected.sum(), np.zeros(DRAWS), np.full(DRAWS, places.sum() if unseen else 0))
+    edges = _stratum_edges(checks.level.to_numpy())
+    strata, of_checks = (np.searchsorted(edges, each, "right") for each in (levels, checks.level.to_numpy()))
     estimate = 0.0
     ends = np.zeros((2, DRAWS))
-    for size, own in _strata(places, checks):
-        weights = own.weight.to_numpy()
-        answers = own.answer.to_numpy()
+    for stratum in np.unique(strata):
+        size = places[strata == stratum].sum()
+        weights, answers = (checks[name].to_numpy()[of_checks == stratum] for name in ("weight", "answer"))
         sure = answers != UNSURE
-        estimate += size * (np.average(answers[sure], weights=weights[sure]) if sure.any() else guess)
-        if not len(own):
-            ends[1] += size * rng.beta(unseen, 1 - unseen, DRAWS) if unseen < UNSEEN else size
-            continue
-        drawn = rng.exponential(size=(DRAWS, len(own))) * weights
+        estimate += (
+            size * np.average(answers[sure], weights=weights[sure]) if sure.any() else expected[strata == stratum].sum()
+        )
+        drawn = rng.exponential(size=(DRAWS, len(weights))) * weights
         extra = rng.gamma(unseen * size / places.sum(), size=DRAWS) * (weights @ weights) / weights.sum()
-        whole = drawn.sum(axis=1) + extra
-        shares = np.array([drawn @ (answers == YES), drawn @ (answers != NO) + extra]) / whole
+        shares = np.array([drawn @ (answers == YES), drawn @ (answers != NO) + extra]) / (drawn.sum(axis=1) + extra)
         ends += rng.binomial(round(size), shares.clip(0, 1))
     return _Total(estimate, *ends)
 
 
-def _interval(estimate: float, low: Array, high: Array, whole: float = 1) -> Interval:
-    """Of the share of a ``whole``."""
-    if not whole:
-        return Interval(np.nan, np.nan, np.nan)
-    estimate /= whole
-    ends = (np.quantile(low, TAIL) / whole, np.quantile(high, 1 - TAIL) / whole)
-    return Interval(float(estimate), float(np.fmin(ends[0], estimate)), float(np.fmax(ends[1], estimate)))
+def _groups(table: pd.DataFrame, cutoff: float) -> Array:
+    """Checks in one group say nothing of another."""
+    marked = table.reaches.to_numpy() >= cutoff
+    beside, in_no_file = (table[name].to_numpy(bool) for name in ("beside_check", "in_no_file"))
+    names = ["beside a yes", "beside a no", "marked", "labelled no"]
+    return np.select([beside & marked, beside, marked, in_no_file], names, "unmarked")
+
+
+def _share(part: _Total, whole: _Total) -> Interval:
+    """``whole`` has, for each end, what that end of the ``part`` is a share of."""
+    with np.errstate(invalid="ignore"):
+        estimate = np.float64(part.estimate) / whole.estimate
+        low = np.quantile(np.nan_to_num(part.low / whole.low, nan=0), TAIL)
+        high = np.quantile(np.nan_to_num(part.high / whole.high, nan=1), 1 - TAIL)
+    return Interval(float(estimate), float(np.fmin(low, estimate)), float(np.fmax(high, estimate)))
 
 
 def estimate_accuracy(population: pd.DataFrame, checks: pd.DataFrame, cutoff: float) -> Accuracy:
-    """Both tables have each row's `level`, `in_no_file`, and `reaches`: the highest cut-off that would mark it.
+    """Both tables have `level`, `in_no_file`, `beside_check`, and `reaches`: the highest cut-off that marks a row.
 
     ``population`` counts the `places` of each kind, with the mark that a check has `fixed` and the truth that is
     `known`. ``checks`` have an `answer`, and a `weight` in proportion to the unchecked places that they stand for.
     """
     rng = np.random.default_rng(0)
-    places = population.places.to_numpy()
-    known = population.known.to_numpy()
+    places, levels, fixed, known = (population[name].to_numpy() for name in ("places", "level", "fixed", "known"))
     by_score = population.reaches.to_numpy() >= cutoff
-    marked = np.where(population.fixed == UNKNOWN, by_score, population.fixed == YES)
+    marked = np.where(fixed == UNKNOWN, by_score, fixed == YES)
     is_open = known == UNKNOWN
-    in_no_file = population.in_no_file.to_numpy(bool)
-    above = checks.reaches >= cutoff
+    groups, checks_groups = (_groups(table, cutoff) for table in (population, checks))
 
-    def total(rows: Array, own: pd.Series, unseen: float, guess: float) -> _Total:
-        return _total(population[is_open & rows].groupby("level").places.sum(), checks[own], unseen, guess, rng)
+    def total(group: str, unseen: float = UNSEEN) -> _Total:
+        rows = is_open & (groups == group)
+        return _total(places[rows], levels[rows], checks[checks_groups == group], unseen, rng)
 
-    hits = total(by_score, above, UNSEEN, (1 + cutoff) / 2)
-    missed = total(~by_score & ~in_no_file, ~above & ~checks.in_no_file, UNSEEN, 0)
-    overlooked = total(~by_score & in_no_file, ~above & checks.in_no_file, UNSEEN_IN_NO_FILES, 0)
-    # A check also sets the mark of the rest of its segment, of which any part may be the species.
-    gained, lost = (places[is_open & (marked != by_score) & (marked == now)].sum() for now in (True, False))
-    moved = gained * rng.random(DRAWS) - lost * rng.random(DRAWS)
-    all_marks = places[marked].sum()
     found, unfound = (places[(known == YES) & (marked == now)].sum() for now in (True, False))
-
-    def sides(low_or_high: str) -> tuple[Array, Array, Array]:
-        """The species' places in all, marked and unmarked."""
-        own = [getattr(each, low_or_high) for each in (hits, missed, overlooked)]
-        shift = (gained - lost) / 2 if low_or_high == "estimate" else moved
-        right = np.clip(found + own[0] + shift, found, all_marks)
-        return found + unfound + sum(own), right, np.maximum(unfound + own[1] + own[2] - shift, unfound)
-
-    amounts, right, wrong = zip(*map(sides, ("estimate", "low", "high")), strict=True)
-    with np.errstate(invalid="ignore"):
-        recall = _interval(
-            right[0] / (right[0] + wrong[0]),
-            np.nan_to_num(right[1] / (right[1] + wrong[2]), nan=0),
-            np.nan_to_num(right[2] / (right[2] + wrong[1]), nan=1),
-        )
+    hits = _Total.exactly(found) + total("marked") + total("beside a yes")
+    misses = _Total.exactly(unfound) + total("unmarked") + total("beside a no")
+    # Too few checks fall in files labelled no to bound what they hold, so their labels are believed, within reason.
+    believed = is_open & (groups == "labelled no")
+    overlooked = total("labelled no", unseen=0)
+    allowed = places[believed] @ scores_of(levels[believed]) + OVERLOOKED * (hits + misses).high
+    overlooked = replace(overlooked, high=overlooked.high + allowed * rng.exponential(size=DRAWS))
+    misses += overlooked.within(0, places[believed].sum())
+    amount = hits + misses
+    # A check also sets the mark of the rest of its segment. After a yes, any part of that may be the species.
+    # After a no, it is on average a smaller part than of the other marks.
+    gained, lost = (places[is_open & (marked != by_score) & (marked == now)].sum() for now in (True, False))
+    lost *= hits.estimate / max(places[by_score].sum(), 1)
+    moved = _Total((gained - lost) / 2, gained * rng.random(DRAWS) - lost * rng.random(DRAWS), np.full(DRAWS, gained))
+    all_marks = places[marked].sum()
+    hits = (hits + moved).within(found, all_marks)
+    misses = (misses + -moved).within(unfound, places[~marked].sum())
     percent = places.sum() / 100
     return Accuracy(
         cutoff,
-        _interval(right[0], right[1], right[2], all_marks),
-        recall,
-        _interval(amounts[0], amounts[1], amounts[2], percent),
+        _share(hits, _Total.exactly(all_marks)) if all_marks else UNMEASURED,
+        _share(hits, hits + _Total(misses.estimate, misses.high, misses.low)),
+        _share(amount, _Total.exactly(percent)),
         float(all_marks / percent),
-        int(places[marked & is_open].sum()),
         len(checks),
     )
 
@@ -150,8 +167,13 @@ def estimate_accuracy(population: pd.DataFrame, checks: pd.DataFrame, cutoff: fl
 def cutoff_for(population: pd.DataFrame, checks: pd.DataFrame, wanted: float, usual: float) -> Accuracy | None:
     """At the lowest cut-off whose interval for precision lies above ``wanted``.
 
-    One above the ``usual`` must still mark something unchecked, or it would be precise and useless.
+    One above the ``usual`` must also be right that often where it has been sampled. Otherwise any model would reach
+    any precision, by marking little but the places that a person has confirmed.
     """
-    found = (estimate_accuracy(population, checks, cutoff) for cutoff in CUTOFFS)
-    reached = (each for each in found if each.precision.low >= wanted)
-    return next((each for each in reached if each.unchecked_marks or each.cutoff <= usual), None)
+
+    def earns_it(cutoff: float) -> bool:
+        above = checks[checks.reaches >= cutoff]
+        return len(above) >= FEWEST_ABOVE and bool(np.average(above.answer == YES, weights=above.weight) >= wanted)
+
+    found = (estimate_accuracy(population, checks, each) for each in CUTOFFS if each <= usual or earns_it(each))
+    return next((each for each in found if each.precision.low >= wanted), None)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from gmil_core.errors import InputError, count_of
-from gmil_core.evaluation.accuracy import Accuracy, Interval
+from gmil_core.evaluation.accuracy import UNMEASURED, Accuracy, Interval
 from gmil_core.exports.export import Results, SummaryExport
 from gmil_core.exports.result_table import ResultTable, Summary
 from gmil_core.exports.schedule import NO_SITE
@@ -20,7 +20,6 @@ from gmil_core.pipeline.measurement import FEWEST_CHECKS
 
 MEASURES = ("precision", "recall", "amount")
 COLUMNS = ["measure", "estimate", "low", "high", "checks", "site", "cutoff"]
-UNMEASURED = Interval(np.nan, np.nan, np.nan)
 
 
 def whole_in_words(medium: Medium) -> str:

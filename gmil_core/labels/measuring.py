@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,7 +28,7 @@ class Sample:
     """One draw of ``size`` places.
 
     ``survey`` is a digest of the files that it was drawn from, and ``settled`` is how many places it passed over
-    because their answer was known. ``mark`` tells it from other samples.
+    because checks that teach had settled them. ``mark`` tells it from other samples.
     """
 
     survey: str
@@ -90,10 +91,9 @@ def measured_verdicts(segments: Segments, checks: Iterable[MeasuringCheck]) -> A
     """1 or 0 for each segment that one of the checks settles. Where they differ, a yes counts."""
     verdicts = no_verdicts(segments)
     numbers = {name: file for file, name in enumerate(segments.names)}
-    for check in sorted((each for each in checks if each.answer in (NO, YES)), key=lambda each: each.answer):
-        if (file := numbers.get(check.file)) is not None:
-            try:
-                verdicts[segments.rows(file)][_settled_by(segments.of_file(file), check)] = check.answer
-            except InputError:  # the file decodes to less than its header says
-                continue
+    own = [each for each in checks if each.answer in (NO, YES) and each.file in numbers]
+    files = {name: segments.of_file(numbers[name]) for name in {each.file for each in own}}
+    for check in sorted(own, key=lambda each: each.answer):
+        with suppress(InputError):  # the file decodes to less than its header says
+            verdicts[segments.rows(numbers[check.file])][_settled_by(files[check.file], check)] = check.answer
     return verdicts

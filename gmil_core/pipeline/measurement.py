@@ -13,7 +13,6 @@ import pandas as pd
 from gmil_core.bags import UNKNOWN, sum_within
 from gmil_core.errors import InputError, count_of
 from gmil_core.evaluation.accuracy import CUTOFFS, Accuracy, cutoff_for, estimate_accuracy
-from gmil_core.evaluation.sampling import levels_of
 from gmil_core.labels.measuring import MeasuringCheck, Sample
 from gmil_core.labels.verdicts import NO, UNSURE, YES
 from gmil_core.pipeline.annotation import Annotation
@@ -26,8 +25,15 @@ FEWEST_AT_A_SITE = 20
 SETTLED_KEPT = 0.9
 LEAST_WEIGHT = 0.01  # of a place that was certain to be drawn
 PARTS_OF_A_FILE = 1e6
-KIND = ["site", "level", "reaches", "in_no_file", "fixed", "known"]
-CHECK_COLUMNS = {"site": object, "level": int, "reaches": float, "in_no_file": bool, "file_size": float}
+KIND = ["site", "level", "reaches", "in_no_file", "beside_check", "fixed", "known"]
+CHECK_COLUMNS = {
+    "site": object,
+    "level": int,
+    "reaches": float,
+    "in_no_file": bool,
+    "beside_check": bool,
+    "file_size": float,
+}
 
 
 @dataclass(frozen=True)
@@ -91,6 +97,7 @@ class Measurer:
         self._checks: Sequence[MeasuringCheck] = ()
         self._located: dict[MeasuringCheck, list[object]] = {}
         self._cutoff = 0.0
+        self._settled = 0
 
     def add(self, part: Annotation, site_of: Callable[[str], str] = lambda name: "") -> None:
         if not part.measuring:
@@ -107,13 +114,16 @@ class Measurer:
         table = pd.DataFrame(
             {
                 "site": sites.take(np.repeat(np.arange(len(counts)), counts)),
-                "level": levels_of(units.scores),
+                "level": units.levels,
                 "reaches": cutoffs[np.searchsorted(cutoffs, units.scores, "right") - 1],
                 "in_no_file": units.in_no_file,
+                "beside_check": units.beside_check,
                 "file_size": file_sizes,
             }
         )
+        self._settled += int((units.known != UNKNOWN).sum())
         known = units.known.copy()
+        found = {}
         numbers = {name: file for file, name in enumerate(segments.names)}
         for check in (check for check in part.measuring if check.file in numbers):
             try:
@@ -121,18 +131,20 @@ class Measurer:
             except InputError:
                 continue
             if unit is not None and units.known[unit] == UNKNOWN:  # else it has been counted exactly
-                self._located[check] = table.iloc[unit].tolist()
+                found[check] = unit
                 if check.answer in (YES, NO) and not segments.regions:
                     known[unit] = check.answer
+        self._located.update(zip(found, table.iloc[list(found.values())].to_numpy(object).tolist(), strict=True))
         table = table.assign(fixed=units.fixed, known=known, places=units.sizes, files=units.sizes / file_sizes)
         summed = table.groupby(KIND, observed=True, as_index=False)[["places", "files"]].sum().astype({"site": object})
-        self._counts = [pd.concat([*self._counts, summed]).groupby(KIND, as_index=False).sum()]
+        if self._counts:
+            summed = pd.concat([*self._counts, summed]).groupby(KIND, as_index=False).sum()
+        self._counts = [summed]
 
     def measurement(self, contents: Mapping[str, str]) -> Measurement:
         """``contents`` has the files' digests. Ask when all have gone by."""
         population = self._counts[0] if self._counts else pd.DataFrame(columns=[*KIND, "places", "files"])
         survey = survey_digest(self._names, contents)
-        settled = population.places[population.known != UNKNOWN].sum()
         samples = defaultdict[Sample, list[MeasuringCheck]](list)
         for check in self._checks:
             samples[check.sample].append(check)
@@ -142,7 +154,7 @@ class Measurer:
         skipped = 0
         for sample, own in sorted(samples.items()):
             answered = [check.draw for check in own if check.answer != UNKNOWN]
-            if fault := _fault(sample, own, survey, settled):
+            if fault := _fault(sample, own, survey, self._settled):
                 left_out[fault] += len(answered)
                 continue
             usable.add(sample)

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from gmil_core.bags import UNKNOWN, positions_within
-from gmil_core.evaluation.sampling import allocation, inclusion_probabilities, levels_of
+from gmil_core.evaluation.sampling import allocation, inclusion_probabilities
 from gmil_core.labels.local_labels import Place
 from gmil_core.labels.measuring import MeasuringCheck, Sample
 from gmil_core.labels.verdicts import NO, YES
@@ -72,11 +72,11 @@ class SampleDrawer:
                 "places": units.sizes,
                 "marked": units.scores >= part.saved.cutoff,
                 "in_no_file": units.in_no_file,
-                "level": levels_of(units.scores),
+                "level": units.levels,
                 "key": np.concatenate(keys),
             }
         )[is_open]
-        self._settled += int((~is_open).sum())
+        self._settled += int((units.known != UNKNOWN).sum())
         self._names += segments.names
         self._counts = [pd.concat([*self._counts, table.groupby(STRATUM).size()]).groupby(STRATUM).sum()]
         table = self._smallest(table)

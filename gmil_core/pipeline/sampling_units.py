@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gmil_core.bags import UNKNOWN, Array, offsets_of, positions_within
+from gmil_core.evaluation.sampling import levels_of
 from gmil_core.labels.local_labels import Place
 from gmil_core.labels.verdicts import NO, YES
 from gmil_core.media.segments import Segments
@@ -36,6 +37,7 @@ class Units:
 
     ``scores`` have seen no measuring check, and ``fixed`` is 1 or 0 where a check has set the mark.
     ``known`` is the truth, where checks have settled all of a unit. ``in_no_file`` is true in files labelled no.
+    ``beside_check`` is true where a check that teaches has set the score of a unit without settling all of it.
     """
 
     offsets: Array
@@ -44,6 +46,12 @@ class Units:
     fixed: Array
     known: Array
     in_no_file: Array
+    beside_check: Array
+
+    @property
+    def levels(self) -> Array:
+        """Beside a check the score is 0 or 1, which overstates what is known."""
+        return levels_of(np.where(self.beside_check, 0.5, self.scores))
 
     def holding(self, segments: Segments, file: int, place: Place) -> int | None:
         """The unit in which a check's place lies."""
@@ -54,8 +62,8 @@ class Units:
         return int(first + number) if 0 <= number < end - first else None
 
 
-def _cells(annotation: Annotation, scores: Array, fixed: Array) -> tuple[Array, Array, Array, Array]:
-    """Offsets, and for each half-second its score, fixed mark and known truth. Any marked segment in it marks it."""
+def _cells(annotation: Annotation, scores: Array, fixed: Array) -> Units:
+    """Any marked segment in a half-second marks it."""
     segments = annotation.segments
     counts = cell_counts(segments.extents[:, 0])
     offsets = offsets_of(counts)
@@ -74,7 +82,10 @@ def _cells(annotation: Annotation, scores: Array, fixed: Array) -> tuple[Array, 
     marks = np.select([any_of(fixed == YES), any_of(fixed == NO) & ~any_of(fixed != NO)], [YES, NO], UNKNOWN)
     taught = annotation.labels.verdicts
     is_empty = ~any_of(taught != NO) & annotation.saved.extractor.segmenter.tiles
-    return offsets, highest, marks, np.select([any_of((taught == YES) & (spans == 1)), is_empty], [YES, NO], UNKNOWN)
+    known = np.select([any_of((taught == YES) & (spans == 1)), is_empty], [YES, NO], UNKNOWN)
+    in_no_file = np.repeat(annotation.labels.negative, counts)
+    beside_check = any_of(taught == YES) & (known == UNKNOWN)
+    return Units(offsets, np.ones(len(known)), highest, marks, known, in_no_file & ~beside_check, beside_check)
 
 
 def units_of(annotation: Annotation) -> Units:
@@ -83,12 +94,13 @@ def units_of(annotation: Annotation) -> Units:
     taught = annotation.labels.verdicts
     scores = annotation.unmeasured_posterior()
     fixed = np.where(taught == UNKNOWN, annotation.all_verdicts, taught)
-    offsets = segments.offsets
-    known = taught
     if segments.medium.in_sequence:
-        offsets, scores, fixed, known = _cells(annotation, scores, fixed)
-    sizes = np.ones(len(scores))
-    if segments.regions:
-        sizes = segments.boxes[:, 4]
-        known = np.full(len(scores), UNKNOWN)
-    return Units(offsets, sizes, scores, fixed, known, np.repeat(annotation.labels.negative, np.diff(offsets)))
+        return _cells(annotation, scores, fixed)
+    in_no_file = np.repeat(annotation.labels.negative, segments.sizes)
+    if not segments.regions:
+        return Units(
+            segments.offsets, np.ones(len(scores)), scores, fixed, taught, in_no_file, np.zeros_like(in_no_file)
+        )
+    beside_check = (taught == YES) | ((taught == NO) & ~in_no_file)
+    known = np.full(len(scores), UNKNOWN)
+    return Units(segments.offsets, segments.boxes[:, 4], scores, fixed, known, in_no_file & ~beside_check, beside_check)
