@@ -11,8 +11,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from joblib import cpu_count
-
 from gmil_core.errors import InputError, import_extra
 from gmil_core.threads import one_thread
 
@@ -25,6 +23,12 @@ NO_WORKER_SECONDS = 30  # long enough for a nanny to start a worker again
 POLL_SECONDS = 1
 TASKS_PER_THREAD = 4
 Results = Generator[Any, None, None]
+
+
+def _default_jobs() -> int:
+    from joblib import cpu_count  # slow to import; it knows a container's share of the cores
+
+    return min(int(cpu_count()), MOST_DEFAULT_JOBS)
 
 
 def _on_worker(function: Callable[..., Any], *arguments: Any) -> Any:
@@ -91,7 +95,7 @@ class Workers:
         if self.scheduler:
             yield from self._map_on_cluster(function, arguments)
             return
-        jobs = self.jobs or min(cpu_count(), MOST_DEFAULT_JOBS)
+        jobs = self.jobs or _default_jobs()
         with one_thread():
             if jobs == 1:
                 yield from (function(*each) for each in arguments)

@@ -6,6 +6,8 @@ The shapes are cluster centres of small spectrogram patches from the user's own 
 
 from __future__ import annotations
 
+from functools import cache
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
@@ -66,14 +68,19 @@ def learn_filters(patches: Array, count: int, rng: np.random.Generator) -> tuple
     return filters, mean @ filters
 
 
+@cache
+def _membership(bands: int) -> Array:
+    """Shape (FRAME_STEP × bands, pitches): what each value in one step of frames adds to its patches' means."""
+    members = sliding_window_view(np.eye(bands), PATCH_BANDS, axis=0)[::BAND_STEP].mean(axis=-1)
+    return np.tile(members.T / PATCH_FRAMES, (FRAME_STEP, 1))
+
+
 def _patch_means(values: Array) -> Array:
     """Shape (times, pitches), from values of shape (frames, bands)."""
-    members = sliding_window_view(np.eye(values.shape[1]), PATCH_BANDS, axis=0)[::BAND_STEP].mean(axis=-1)
-    by_pitch = values @ members.T
-    starts = len(values) - PATCH_FRAMES + 1
-    return (
-        np.asarray(sum(by_pitch[frame : frame + starts : FRAME_STEP] for frame in range(PATCH_FRAMES))) / PATCH_FRAMES
-    )
+    steps = len(values) // FRAME_STEP
+    parts = values[: steps * FRAME_STEP].reshape(steps, -1) @ _membership(values.shape[1])
+    span = PATCH_FRAMES // FRAME_STEP
+    return np.asarray(sum(parts[step : steps - span + 1 + step] for step in range(span)))
 
 
 def _best_in_runs(level: Array, scale: Array, filters: Array, firsts: Array, length: int) -> Array:

@@ -213,7 +213,9 @@ def stretches(blocks: Iterable[Array], length: int, margin: int) -> Iterator[Str
         held += len(block)
         while held - before >= length + max(length // 2, margin, 1):
             samples = np.concatenate(pending)
-            padded = np.pad(samples[: before + length + margin], (margin - before, 0), "reflect")
+            padded = samples[: before + length + margin]
+            if before < margin:
+                padded = np.pad(padded, (margin - before, 0), "reflect")
             yield Stretch(padded, start, length, margin, last=False)
             kept = min(margin, before + length)
             pending = [samples[before + length - kept :]]

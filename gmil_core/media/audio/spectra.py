@@ -21,6 +21,7 @@ BANDS = 48
 STRETCH_FRAMES = 2000
 MARGIN_FRAMES = 16
 SAMPLES_AT_ONCE = 2**16  # few enough to stay in the processor's cache
+BANDS_AT_ONCE = 16
 BACKGROUND_QUANTILE = 0.3
 # Bands are evenly spaced below this share of the analysis rate, and logarithmically above. The mel
 # scale's own knee, 700 Hz, would spend half of them below the pitch of most birds.
@@ -111,9 +112,15 @@ class Analysis:
         supplied = min(len(bank), math.ceil(self.size * recorded_rate / 2 / self.rate))
         frames = sliding_window_view(samples, self.size)[:: self.hop]
         paired = np.repeat(bank[:supplied], 2, axis=0)  # the product then adds the real and imaginary parts too
-        power = np.empty((len(frames), BANDS), np.float32)
+        # The bank is mostly zeros, so each group of bands takes only its own frequencies.
+        groups = [slice(first, first + BANDS_AT_ONCE) for first in range(0, BANDS, BANDS_AT_ONCE)]
+        used = [np.flatnonzero(paired[:, bands].any(axis=1)) for bands in groups]
+        blocks = [(slice(own[0], own[-1] + 1), bands) for own, bands in zip(used, groups, strict=True) if len(own)]
+        power = np.zeros((len(frames), BANDS), np.float32)
         together = max(1, SAMPLES_AT_ONCE // self.size)
         for start in range(0, len(frames), together):
-            parts = spectrum_parts(frames[start : start + together])
-            np.matmul(np.square(parts, parts)[:, : len(paired)], paired, power[start : start + together])
+            squares = spectrum_parts(frames[start : start + together])
+            np.square(squares, squares)
+            for pitches, bands in blocks:
+                np.matmul(squares[:, pitches], paired[pitches, bands], power[start : start + together, bands])
         return over_background(power)
