@@ -2,7 +2,7 @@
 
 from gmil_core.ui.data.cut import cut_step
 from gmil_core.ui.data.files import files_step
-from gmil_core.ui.data.findings import cut_findings, visit_findings
+from gmil_core.ui.data.findings import visit_findings
 from gmil_core.ui.data.labels import labels_step
 from gmil_core.ui.data.listening import listening_view
 from gmil_core.ui.frame import TRAIN, page
@@ -13,5 +13,4 @@ with page("Data", "Add your files, and say which of them hold what you are looki
         labels_step(species, inventory)
         visit_findings(species, inventory)
         cut_step(species.project, inventory)
-        cut_findings(species.project, inventory.source)
         next_step(TRAIN, "Next: train")

@@ -5,16 +5,20 @@ from __future__ import annotations
 import hashlib
 import os
 from argparse import Namespace
+from collections.abc import Collection
 
 from gmil_core.cli.console import say
 from gmil_core.disk import home
+from gmil_core.labels.labelling import Labelling
 from gmil_core.media.cache import FeatureCache
 from gmil_core.media.catalog import segmenter_named
 from gmil_core.media.cut_settings import CutSettings
 from gmil_core.media.source import Source
 from gmil_core.model.settings import TrainSettings
-from gmil_core.pipeline.first_look import advice_on_cut
+from gmil_core.pipeline.band import choose_band
+from gmil_core.pipeline.survey import SurveyReader
 from gmil_core.pipeline.workers import Workers
+from gmil_core.progress import Progress
 
 CUT_OPTIONS = {
     "features": "features",
@@ -47,9 +51,17 @@ def cut_settings(arguments: Namespace, source: Source) -> CutSettings:
                 say(f"--{option} is ignored: it does not apply to {subject}.")
     settings = CutSettings(segments, **chosen)
     announce_features(arguments, settings)
-    if advice := advice_on_cut(source, settings):
-        say(advice)
     return settings
+
+
+def with_band(
+    reader: SurveyReader, said: Collection[Labelling], arguments: Namespace, progress: Progress
+) -> SurveyReader:
+    """Choose the band if none was given, say which, and make the reader ready to describe files."""
+    choice = choose_band(reader, said)
+    if choice.reason:
+        say(choice.in_words)
+    return reader.ready(choice.settings, arguments.feature_model, progress)
 
 
 def announce_features(arguments: Namespace, settings: CutSettings) -> None:

@@ -6,7 +6,7 @@ import hashlib
 import os
 import time
 import zipfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -98,6 +98,13 @@ class FeatureCache:
         if (learned := _load(place)) is None:
             _store(place, learned := blank.segmenter.learn(paths, blank.settings))
         return replace(blank, learned=learned)
+
+    def remembered(self, key: str, measure: Callable[[], Array]) -> Array:
+        """A measurement, made only if none is kept under this key."""
+        place = self.folder / "measured" / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.npz"
+        if (stored := _load(place)) is None:
+            _store(place, stored := {"values": measure()})
+        return stored["values"]
 
     def _known_digest(self, stamp: str | None) -> str:
         return str(known["digest"]) if stamp and (known := _load(self.folder / "digests" / f"{stamp}.npz")) else ""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
@@ -32,7 +32,6 @@ class Glance:
 
     fault: str = ""
     warnings: tuple[str, ...] = ()
-    top_hz: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -73,10 +72,6 @@ class Medium(ABC):
     def glance(self, path: Path) -> Glance:
         """From the header alone. May raise UnusableFileError."""
         return Glance()
-
-    def advice(self, settings: CutSettings, glances: Iterable[Glance]) -> str:
-        """A caution, if the settings that were left open may not suit these files."""
-        return ""
 
     def check_cut(self, path: Path, settings: CutSettings) -> None:  # noqa: B027 (most have no such limit)
         """Raises UnusableFileError if the header shows that the file would make too many segments."""

@@ -1,83 +1,129 @@
-"""A narrower band that holds the calls which people confirmed."""
+"""Choosing the band from the sample rate and from what people said, where they named none.
+
+Another band means describing every file again. So the choice rests on what was said first, and is looked at anew
+only at a few counts of examples.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
 
 import numpy as np
 
-from gmil_core.bags import UNKNOWN, Array
-from gmil_core.errors import count_of
-from gmil_core.labels.local_labels import Within, settle_places
-from gmil_core.media.audio.pitch import usual_band
-from gmil_core.media.segments import Segments
-from gmil_core.pipeline.events import event_boxes, rows_by_event
-from gmil_core.pipeline.model_file import SavedModel
+from gmil_core.bags import Array
+from gmil_core.errors import UnusableFileError
+from gmil_core.labels.labelling import Labelling
+from gmil_core.media.audio import band as bands
+from gmil_core.media.audio.medium import usual_rate
+from gmil_core.media.audio.recording import Recording
+from gmil_core.media.cache import FILES_TO_LEARN_FROM, feature_key
+from gmil_core.media.cut_settings import DEFAULT_BAND_HZ, HIGHEST_HZ, CutSettings
+from gmil_core.pipeline.survey import SurveyReader
 
-FEWEST_CALLS = 5
-STRAY_SHARE = 0.05  # of the calls, at either end, may have had another sound beside them
-MARGIN = 1.25
-STEP_HZ = 100
-WORTH_IT = 0.75  # of the present band's width
-
-
-@dataclass(frozen=True)
-class Confirmed:
-    """What was said of one species' segments and stretches."""
-
-    saved: SavedModel
-    segments: Segments
-    verdicts: Array
-    within: Within
-
-    def bands(self) -> Array:
-        """Low and high Hz for each call that stands out."""
-        confirmed = self.verdicts == 1
-        if self.within:
-            local = settle_places(self.segments, self.within, self.verdicts)
-            confirmed = (local.fixed == 1) | (local.blocks.number != UNKNOWN)
-        rows, firsts = rows_by_event(self.segments, confirmed)
-        if not len(rows):
-            return np.zeros((0, 2))
-        bands = event_boxes(self.saved, self.segments, rows, firsts)[:, 2:]
-        if self.saved.extractor.segmenter.tiles:
-            return bands[(bands != self.segments.boxes[rows[firsts], 2:]).any(axis=1)]
-        return bands
+COUNTS = (4, 8, 16)  # fewer examples may only widen the band, as a species has other calls
+CLEAR_T = 4.0  # a few files reach less than this by chance
+Spot = tuple[str, tuple[float, ...]]
 
 
 @dataclass(frozen=True)
-class BandAdvice:
-    band_hz: tuple[float, float]
-    calls: int
-    species: int
+class BandChoice:
+    """``reason`` is blank if there was nothing to choose."""
+
+    settings: CutSettings
+    reason: str = ""
 
     @property
     def in_words(self) -> str:
-        low, high = self.band_hz
-        others = f", and what the models of all {self.species} species listen for" if self.species > 1 else ""
-        return (
-            f"A band of {low / 1000:g} to {high / 1000:g} kHz would hold {count_of(self.calls, 'confirmed call')}"
-            f"{others}, and leave out other sound."
-        )
+        low, high = self.settings.band
+        window = f" Windows last {self.settings.window_s:g} s." if self.settings.segmenter.tiles else ""
+        return f"The band is {low:,.0f} to {high:,.0f} Hz, {self.reason}.{window}"
 
 
-def suggest_band(every: Sequence[Confirmed]) -> BandAdvice | None:
-    """One band serves all species, so one with too few confirmed calls counts with the pitch that its model learned."""
-    if not every or not every[0].segments.medium.in_sequence:
-        return None
-    settings = every[0].saved.extractor.settings
-    needed = []
-    calls = 0
-    for each in every:
-        if len(bands := each.bands()) >= FEWEST_CALLS:
-            needed.append((np.quantile(bands[:, 0], STRAY_SHARE), np.quantile(bands[:, 1], 1 - STRAY_SHARE)))
-            calls += len(bands)
-        else:
-            needed.append(usual_band(each.saved.pitch, each.saved.extractor.settings))
-    bottom, top = settings.band
-    low = max(bottom, STEP_HZ * np.floor(np.min(needed) / MARGIN / STEP_HZ))
-    high = min(top, STEP_HZ * np.ceil(np.max(needed) * MARGIN / STEP_HZ))
-    if not calls or high - low > WORTH_IT * (top - bottom):
-        return None
-    return BandAdvice((float(low), float(high)), calls, len(every))
+@dataclass(frozen=True)
+class _Evidence:
+    """Standard scores by half octave, how low they may bring the band's top, and what they are of."""
+
+    scores: Array
+    lowest_top_hz: float
+    subject: str
+
+
+def _measured(reader: SurveyReader, spots: Collection[Spot], measure: Callable[..., Array]) -> Array:
+    """Rows for the first that can be read, up to one of the COUNTS. The unreadable are reported when they are cut."""
+    settings = reader.extractor.settings
+    wanted = max((count for count in (1, *COUNTS) if count <= len(spots)), default=0)
+
+    def rows() -> Iterator[Array]:
+        for name, stretch in spots:
+            with suppress(UnusableFileError, OSError):
+                path = reader.paths[name]
+                content = feature_key(settings.medium, path, reader.contents[name])
+                key = repr((measure.__name__, content, settings.channel, [float(time) for time in stretch]))
+                yield reader.cache.remembered(key, partial(measure, Recording(path, settings.channel), *stretch))
+
+    return np.array(list(islice(rows(), wanted)))
+
+
+def _from_labels(reader: SurveyReader, said: Labelling) -> Iterator[_Evidence]:
+    """Files differ in much besides the target, so they never bring the top below the default's."""
+    names = [name for name in said.labels if name in reader.paths]
+    names.sort(key=lambda name: claims[-1].order if (claims := said.claims.get(name)) else 0)
+    kinds = [[(name, ()) for name in names if said.labels[name].present == present] for present in (True, False)]
+    if min(map(len, kinds)) < COUNTS[0]:
+        return
+    yes, no = (_measured(reader, spots, bands.loudest_rises) for spots in kinds)
+    for count in COUNTS:
+        if min(len(yes), len(no)) >= count:
+            scores = bands.label_scores(yes[:count], no[:count])
+            if scores.max() >= CLEAR_T:
+                yield _Evidence(scores, DEFAULT_BAND_HZ[1], "the files labelled yes stand")
+
+
+def _from_examples(reader: SurveyReader, said: Labelling) -> Iterator[_Evidence]:
+    """Of the yes-stretches in one minute of a file, which may well be one call, only the first counts."""
+    firsts: dict[tuple[str, float], Spot] = {}
+    for (name, place), label in said.within.items():
+        if label.present and name in reader.paths:
+            firsts.setdefault((name, place[0] // 60), (name, place[:2]))
+    scores = _measured(reader, firsts.values(), bands.example_scores)
+    if len(scores):
+        yield _Evidence(scores[0], HIGHEST_HZ, "the first example stands")
+    for count in COUNTS:
+        if len(scores) >= count:
+            yield _Evidence(scores[:count].sum(axis=0) / np.sqrt(count), 0, f"the first {count} examples stand")
+
+
+def _for_species(reader: SurveyReader, said: Labelling, usual: BandChoice, rate: int) -> BandChoice:
+    choice = usual
+    # A pretrained model learned from the whole of the default band.
+    lowest_top_hz = DEFAULT_BAND_HZ[1] if usual.settings.embedder.pretrained else 0
+    for evidence in (*_from_labels(reader, said), *_from_examples(reader, said)):
+        before = choice.settings.band
+        band = bands.adjusted(before, evidence.scores, rate / 2, max(evidence.lowest_top_hz, lowest_top_hz))
+        if band != before:
+            reason = f"as {evidence.subject} out around {float(f'{bands.peak_hz(evidence.scores):.2g}'):,.0f} Hz"
+            choice = BandChoice(replace(choice.settings, band_hz=band), reason)
+    return choice
+
+
+def choose_band(reader: SurveyReader, every: Collection[Labelling]) -> BandChoice:
+    """One band for all these species. ``reader`` has the settings as they were given, and every file's digest."""
+    given = reader.extractor.settings
+    if given.band_hz or "band_hz" not in given.segmenter.settings:
+        return BandChoice(given)
+    paths = [reader.paths[name] for name in sorted(reader.paths, key=reader.contents.__getitem__)[:FILES_TO_LEARN_FROM]]
+    if not (rate := usual_rate(paths)):
+        return BandChoice(given)
+    band = bands.band_for_rate(rate, ultrasound=not given.embedder.pretrained)
+    usual = BandChoice(replace(given, band_hz=band), f"for recordings at {rate / 1000:g} kHz")
+    if not given.segmenter.tiles:  # another band would give other syllables, and the checks on these would be lost
+        return usual
+    each = [_for_species(reader, said, usual, rate) for said in every if said.spoken_of]
+    lows, highs = zip(*(choice.settings.band for choice in each or [usual]), strict=True)
+    band = (min(lows), max(highs))
+    alike = (choice for choice in (usual, *each) if choice.settings.band == band)
+    return next(alike, BandChoice(replace(given, band_hz=band), f"to hold all {len(each)} species"))

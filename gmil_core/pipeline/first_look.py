@@ -4,14 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from gmil_core.media.cut_settings import CutSettings
 from gmil_core.media.glances import glance_at
 from gmil_core.media.medium import Medium
 from gmil_core.media.source import Source
 from gmil_core.pipeline.report import Report
 from gmil_core.pipeline.survey import paths_to_read
-
-FILES_FOR_ADVICE = 200
 
 
 def spread(names: Sequence[str], most: int) -> Sequence[str]:
@@ -29,8 +26,3 @@ def first_look(source: Source, names: Sequence[str], medium: Medium | None = Non
         elif name in paths:
             report.use(name, glance.warnings)
     return report
-
-
-def advice_on_cut(source: Source, settings: CutSettings) -> str:
-    paths = source.of_medium(settings.medium)
-    return settings.medium.advice(settings, (glance_at(paths[name]) for name in spread([*paths], FILES_FOR_ADVICE)))

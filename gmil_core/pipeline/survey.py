@@ -148,8 +148,24 @@ class SurveyReader:
         digest_all: bool = True,
     ) -> SurveyReader:
         """Given settings, it first learns an extractor from these files."""
-        report = Report()
         settings = cut.settings if isinstance(cut, Extractor) else cut
+        reader = cls.listing(source, settings, cache, workers, progress, known_digests, digest_all=digest_all)
+        return reader.ready(cut, network, progress)
+
+    @classmethod
+    def listing(
+        cls,
+        source: Source,
+        settings: CutSettings,
+        cache: FeatureCache,
+        workers: Workers,
+        progress: Progress = silent,
+        known_digests: Mapping[str, str] | None = None,
+        *,
+        digest_all: bool = True,
+    ) -> SurveyReader:
+        """It knows the files and their digests, but describes none until it is made ``ready``."""
+        report = Report()
         if ready := source.ready_made():
             for name in source.names:
                 report.use(name)
@@ -162,11 +178,17 @@ class SurveyReader:
             if not (digests := _digests(paths, digests, cache, workers, report, progress)):
                 raise nothing_usable(source, report)
             paths = {name: paths[name] for name in digests}
+        return cls(source, Extractor.newest(settings), cache, workers, report, paths, digests)
+
+    def ready(self, cut: CutSettings | Extractor, network: Path | None, progress: Progress = silent) -> SurveyReader:
+        """With this extractor, or with one that it learns from the files for these settings."""
+        if self.source.ready_made():
+            return self
         if not isinstance(cut, Extractor):
             progress("Learning what the files are like", 0.0)
-            by_digest = {feature_key(settings.medium, paths[name], each): paths[name] for name, each in digests.items()}
-            cut = cache.learn(cut, by_digest)
-        return cls(source, cut.with_network(network), cache, workers, report, paths, digests)
+            paths = ((self.paths[name], digest) for name, digest in self.contents.items())
+            cut = self.cache.learn(cut, {feature_key(cut.medium, path, digest): path for path, digest in paths})
+        return replace(self, extractor=cut.with_network(network))
 
     def described(
         self, names: Collection[str] | None = None, progress: Progress = silent, stage: str = CUTTING

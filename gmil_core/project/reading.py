@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from gmil_core.media.extractor import Extractor
 from gmil_core.media.source import require_files
+from gmil_core.pipeline.band import choose_band
 from gmil_core.pipeline.survey import SurveyReader
 from gmil_core.pipeline.workers import Workers
 from gmil_core.progress import Progress
 from gmil_core.project.extractors import keep_extractor, kept_extractor
 from gmil_core.project.inventory import Inventory, take_stock
+from gmil_core.project.labels import current_labelling
 from gmil_core.project.project import Project
+from gmil_core.project.species import Species
 
 
 def every_file(project: Project, progress: Progress) -> Inventory:
@@ -20,15 +23,22 @@ def every_file(project: Project, progress: Progress) -> Inventory:
 
 
 def open_reader(inventory: Inventory, progress: Progress, extractor: Extractor | None = None) -> SurveyReader:
-    """With a model's ``extractor``, or else with the project's own."""
+    """With a model's ``extractor``, or else with the project's own, whose band follows what was said."""
     project = inventory.project
-    source = inventory.source
-    cut = project.cut_settings(source.medium)
+    cut = project.cut_settings(inventory.source.medium)
     digests = {name: seen.digest for name, seen in inventory.read.items()}
-    if extractor is None and (kept := kept_extractor(project, cut, digests.values())):
-        extractor = kept[0]
+    settings = extractor.settings if extractor else cut
     workers = Workers.from_environment()
-    reader = SurveyReader.open(source, extractor or cut, project.cache, workers, progress, project.network, digests)
-    if extractor is None and source.paths:
-        keep_extractor(project, cut, reader.extractor, set(reader.contents.values()))
+    reader = SurveyReader.listing(inventory.source, settings, project.cache, workers, progress, digests)
+    if extractor:
+        return reader.ready(extractor, project.network)
+    kept = kept_extractor(project, cut, digests.values())
+    if kept and not kept.reason:
+        return reader.ready(kept.extractor, project.network)
+    choice = choose_band(reader, [current_labelling(species, inventory) for species in Species.all_of(project)])
+    if kept and kept.extractor.settings == choice.settings:
+        return reader.ready(kept.extractor, project.network)
+    reader = reader.ready(choice.settings, project.network, progress)
+    if inventory.source.paths:
+        keep_extractor(project, cut, reader.extractor, set(reader.contents.values()), choice.reason)
     return reader

@@ -43,13 +43,6 @@ def test_everything_is_accounted_for_before_training_and_events_have_their_clock
     assert raven[["Begin Time (s)", "High Freq (Hz)"]].values.tolist() == [[2.0, pytest.approx(7000 / 2, abs=200)]]
 
 
-def test_ultrasound_above_the_default_band_is_pointed_out(tmp_path, gmil):
-    write_sound(tmp_path / "files/a.wav", rate=256_000, seconds=0.3)
-    run = ["annotate", tmp_path / "files", "--out", tmp_path / "out.csv"]
-    assert "reach 128,000 Hz" in gmil(*run, status=2)
-    assert "reach" not in gmil(*run, "--band", 20_000, 100_000, status=2)
-
-
 @pytest.mark.parametrize("opened", ["before the run", "during the run"])
 def test_an_output_that_excel_holds_changes_no_output(survey, gmil, monkeypatch, opened):
     """Windows is simulated: it refuses to open such a file for writing."""

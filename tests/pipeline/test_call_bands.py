@@ -1,6 +1,4 @@
-"""Events' frequency bounds, the band that confirmed calls suggest, and clips of several species."""
-
-import re
+"""Events' frequency bounds, verdicts under another band, and clips of several species."""
 
 import numpy as np
 import pandas as pd
@@ -14,7 +12,6 @@ from gmil_core.media.cut_settings import CutSettings
 from gmil_core.project.runs import load_run
 from gmil_core.project.training import train
 from gmil_core.project.verdicts import record
-from tests.pages import PAGES, labelled, show, texts
 from tests.projects import WHO, make_project
 from tests.sounds import RATE, write_sound
 
@@ -77,20 +74,15 @@ def test_noise_has_no_bounds_a_call_that_fills_the_band_has_the_bands_and_an_old
     assert np.array_equal(cache.describe(extractor, path, "a").spectra, spectra)
 
 
-def test_confirmed_calls_suggest_a_band_and_taking_it_keeps_them(gmil, survey):
-    calls = pd.read_csv(survey / "truth.csv")[["file", "segment"]].assign(verdict=1)
-    calls.to_csv(survey / "v.csv", index=False)
-    given = ["--labels", survey / "labels.csv", "--verdicts", survey / "v.csv", "--out", survey / "out.csv"]
-    low, high = map(int, re.search(r"--band (\d+) (\d+)", gmil("annotate", survey / "files", *given)).groups())
-    assert 2800 < low < 4000 and 7000 < high < 9500
-
+def test_verdicts_on_segments_outlast_a_narrower_band(survey):
+    calls = pd.read_csv(survey / "truth.csv")
     species = make_project(survey)
-    assert "confirmed call" not in texts(show(PAGES[0]).info)
     run = load_run(species)
     rows = run.segments.offsets[calls.file.map(run.segments.names.index)] + calls.segment
     record(species, run, dict.fromkeys(rows, 1), WHO)
-    app = labelled(show(PAGES[0]).button, f"Use {low / 1000:g} to {high / 1000:g} kHz").click().run()
-    assert "confirmed call" not in texts(app.info)
+    species.project.set_cut_settings(CutSettings(band_hz=(3000, 9000)))
     train(species)
     run = load_run(species)
-    assert run.saved.extractor.settings.band == (low, high) and (run.answers(species).verdicts == 1).sum() == len(calls)
+    assert run.saved.extractor.settings.band == (3000, 9000) and (run.answers(species).verdicts == 1).sum() == len(
+        calls
+    )

@@ -11,6 +11,7 @@ from statistics import median_low
 from gmil_core import limits
 from gmil_core.bags import Array, Layout, positions_within
 from gmil_core.errors import UnusableFileError
+from gmil_core.media.audio.band import band_for_rate
 from gmil_core.media.audio.overlap import containing, covered_by, seconds_within
 from gmil_core.media.audio.recorder_tags import stamp_in_header, trigger_warning
 from gmil_core.media.audio.recording import Recording
@@ -22,15 +23,14 @@ from gmil_core.media.source import Source
 from gmil_core.media.table.reading import TABLE_SUFFIXES
 from gmil_core.media.truth import Truth, refuse_column
 
-ULTRASOUND_HZ = 60_000  # birds are recorded at rates of up to 96 kHz
-FEWEST_OCTAVES = 4
 
-
-def band_for_rate(rate: int) -> tuple[float, float]:
-    """The default band, moved down for a slow recorder, whose owner is after low sounds."""
-    low, high = DEFAULT_BAND_HZ
-    high = min(high, rate / 2)
-    return min(low, high // 2**FEWEST_OCTAVES), high
+def usual_rate(paths: Iterable[Path]) -> int | None:
+    """The median sample rate of those that can be opened."""
+    rates = []
+    for path in paths:
+        with suppress(UnusableFileError, OSError):
+            rates.append(Recording(path).rate)
+    return median_low(rates) if rates else None
 
 
 class Audio(Medium):
@@ -65,11 +65,9 @@ class Audio(Medium):
         """An open band is the one that suits most of the recordings' sample rate."""
         if settings.band_hz:
             return settings
-        rates = []
-        for path in paths:
-            with suppress(UnusableFileError, OSError):
-                rates.append(Recording(path).rate)
-        return replace(settings, band_hz=band_for_rate(median_low(rates)) if rates else DEFAULT_BAND_HZ)
+        rate = usual_rate(paths)
+        band = band_for_rate(rate, ultrasound=not settings.embedder.pretrained) if rate else DEFAULT_BAND_HZ
+        return replace(settings, band_hz=band)
 
     def stamp(self, path: Path) -> Stamp:
         return stamp_in_header(path)
@@ -78,16 +76,7 @@ class Audio(Medium):
         recording = Recording(path)
         if not recording.frames and not len(recording.clip(0, 0.01)):
             raise UnusableFileError("It has a header but no sound.")
-        return Glance(warnings=(*recording.warnings, *self.cautions(path)), top_hz=recording.rate / 2)
-
-    def advice(self, settings: CutSettings, glances: Iterable[Glance]) -> str:
-        tops = [glance.top_hz for glance in glances if glance.top_hz > ULTRASOUND_HZ]
-        if not tops or settings.band != DEFAULT_BAND_HZ:
-            return ""
-        return (
-            f"Recordings here reach {max(tops):,.0f} Hz, but the band ends at {settings.band[1]:,.0f} Hz, and nothing "
-            "above that is heard. For bats or insects, raise the band."
-        )
+        return Glance(warnings=(*recording.warnings, *self.cautions(path)))
 
     def check_cut(self, path: Path, settings: CutSettings) -> None:
         if "window_s" not in settings.segmenter.settings:

@@ -34,12 +34,6 @@ def pitch_profile(spectra: Array, posterior: Array) -> Array | None:
     return np.asarray(np.maximum(rise, 0) / rise.max()).round(4) if rise.max() > 0 else None
 
 
-def usual_band(profile: Array | None, settings: CutSettings) -> tuple[float, float]:
-    usual = np.arange(BANDS) if profile is None else np.flatnonzero(profile >= USUAL_SHARE)
-    edges = Analysis.suited_to(settings).band_edges()
-    return edges[usual[0]], edges[usual[-1] + 1]
-
-
 def _reach(heard: Array, peaks: Array) -> Array:
     """In each row, the last heard band that can be got to from the peak."""
     last = peaks.copy()

@@ -14,9 +14,9 @@ from gmil_core.errors import count_of
 from gmil_core.media.catalog import embedders_for, segmenters_for
 from gmil_core.media.cut_settings import HIGHEST_HZ, PIECES_RANGE, WINDOW_RANGE_S, CutSettings
 from gmil_core.media.embedder import Pretrained
+from gmil_core.pipeline.band import BandChoice
 from gmil_core.pipeline.first_look import spread
-from gmil_core.project.band import band_advice
-from gmil_core.project.extractors import forget_extractors, kept_extractor
+from gmil_core.project.extractors import Kept, forget_extractors, kept_extractor
 from gmil_core.project.inventory import Inventory
 from gmil_core.project.project import Project
 from gmil_core.ui.access import typed_path
@@ -45,7 +45,7 @@ def _sensitivity(settings: CutSettings, save: Save) -> None:
 def _band(settings: CutSettings, save: Save) -> None:
     low, high = settings.band
     limits = {"min_value": 0.0, "max_value": HIGHEST_HZ / 1000, "step": 0.5}
-    hint = "Sound outside the band is ignored. For bats, try 15 to 120 kHz."
+    hint = "Sound outside the band is ignored."
     left, right = st.columns(2)
     stored(left.number_input, "From (kHz)", low / 1000, lambda khz: save((1000 * khz, high)), AREA, **limits)
     stored(right.number_input, "To (kHz)", high / 1000, lambda khz: save((low, 1000 * khz)), AREA, help=hint, **limits)
@@ -91,13 +91,21 @@ def _pretrained_controls(project: Project, model: Pretrained) -> None:
     stored(st.text_input, label, project.settings.network or "", save, AREA, placeholder="Leave empty to download it")
 
 
-def _offer_band(project: Project, settings: CutSettings, save: Save) -> None:
+def _leave_band_open(project: Project, saved: CutSettings) -> None:
+    project.set_cut_settings(replace(saved, band_hz=None))
+    forget_extractors(project)
+
+
+def _explain_band(project: Project, saved: CutSettings, kept: Kept | None) -> None:
     with st.container():  # always one element, so that the preview beside it is not rebuilt
-        if advice := band_advice(project, settings):
-            low, high = (hertz / 1000 for hertz in advice.band_hz)
-            st.info(advice.in_words, icon=":material/lightbulb:")
-            hint = "Labels and verdicts are kept. The next training reads every file again."
-            st.button(f"Use {low:g} to {high:g} kHz", on_click=action(save, advice.band_hz, area=AREA), help=hint)
+        if saved.band_hz or (kept and not kept.reason):
+            hint = "From the sample rate and your examples. The next training reads every file again."
+            leave_open = action(_leave_band_open, project, saved, area=AREA)
+            st.button("Choose the band for me", on_click=leave_open, help=hint)
+        elif kept:
+            st.caption(BandChoice(kept.extractor.settings, kept.reason).in_words)
+        else:
+            st.caption("This band suits the sample rate. Training moves it if your examples lie elsewhere.")
 
 
 def _offer_to_relearn(project: Project, learned_from: int, files: int) -> None:
@@ -122,7 +130,7 @@ def cut_step(project: Project, inventory: Inventory) -> None:
     paths = inventory.source.of_medium(medium)
     kept = kept_extractor(project, saved, inventory.digests.values())
     some = list(paths.values())[:: -(-len(paths) // FILES_FOR_DEFAULTS)]
-    settings = kept[0].settings if kept else medium.with_defaults(saved, some)
+    settings = kept.extractor.settings if kept else medium.with_defaults(saved, some)
 
     def save(name: str, value: Any) -> None:
         project.set_cut_settings(replace(project.cut_settings(medium), **{name: value}))
@@ -135,7 +143,7 @@ def cut_step(project: Project, inventory: Inventory) -> None:
         for name in settings.segmenter.settings:
             CONTROLS[name](settings, partial(save, name))
         if "band_hz" in settings.segmenter.settings:
-            _offer_band(project, settings, partial(save, "band_hz"))
+            _explain_band(project, saved, kept)
         if settings.embedder.pretrained:
             _pretrained_controls(project, settings.embedder.pretrained)
         show_complaint(AREA)
@@ -143,5 +151,5 @@ def cut_step(project: Project, inventory: Inventory) -> None:
         name = in_address(st.selectbox, "Preview on", "preview", list(spread(list(paths), FILES_AT_ONCE)))
         with explained():
             show_cut(project, name, paths[name], settings)
-        if kept and kept[0].learned:
-            _offer_to_relearn(project, kept[1], len({inventory.digests[name] or name for name in paths}))
+        if kept and kept.extractor.learned:
+            _offer_to_relearn(project, kept.files, len({inventory.digests[name] or name for name in paths}))

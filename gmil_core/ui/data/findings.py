@@ -10,7 +10,7 @@ import streamlit as st
 from gmil_core.errors import count_of
 from gmil_core.labels.visit_summary import site_table, visit_warnings, visits_in_words
 from gmil_core.media.source import Source
-from gmil_core.pipeline.first_look import advice_on_cut, first_look, spread
+from gmil_core.pipeline.first_look import first_look, spread
 from gmil_core.project.inventory import Inventory
 from gmil_core.project.project import Project
 from gmil_core.project.species import Species
@@ -64,8 +64,3 @@ def visit_findings(species: Species, inventory: Inventory) -> None:
             st.dataframe(pd.DataFrame(warnings.items(), columns=["File", "Reason"]), hide_index=True)
         with st.expander("Each site"):
             st.dataframe(site_table(visits, names), hide_index=True)
-
-
-def cut_findings(project: Project, source: Source) -> None:
-    if source.paths and (advice := advice_on_cut(source, project.cut_settings(source.medium))):
-        st.warning(advice, icon=":material/warning:")
