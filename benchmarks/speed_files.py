@@ -68,13 +68,19 @@ def main(folder: Path) -> None:
         )
 
     hour, minutes = (write_recordings(folder / f"long{seconds}", sound, 1, seconds) for seconds in (3600, 360))
-    ours = predict(hour, 1, 2)
-    theirs = run(folder, "-c", LIBROSA, hour / "0000.wav", repeats=2)
+    home = folder / "home"
+    scoring = ["-m", "gmil_core", "predict", model, hour, "--out", folder / "out.csv", "--jobs", 1]
+    # In turns and by CPU time, so that other work on the machine weighs on both alike.
+    turns = [(processes.run(home, *scoring), processes.run(home, "-c", LIBROSA, hour / "0000.wav")) for _ in range(3)]
+    ours, theirs = (min(costs, key=lambda cost: cost.cpu_s) for costs in zip(*turns, strict=True))
     short = predict(minutes, 1)
-    print(f"one hour: {ours[0]:.1f} s, librosa {theirs[0]:.1f} s: {theirs[0] / ours[0]:.2f} times faster")
     print(
-        f"  peak {ours[1]:.0f} MB (librosa {theirs[1]:.0f}), six minutes {short[1]:.0f} MB: "
-        f"{ours[1] / short[1]:.2f} times"
+        f"one hour: {ours.cpu_s:.1f} s of CPU, librosa {theirs.cpu_s:.1f} s: "
+        f"{theirs.cpu_s / ours.cpu_s:.2f} times faster"
+    )
+    print(
+        f"  peak {ours.peak_mb:.0f} MB (librosa {theirs.peak_mb:.0f}), six minutes {short[1]:.0f} MB: "
+        f"{ours.peak_mb / short[1]:.2f} times"
     )
     few, many = (predict(write_recordings(folder / f"many{count}", sound, count, 5), 1) for count in (200, 2000))
     print(

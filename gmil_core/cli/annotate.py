@@ -17,10 +17,8 @@ from gmil_core.labels.for_model import check_file_labels
 from gmil_core.labels.labelling import Labelling, of_all_species
 from gmil_core.media.cut_settings import CutSettings
 from gmil_core.media.opening import open_source
-from gmil_core.media.segments import Segments
 from gmil_core.model.settings import DEFAULT_CUTOFF
 from gmil_core.pipeline.annotation import check_cutoff
-from gmil_core.pipeline.band import Confirmed, suggest_band
 from gmil_core.pipeline.learned import judgement_line, training_notes
 from gmil_core.pipeline.lesson import Lesson, Trained
 from gmil_core.pipeline.survey import SurveyReader
@@ -51,14 +49,6 @@ def _say_outcomes(trained: Sequence[Trained], refused: Mapping[str, InputError])
         say(f"Not trained, and left out of the outputs: {target}. {reason}")
 
 
-def _say_band(trained: Sequence[Trained], segments: Segments) -> None:
-    every = [
-        Confirmed(each.saved, segments, each.lesson.verdicts_on(segments), each.lesson.said.within) for each in trained
-    ]
-    if advice := suggest_band(every):
-        say(f"{advice.in_words} To try it, add --band {advice.band_hz[0]:g} {advice.band_hz[1]:g}.")
-
-
 def run(arguments: Namespace) -> None:
     targets = wanted_exports(arguments)
     cutoff = check_cutoff(DEFAULT_CUTOFF if arguments.cutoff is None else arguments.cutoff)
@@ -75,11 +65,12 @@ def run(arguments: Namespace) -> None:
         hopeful = {target: labelling for target, labelling in said.items() if target not in refused}
         with progress_bar() as progress:
             workers = inputs.workers(arguments)
-            reader = SurveyReader.open(source, cut, inputs.feature_cache(), workers, progress, arguments.feature_model)
+            reader = SurveyReader.listing(source, cut, inputs.feature_cache(), workers, progress)
+            hopeful = {target: checked.with_stretches(each, target, reader) for target, each in hopeful.items()}
+            reader = inputs.with_band(reader, hopeful.values(), arguments, progress)
             files = TrainingFiles(reader)
             spoken_of = checked.files(reader).union(*(each.spoken_of for each in hopeful.values()))
             segments = files.segments(spoken_of, progress)
-            hopeful = {target: checked.with_stretches(each, target, reader) for target, each in hopeful.items()}
             lessons = [
                 Lesson(target, labelling, checked.on(segments, target, reader), settings, cutoff, visits.site)
                 for target, labelling in hopeful.items()
@@ -92,5 +83,4 @@ def run(arguments: Namespace) -> None:
             if not (trained := [each for each in outcomes.values() if isinstance(each, Trained)]):
                 raise none_trained(refused)
             _say_outcomes(trained, refused)
-            _say_band(trained, segments)
             label_files(arguments, targets, trained, checked, reader, visits, told, progress)

@@ -49,7 +49,7 @@ def _add_cutting(parser: ArgumentParser) -> None:
     add("--segments", choices=ways_to_cut_files(), help="default: windows, or superpixels for photos")
     add("--features", choices=list(EMBEDDERS), help="a pretrained model needs the extra of its name")
     add("--window", type=float, metavar="SECONDS", help="window length (default 0.5)")
-    add("--band", type=float, nargs=2, metavar=("LOW", "HIGH"), help="frequency band in Hz (default 250 12000)")
+    add("--band", type=float, nargs=2, metavar=("LOW", "HIGH"), help="in Hz (default: by sample rate and examples)")
     add("--channel", type=channel, metavar="mix|N", help="mix the channels (default), or use one")
     add("--sensitivity", type=float, metavar="0..1", help="for syllables: higher finds fainter ones (default 0.5)")
     add("--pieces", type=from_one, metavar="N", help="for photos: about this many segments each (default 120)")
