@@ -15,7 +15,7 @@ from gmil_core.exports.choices import MEASURE, Choices
 from gmil_core.exports.export import Export, Part, Results, Sink
 from gmil_core.formats.cells import read_bytes
 from gmil_core.formats.table_writing import csv_bytes
-from gmil_core.labels.measuring import SAMPLE_COLUMNS, MeasuringCheck
+from gmil_core.labels.measuring import ONE_IN, SAMPLE_COLUMNS, MeasuringCheck
 from gmil_core.labels.verdict_sheet import has_verdicts, read_verdict_sheet
 from gmil_core.labels.verdicts import NO, UNSURE, WORDS, YES
 from gmil_core.media.medium import Medium
@@ -34,7 +34,7 @@ def checks_table(rows: Sequence[Row], medium: Medium, *, measuring: bool) -> pd.
         place = check.place if medium.in_sequence else map(int, check.place[: len(places)])
         rest: list[object] = [""]
         if isinstance(check, MeasuringCheck):
-            rest = [VERDICTS.get(check.answer, ""), check.sample.name, check.draw, check.weight]
+            rest = [VERDICTS.get(check.answer, ""), check.sample.name, check.draw, f"{ONE_IN}{check.weight:.2f}"]
         records.append([check.file, *place, species, *rest])
     return pd.DataFrame(records, columns=["file", *places, "species", "verdict", *(SAMPLE_COLUMNS * measuring)])
 

@@ -13,7 +13,8 @@ from gmil_core.formats.cells import FILE_HEADERS, Sheet, is_unknown, to_number
 from gmil_core.formats.totals import TOTAL
 from gmil_core.labels.for_model import no_verdicts
 from gmil_core.labels.local_labels import Place
-from gmil_core.labels.measuring import SAMPLE_COLUMNS, MeasuringCheck, Sample
+from gmil_core.labels.measuring import ONE_IN, SAMPLE_COLUMNS, MeasuringCheck, Sample
+from gmil_core.labels.places import CLOCK, clock_seconds
 from gmil_core.labels.text import yes_or_no
 from gmil_core.labels.verdicts import NO, UNSURE, WORDS, YES, SegmentAnswers
 from gmil_core.media.file_names import NameIndex
@@ -94,20 +95,33 @@ def _segment(text: str) -> int:
     return int(number)
 
 
+def _seconds(text: str) -> float | None:
+    """Also with its unit, or as minutes:seconds."""
+    if CLOCK.fullmatch(text):
+        return clock_seconds(text)
+    return to_number(re.sub(r"(?i)\s*s(ec)?$", "", text))
+
+
+def _pixels(text: str) -> float | None:
+    """`1,234` may have a thousands mark or a decimal comma."""
+    return None if re.fullmatch(r"[1-9]\d?,\d{3}", text) else to_number(re.sub(r"(?i)\s*px$", "", text))
+
+
 def _place(texts: Sequence[str], medium: Medium) -> Place:
-    first, second = map(to_number, texts)
+    first, second = map(_seconds if medium.in_sequence else _pixels, texts)
     if medium.in_sequence and (first is None or second is None or not 0 <= first < second):
         raise InputError("start_s and end_s must be seconds, the smaller first. Correct them, or delete the row.")
     if first is None or second is None:
-        raise InputError("x and y must be numbers of pixels. Correct them, or delete the row.")
+        raise InputError("x and y must be numbers of pixels. Write digits only, or delete the row.")
     return first, second
 
 
 def _drawn(texts: Sequence[str]) -> tuple[Sample, int, float]:
     sample = Sample.named(texts[0])
-    draw, weight = map(to_number, texts[1:])
+    draw = to_number(texts[1])
+    weight = to_number(texts[2].casefold().partition(ONE_IN)[2])
     if not (sample and draw and weight and draw.is_integer() and 1 <= draw <= sample.size and weight >= 1):
-        raise InputError("its sample, draw or weight has been changed. Copy them back from the table that gmil wrote.")
+        raise InputError("its sample, draw or chance has been changed. Copy them back from the table that gmil wrote.")
     return sample, int(draw), weight
 
 

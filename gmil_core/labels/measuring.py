@@ -19,7 +19,8 @@ from gmil_core.labels.statements import DrawnSample, MeasuringAnswer
 from gmil_core.labels.verdicts import NO, YES
 from gmil_core.media.segments import MOSTLY, Segments
 
-SAMPLE_COLUMNS = ("sample", "draw", "weight")
+SAMPLE_COLUMNS = ("sample", "draw", "chance")
+ONE_IN = "1 in "  # leads a weight, which as a bare number a spreadsheet would round or give a thousands mark
 SAMPLE_NAME = re.compile(r"s([0-9a-f]{8})-(\d+)-([1-9]\d*)-([0-9a-f]{6})")
 
 

@@ -27,7 +27,7 @@ ROWS_AT_A_TIME = 200_000
 Place = tuple[float, ...]
 
 
-def _seconds(text: str) -> float:
+def clock_seconds(text: str) -> float:
     """From minutes:seconds, or hours:minutes:seconds."""
     if not CLOCK.fullmatch(text):
         return np.nan
@@ -40,7 +40,7 @@ def _numbers(sheet: ColumnSheet, column: int, rows: Array) -> Array:
     blank = are_unknown(cells)
     if len(others := np.flatnonzero(np.isnan(numbers) & ~blank)):
         texts, codes = coded(cells.take(others))
-        numbers[others] = np.array([_seconds(text) for text in texts])[codes]
+        numbers[others] = np.array([clock_seconds(text) for text in texts])[codes]
     if len(bad := np.flatnonzero(~(numbers >= 0) & ~blank)):
         raise InputError(
             f"{sheet.where(rows[bad[0]])}: {sheet.header[column]} must be a number from 0 up, "

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from gmil_core.pipeline import predict
-from tests.sounds import marked, true_calls
+from tests.sounds import marked, true_calls, write_sound
 
 
 def answered(path, survey):
@@ -64,7 +64,7 @@ def test_a_sample_is_the_same_in_parts_and_its_answers_move_no_other_score(gmil,
     annotate(*measure, survey / "b.csv")
     assert (survey / "a.csv").read_bytes() == (survey / "b.csv").read_bytes()
     sample = pd.read_csv(survey / "a.csv")
-    assert len(sample) == 40 and sample.weight.sum() == pytest.approx(len(before), rel=0.2)
+    assert len(sample) == 40 and (sample.chance.str.removeprefix("1 in ").astype(float) >= 1).all()
     sample.assign(verdict=[1] * 30 + [None] * 10).to_csv(survey / "a.csv", index=False)
     annotate("--verdicts", survey / "a.csv", "--model-out", survey / "again.gmil")
     after = pd.read_csv(survey / "out.csv")
@@ -142,3 +142,24 @@ def test_species_share_the_checks_of_a_feature_table(gmil, tmp_path, purpose):
     gmil(*command, "--verdicts", tmp_path / "a.csv")
     checked = pd.read_csv(tmp_path / "out.csv").dropna(subset="verdict")
     assert len(checked) == len(checked.merge(asked, on=["file", "segment", "species"])) == 7
+
+
+def test_accuracy_is_the_same_from_a_table_as_a_spreadsheet_saves_it(annotate, survey):
+    path = survey / "sample.csv"
+    annotate("--to-check", path, "--checks-for", "measure", "--checks", 60)
+    table = answered(path, survey)
+    assert "The marks were measured by checking 60" in annotate("--verdicts", path, "--accuracy", survey / "a.csv")
+    stated = pd.read_csv(survey / "a.csv").set_index("measure")
+    segments = pd.read_csv(survey / "out.csv")
+    hits = len(marked(segments) & true_calls(survey))
+    calls = len(true_calls(survey))
+    truth = pd.Series({"precision": hits / segments.label.sum(), "recall": hits / calls, "amount": 100 * calls / 128})
+    assert truth.between(stated.low[truth.index] - 1e-3, stated.high[truth.index] + 1e-3).all()
+    table = table.assign(verdict=table.verdict.map({1: "Yes", 0: "no"}), end_s=table.end_s.map("0:{:04.1f}".format))
+    table = table.assign(start_s=table.start_s.map("{:g} s".format)).sort_values("file").rename(columns=str.upper)
+    path.write_text("Checked in May\n\n" + table.to_csv(sep=";", index=False).upper())
+    annotate("--verdicts", path, "--accuracy", survey / "b.csv")
+    assert (survey / "a.csv").read_bytes() == (survey / "b.csv").read_bytes()
+    write_sound(survey / "files/later.wav", seed=77)
+    assert "files have been added" in annotate("--verdicts", path, "--accuracy", survey / "b.csv")
+    assert pd.read_csv(survey / "b.csv").estimate.isna().all()

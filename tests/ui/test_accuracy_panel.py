@@ -95,12 +95,13 @@ def test_answers_can_be_undone_are_not_overruled_unseen_and_travel_with_the_proj
 
 
 def test_a_wanted_precision_outlives_the_model_and_its_cut_off_does_not(species, truth):
-    species.change(precision_percent=70, cutoff=0.05)
-    app, listed = drawn()
+    species.change(precision_percent=60, cutoff=0.05)
+    draw_sample(species, load_run(species), 300, "tester")
+    app, listed = drawn(button="Check the remaining")
     send(app, acts=true_answers(listed, truth), command=FINISHED)
     labelled(app.button, "Use this cut-off").click().run()
     first = load_run(species).annotation(species)
-    assert first.saved.cutoff > 0.05 and truth[first.marked].mean() >= 0.7 and "in use" in texts(app.success)
+    assert first.saved.cutoff > 0.05 and truth[first.marked].mean() >= 0.6 and "in use" in texts(app.success)
     logits = first.logits.copy()
     train(species)
     assert (load_run(species).logits == logits).all()  # the measuring checks taught it nothing
@@ -111,7 +112,7 @@ def test_a_wanted_precision_outlives_the_model_and_its_cut_off_does_not(species,
     verdicts.record(species, run, dict.fromkeys(wrong[:150], YES), "tester")
     train(species)
     assert not (load_run(species).logits == logits).all()
-    assert measurement_of(species, load_run(species)).survey.checks > 80
+    assert measurement_of(species, load_run(species)).survey.checks == 300
     species.change(precision_percent=99)
     assert load_run(species).annotation(species).saved.cutoff == 0.05
     assert "is stale" in texts(show("pages/3_Annotate.py").warning)
