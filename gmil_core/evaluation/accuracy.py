@@ -7,7 +7,7 @@ check that went against it, which is what keeps it true when no yes, or no no, w
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -131,19 +131,29 @@ def estimate_accuracy(population: pd.DataFrame, checks: pd.DataFrame, cutoff: fl
     is_open = known == UNKNOWN
     groups, checks_groups = (_groups(table, cutoff) for table in (population, checks))
 
-    def total(group: str, unseen: float = UNSEEN) -> _Total:
+    def total(group: str) -> _Total:
         rows = is_open & (groups == group)
-        return _total(places[rows], levels[rows], checks[checks_groups == group], unseen, rng)
+        return _total(places[rows], levels[rows], checks[checks_groups == group], UNSEEN, rng)
 
     found, unfound = (places[(known == YES) & (marked == now)].sum() for now in (True, False))
     hits = _Total.exactly(found) + total("marked") + total("beside a yes")
     misses = _Total.exactly(unfound) + total("unmarked") + total("beside a no")
     # Too few checks fall in files labelled no to bound what they hold, so their labels are believed, within reason.
     believed = is_open & (groups == "labelled no")
-    overlooked = total("labelled no", unseen=0)
-    allowed = places[believed] @ scores_of(levels[believed]) + OVERLOOKED * (hits + misses).high
-    overlooked = replace(overlooked, high=overlooked.high + allowed * rng.exponential(size=DRAWS))
-    misses += overlooked.within(0, places[believed].sum())
+    size = places[believed].sum()
+    own = checks[checks_groups == "labelled no"]
+    sampled = _total(places[believed], levels[believed], own.replace({"answer": {UNSURE: NO}}), 0, rng)
+    elsewhere = hits + misses
+    allowed = (places[believed] @ scores_of(levels[believed]) + OVERLOOKED * elsewhere.high) * rng.exponential(
+        size=DRAWS
+    )
+    # One yes there would stand for a great many places, so they are taken to hold it no more densely than the rest.
+    as_dense = size / max(places.sum() - size, 1)
+    misses += _Total(
+        min(sampled.estimate, as_dense * elsewhere.estimate),
+        np.minimum(sampled.low, as_dense * elsewhere.low),
+        np.minimum(sampled.high, as_dense * elsewhere.high) + allowed,
+    ).within(0, size)
     amount = hits + misses
     # A check also sets the mark of the rest of its segment. After a yes, any part of that may be the species.
     # After a no, it is on average a smaller part than of the other marks.

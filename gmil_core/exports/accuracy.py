@@ -28,8 +28,8 @@ def whole_in_words(medium: Medium) -> str:
 
 def percent(value: float) -> str:
     """Of a number from 0 to 100, with more digits near the ends, where they matter."""
-    room = min(value, 100 - value)
-    return f"{value:.{0 if room >= 9.5 or room < 0.005 else 1 if room >= 0.95 else 2}f}%"
+    decimals = 2 if 0 < value < 0.95 else 1 if 0 < value < 9.5 or 99 < value < 100 else 0
+    return f"{value:.{decimals}f}%"
 
 
 def in_words(found: Interval, scale: float = 100) -> str:

@@ -151,3 +151,16 @@ def test_a_sites_cover_comes_from_the_checks_where_the_model_is_wrong():
     truth = [survey.true_figures([name for name in survey.truth if name[0] == site])["amount"] for site in "AB"]
     assert before.cover_low.isna().all() and ((after.cover_low < truth) & (truth < after.cover_high)).all()
     assert (after.cover - truth).abs().sum() < (before.cover - truth).abs().sum() / 2
+
+
+def test_one_odd_answer_in_a_file_labelled_no_does_not_swamp_the_figures():
+    survey = recordings(0.02, "good", labelled=True).checked(200)
+    whole = survey.annotation
+    odd = next(check for check in whole.measuring if not survey.truth[check.file].any())
+
+    def amount(answer):
+        checks = [replace(each, answer=answer) if each == odd else each for each in whole.measuring]
+        return measure(replace(whole, measuring=checks), {}).survey.amount
+
+    no, yes, unsure = map(amount, (0, 1, UNSURE))
+    assert unsure.high == pytest.approx(no.high, rel=0.1) and no.estimate < yes.estimate < 3 * no.estimate
