@@ -41,7 +41,10 @@ def logits_for(shares, model, rng):
 
 
 def _index(truth, place):
-    return round(place[0] / CELL_S) if truth.ndim == 1 else (int(place[1]), int(place[0]))
+    if truth.ndim == 2:
+        return int(place[1]), int(place[0])
+    first, end = (round(seconds / CELL_S) for seconds in place)
+    return slice(first, max(end, first + 1))
 
 
 def region_shares(pixels):
@@ -57,7 +60,7 @@ class Simulated:
 
     def answer(self, check):
         truth = self.truth[check.file]
-        return replace(check, answer=int(truth[_index(truth, check.place)] == 1))
+        return replace(check, answer=int((truth[_index(truth, check.place)] == 1).any()))
 
     def draw(self, size, seed):
         (drawer := SampleDrawer(size, seed)).add(self.annotation)
@@ -148,12 +151,12 @@ def rescored(survey, model, seed):
 
 
 def taught(survey, count):
-    """With true checks that teach, on the segments nearest to even odds."""
+    """With true checks that teach, where gmil asks for them."""
     annotation = survey.annotation
     within = dict(annotation.within)
     for check in teaching_checks(annotation, count):
         truth = survey.truth[check.file]
-        within[check.file, check.place] = YES if truth[_index(truth, check.place)] else NO
+        within[check.file, check.place] = YES if truth[_index(truth, check.place)].any() else NO
     return replace(survey, annotation=replace(annotation, within=within))
 
 
