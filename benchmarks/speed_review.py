@@ -115,7 +115,7 @@ def main(folder: Path) -> None:
     with Server() as app, Server(bare_app) as bare, browser_page() as page:
         page.add_init_script(FIRST_TO_HEAR)
         theirs = median_lap(page, bare.url, "many", '[data-testid="stMain"]')
-        ours = median_lap(page, f"{app.url}/Review", "100,000", ".desk .question")
+        ours = median_lap(page, f"{app.url}/Review?order=highest", "100,000", ".desk .question")
         short, long = (opening_s(page, f"{app.url}/Data?view=listen&project={lengths}", name) for name in LENGTHS)
     print(f"opening an hour: {long:.2f} s, a minute {short:.2f} s: {long / short:.2f} times")
     print(f"key to next item: {ours:.0f} ms, bare button {theirs:.0f} ms: {ours / theirs:.2f} times")

@@ -47,7 +47,7 @@ def in_the_app(audio: Path, folder: Path) -> float:
         settle(page)
         start = time.perf_counter()
         button.click()
-        see(page, "Next: see what was found")
+        see(page, "Segments marked")
         return time.perf_counter() - start
 
 

@@ -5,17 +5,18 @@ import streamlit as st
 from gmil_core.errors import InputError
 from gmil_core.project.runs import load_run
 from gmil_core.ui.frame import DATA, page
-from gmil_core.ui.results import train_all_button, warn_if_stale
+from gmil_core.ui.learning import wait_for_learning
+from gmil_core.ui.results import has_labels, note_unlearned_checks, train_all_button, warn_if_stale
 from gmil_core.ui.train.community import show_community
 from gmil_core.ui.train.model import show_model
 from gmil_core.ui.train.rule import show_rule, show_rule_as_set
 from gmil_core.ui.train.settings import labeler_controls, other_settings
-from gmil_core.ui.train.verdict import first_training, has_something_to_learn_from, show_verdict
+from gmil_core.ui.train.verdict import first_training, show_verdict
 from gmil_core.ui.widgets import explain, next_step
 
-with page("Train", "Learn from your labels what a single segment of your species is like.") as species:
-    if not has_something_to_learn_from(species):
-        st.info("No file has a label yet, so there is nothing to learn from.")
+with page("Train", "Learn from your labels and checks what a single segment of your species is like.") as species:
+    if not has_labels(species):
+        st.info("There is no label or check to learn from yet. One example of your species is enough to start.")
         with st.container(horizontal=True):
             next_step(DATA, "Add files and labels")
             if species.project.data_path:
@@ -25,12 +26,14 @@ with page("Train", "Learn from your labels what a single segment of your species
     stale = False
     with st.container():  # always one element, so that the settings below keep their places
         try:
+            wait_for_learning([species])
             run = load_run(species)
         except InputError as error:  # damaged results must leave the button
             run = None
             st.error(explain(error))
         if run:
-            stale = warn_if_stale(species, run.inputs)
+            stale = warn_if_stale(species, run.inputs, mention_verdicts=False)
+            note_unlearned_checks(species, run)
             show_verdict(species, run, stale=stale)
         else:
             first_training(species)

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from gmil_core.bags import Array
 from gmil_core.labels.local_labels import Place
 from gmil_core.media.photo.regions import at_full_size, unpack_regions
 from gmil_core.media.segments import Segments
@@ -61,8 +62,11 @@ def _places(segments: Segments, rows: slice) -> list[Place]:
     return list(pairwise(np.linspace(start, end, pieces + 1).round(6).tolist()))
 
 
-def teaching_checks(annotation: Annotation, count: int) -> list[TeachingCheck]:
-    """Best first. An answer may leave its segment open, as in a long window, but no place is asked twice."""
+def teaching_checks(annotation: Annotation, count: int, passed: Array | None = None) -> list[TeachingCheck]:
+    """Best first. An answer may leave its segment open, as in a long window, but no place is asked twice.
+
+    ``passed`` is a mask of the segments that a person skipped, or was unsure of.
+    """
     segments = annotation.segments
     asked = {(name, tuple(np.round(place, 2).tolist())) for name, place in annotation.within}
     wanted = count
@@ -70,6 +74,8 @@ def teaching_checks(annotation: Annotation, count: int) -> list[TeachingCheck]:
         found: dict[tuple[str, Place], TeachingCheck] = {}
         offered = next_checks(annotation, wanted)
         for check in offered:
+            if passed is not None and passed[check.rows].any():
+                continue
             name = segments.names[segments.file_of(check.rows.start)]
             for place in _places(segments, check.rows):
                 if (key := (name, tuple(np.round(place, 2).tolist()))) not in asked:

@@ -16,7 +16,7 @@ from datetime import date
 
 import numpy as np
 
-from gmil_core.bags import Array
+from gmil_core.bags import UNKNOWN, Array
 from gmil_core.media.source import split_season
 from gmil_core.model.likelihood import DOUBTED_ABOVE
 from gmil_core.pipeline.annotation import Annotation
@@ -24,14 +24,12 @@ from gmil_core.pipeline.ranks import files_of_rows, rank_within
 from gmil_core.pipeline.site_days import SiteDays
 
 ORDERS = {
-    "useful": "Most useful",
     "highest": "Highest score",
     "doubted": "Doubted file labels",
     "random": "Random",
 }
-# Each segment already offered from a file costs the next this much of its usefulness.
-REPEAT_COST = 0.05
 PER_DOUBTED_FILE = 3
+POOL_ROWS = 24_000  # so many can be scored anew between two pages of checks
 
 
 @dataclass(frozen=True)
@@ -77,15 +75,25 @@ def review_queue(annotation: Annotation, order: str, unchecked: Array, seed: int
         return np.random.default_rng(seed).permutation(rows)
     if order == "highest":
         return rows[np.lexsort((-annotation.logits[rows], -annotation.posterior[rows]))]
-    if order == "doubted":  # a file's likeliest segments show best whether it holds the target
-        ranks = rank_within(annotation.logits[rows], files)
-        doubts = annotation.doubts[files]
-        ordered = np.lexsort((ranks, files, -doubts))
-        doubted = doubts > DOUBTED_ABOVE
-        return rows[ordered[(doubted & (ranks < PER_DOUBTED_FILE))[ordered]]]
-    # Nearest to even odds first, spread over files, since neighbours teach the same thing.
-    openness = -np.abs(annotation.posterior[rows] - 0.5)
-    return rows[np.argsort(REPEAT_COST * rank_within(openness, files) - openness, kind="stable")]
+    # Doubted labels: a file's likeliest segments show best whether it holds the target.
+    ranks = rank_within(annotation.logits[rows], files)
+    doubts = annotation.doubts[files]
+    ordered = np.lexsort((ranks, files, -doubts))
+    doubted = doubts > DOUBTED_ABOVE
+    return rows[ordered[(doubted & (ranks < PER_DOUBTED_FILE))[ordered]]]
+
+
+def least_sure_files(annotation: Annotation, allowed: Array) -> Array:
+    """All the ``allowed`` files if they fit in a pool, or else those with the segments nearest to even odds."""
+    sizes = annotation.segments.sizes
+    files = np.flatnonzero(allowed)
+    if sizes[files].sum() <= POOL_ROWS:
+        return files
+    sureness = np.where(annotation.labels.verdicts == UNKNOWN, np.abs(annotation.posterior - 0.5), 1)
+    least = np.ones(len(sizes))
+    least[sizes > 0] = np.minimum.reduceat(sureness, annotation.segments.offsets[:-1][sizes > 0])
+    files = files[np.argsort(least[files], kind="stable")]
+    return np.sort(files[: max(1, np.searchsorted(sizes[files].cumsum(), POOL_ROWS, side="right"))])
 
 
 def in_confirmed_visits(annotation: Annotation, files: SiteDays, verdicts: Array) -> Array:

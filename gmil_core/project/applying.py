@@ -21,12 +21,13 @@ from gmil_core.pipeline.survey import SAME_CONTENT, SurveyReader
 from gmil_core.progress import Progress, silent
 from gmil_core.project.files import read_in_place
 from gmil_core.project.inventory import Inventory, current_source
+from gmil_core.project.jobs import stop_quiet_jobs
 from gmil_core.project.labels import current_labelling
 from gmil_core.project.project import Project
 from gmil_core.project.reading import every_file, open_reader
 from gmil_core.project.runs import RUN, Basis, Run, all_runs, save_runs
 from gmil_core.project.species import Species
-from gmil_core.project.staleness import FILES, LABELS, labels_fingerprint
+from gmil_core.project.staleness import FILES, labels_fingerprints
 from gmil_core.project.visits import visits_of
 from gmil_core.same import Same
 
@@ -63,11 +64,14 @@ def score_and_save(
     reader: SurveyReader,
     progress: Progress,
     earlier: Earlier | None = None,
+    *,
+    resumable: bool = True,
 ) -> None:
-    resume = inventory.project.folder / RESUME
+    resume = inventory.project.folder / RESUME if resumable else None
     with closing(predict([basis.saved for basis in bases.values()], reader, progress, resume, earlier)) as parts:
         save_runs(bases, parts, reader.report, inventory.index.contents)
-    shutil.rmtree(resume, ignore_errors=True)
+    if resume:
+        shutil.rmtree(resume, ignore_errors=True)
     # It opens every file, so the first page to be drawn should not have to.
     schedule_of(visits_of(next(iter(bases)), inventory.source, inventory.index.contents))
 
@@ -96,8 +100,9 @@ def _carried_over(species: Species, run: Run, inventory: Inventory) -> Basis:
     names = {old: index.find(FileRef(old, run.contents.get(old, ""))) or "" for old in (*run.judged, *then.spoken_of)}
     inputs = run.inputs | {FILES: inventory.fingerprint}
     now = current_labelling(species, inventory)
-    if inputs.get(LABELS) == labels_fingerprint(Same(then)) and now.spoken_of == {names[old] for old in then.spoken_of}:
-        inputs[LABELS] = labels_fingerprint(Same(now))
+    if now.spoken_of == {names[old] for old in then.spoken_of}:
+        before, after = (labels_fingerprints(Same(said)) for said in (then, now))
+        inputs |= {what: after[what] for what in before if inputs.get(what) == before[what]}
     return Basis(run.saved, inputs, {names[old]: judged for old, judged in run.judged.items()})
 
 
@@ -108,6 +113,7 @@ def has_model(project: Project) -> bool:
 def apply_models(species: Species, progress: Progress = silent) -> None:
     """Bring the marks of every species of its project up to date with the files, and change no model."""
     project = species.project
+    stop_quiet_jobs(project.key)
     inventory = every_file(project, progress)
     runs = all_runs(project)
     by_features = defaultdict[str, dict[Species, Basis]](dict)

@@ -20,6 +20,7 @@ from gmil_core.media.truth import truth_files
 from gmil_core.media.zips import unpack_zip
 from gmil_core.project import database
 from gmil_core.project.comparisons import EXPERIMENT, OWN_LABELS
+from gmil_core.project.examples import EXAMPLES_FOLDER
 from gmil_core.project.files import SEASONS, TABLES, UPLOADS
 from gmil_core.project.fingerprints import fingerprint
 from gmil_core.project.inventory import shown_names, source_on_disk
@@ -91,7 +92,9 @@ def write_archive(project: Project, stream: IO[bytes], files: dict[str, Path]) -
         truths = _take_in_truths(copy, project.folder)
         archive.write(copy.path, database.FILE_NAME, zipfile.ZIP_DEFLATED)
         arrays = {f"{ARRAYS}/{name}": project.folder / ARRAYS / name for name in array_files(copy)}
-        for name, path in (files | truths | {name: path for name, path in arrays.items() if path.exists()}).items():
+        examples = {f"{EXAMPLES_FOLDER}/{path.name}": path for path in (project.folder / EXAMPLES_FOLDER).glob("*")}
+        own = {name: path for name, path in (arrays | examples).items() if path.exists()}
+        for name, path in (files | truths | own).items():
             archive.write(path, name)
 
 

@@ -6,15 +6,16 @@ import json
 
 from gmil_core.errors import InputError
 from gmil_core.evaluation.comparison import Comparison, Plan, compare
+from gmil_core.labels.local_labels import settle_places
 from gmil_core.model.settings import TrainSettings
 from gmil_core.pipeline.comparing import study_of
 from gmil_core.pipeline.workers import Workers
 from gmil_core.progress import Progress
 from gmil_core.project.inventory import current_source
+from gmil_core.project.lessons import Prepared
 from gmil_core.project.reading import every_file, open_reader
 from gmil_core.project.species import Species
-from gmil_core.project.staleness import LABELS, TRAINING, VERDICTS, without
-from gmil_core.project.training import Prepared
+from gmil_core.project.staleness import EXAMPLE, FILE_LABELS, LABELS, TRAINING, VERDICTS, without
 from gmil_core.project.truths import load_truth
 
 OWN_LABELS = "comparison"
@@ -31,9 +32,9 @@ def run_comparison(thresholds: tuple[int, ...], species: Species, progress: Prog
         job.checked()
     survey = open_reader(job.inventory, progress).load(None if thresholds and truth else job.spoken_of, progress)
     known = truth.of(survey.segments, survey.extractor.segmenter, choice.positive) if truth else None
-    inputs = job.inputs
+    inputs = without(job.inputs, FILE_LABELS, EXAMPLE)
     if choice.kind == "verdicts":
-        known = job.verdicts_on(survey.segments)
+        known = settle_places(survey.segments, job.said.within, job.verdicts_on(survey.segments)).fixed
         if not (known == 1).any() or not (known == 0).any():
             raise InputError(
                 "Verdicts can serve as truth only if some are yes and some no. Check more segments in Review."

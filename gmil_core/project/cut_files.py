@@ -23,15 +23,6 @@ from gmil_core.project.species import Species
 from gmil_core.same import Same
 
 
-def segment_arrays(segments: Segments) -> dict[str, Array]:
-    """For a container."""
-    arrays = {"offsets": segments.offsets, "boxes": segments.boxes, "extents": segments.extents}
-    if segments.regions:
-        arrays["regions"] = np.concatenate(segments.regions)
-        arrays["region_ends"] = np.cumsum([len(packed) for packed in segments.regions])
-    return arrays
-
-
 def segments_from(medium: Medium, names: list[str], arrays: Mapping[str, Array]) -> Segments:
     regions = np.split(arrays["regions"], arrays["region_ends"][:-1]) if "regions" in arrays else ()
     return Segments(
@@ -47,6 +38,12 @@ class CutFiles:
 
     def files(self, project: Project) -> FileIndex:
         return file_index(project.ledger, Same(self.contents))
+
+    def of_file(self, file: FileRef) -> Segments | None:
+        """Unless it was not cut, or has other content now."""
+        if self.contents.get(file.name) != file.content or file.name not in self.segments.names:
+            return None
+        return self.segments.of_file(self.segments.names.index(file.name))
 
     def labelling(self, species: Species) -> Labelling:
         return labelling_of(species, self.contents)

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from functools import lru_cache
 
+from gmil_core.labels.identity import FileIndex
 from gmil_core.labels.labelling import Labelling, derive
 from gmil_core.labels.ledger import Ledger
 from gmil_core.labels.statements import SameFiles, TypedLabel
+from gmil_core.labels.verdicts import NO, YES, spot_of
 from gmil_core.project.inventory import BYTES_FOR_A_CLICK, Inventory, file_index, look, remember
 from gmil_core.project.species import SPECIES_REMEMBERED, Species
 from gmil_core.same import Same
@@ -26,6 +28,15 @@ def labelling_of(species: Species, contents: Mapping[str, str]) -> Labelling:
 
 def current_labelling(species: Species, inventory: Inventory | None = None) -> Labelling:
     return labelling_of(species, (inventory or look(species.project)).contents)
+
+
+def segment_checks(species: Species, files: FileIndex) -> list[tuple[str, bool]]:
+    """The file and the answer of each yes and no that stands on a segment. Those on stretches are in the labelling."""
+    given = (each for each in species.project.ledger.verdicts(species.id) if not each.place.is_stretch)
+    latest = {spot_of(each.file, each.place): each for each in given}.values()
+    return [
+        (name, each.answer == YES) for each in latest if each.answer in (YES, NO) and (name := files.find(each.file))
+    ]
 
 
 def type_labels(species: Species, texts: Mapping[str, str], who: str) -> None:

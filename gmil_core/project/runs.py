@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import asdict, dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
@@ -20,6 +20,7 @@ from gmil_core.formats.array_files import ArrayFile, array_writer, mapped, remov
 from gmil_core.formats.container import DAMAGE, document_of, pack, unpack
 from gmil_core.labels.measuring import measuring_checks
 from gmil_core.labels.statements import now
+from gmil_core.labels.verdicts import answer_segments
 from gmil_core.media.segments import Segments
 from gmil_core.pipeline.annotation import Annotation
 from gmil_core.pipeline.measurement import with_precision
@@ -29,7 +30,7 @@ from gmil_core.pipeline.report import Report
 from gmil_core.project.cut_files import CutFiles, segments_from
 from gmil_core.project.project import Project
 from gmil_core.project.species import SPECIES_REMEMBERED, Species
-from gmil_core.project.staleness import LABELS
+from gmil_core.project.staleness import CHECKS, FILE_LABELS, LABELS, without
 from gmil_core.same import Same
 
 RUN = "run"
@@ -75,6 +76,28 @@ class Run(CutFiles):
     def trained_elsewhere(self) -> bool:
         return LABELS not in self.inputs
 
+    @property
+    def follows_checks(self) -> bool:
+        """A model from a file, from an earlier release or of the published method is replaced only on request."""
+        return FILE_LABELS in self.inputs and self.saved.model.settings.preset != "paper"
+
+    @cached_property
+    def lineage(self) -> object:
+        """Equal for runs that differ only by checks that they followed. They have the same rows."""
+        if not self.follows_checks:
+            return (self.inputs, self.finished)
+        return (without(self.inputs, *CHECKS), self.segments.names)
+
+    def annotated(self, species: Species, saved: SavedModel, segments: Segments, logits: Array) -> Annotation:
+        """These logits of some or all of its files, with the labels and checks as they are now."""
+        said = self.labelling(species)
+        ledger = species.project.ledger
+        files = self.files(species.project)
+        verdicts = answer_segments(segments, files, ledger.verdicts(species.id)).verdicts
+        checks = measuring_checks(ledger, species.id, files)
+        within = said.within if segments is self.segments else said.in_files(segments.names)
+        return Annotation(saved, segments, logits, said.labels, verdicts, self.judged, within, checks)
+
     def annotation(self, species: Species) -> Annotation:
         """With the labels, checks and cut-off as they are now."""
         said = self.labelling(species)
@@ -83,11 +106,7 @@ class Run(CutFiles):
         state = (Same(said), settings.cutoff, species.target, wanted)  # a labelling is as new as the ledger
         if (latest := _annotations.get(self)) is None or latest[0] != state:
             saved = replace(self.saved, cutoff=state[1], target=state[2])
-            verdicts = self.answers(species).verdicts
-            checks = measuring_checks(species.project.ledger, species.id, self.files(species.project))
-            made = Annotation(
-                saved, self.segments, self.logits, said.labels, verdicts, self.judged, said.within, checks
-            )
+            made = self.annotated(species, saved, self.segments, self.logits)
             latest = _annotations[self] = (state, with_precision(made, self.contents, wanted) if wanted else made)
         return latest[1]
 
@@ -146,13 +165,25 @@ def array_files(project: Project) -> set[str]:
 
 
 @lru_cache(maxsize=SPECIES_REMEMBERED)
-def _load(species: Species, result_id: int) -> Run:
-    return Run.from_bytes(species.result(RUN) or b"", species.project.folder / ARRAYS)
+def _loaded(species: Species) -> dict[int, Run]:
+    """Only its latest, by the result's id, as each page of checks makes another."""
+    return {}
 
 
 def load_run(species: Species) -> Run | None:
-    result_id = species.result_id(RUN)
-    return None if result_id is None else _load(species, result_id)
+    if (result_id := species.result_id(RUN)) is None:
+        return None
+    loaded = _loaded(species)
+    if (run := loaded.get(result_id)) is None:
+        try:
+            run = Run.from_bytes(species.result(RUN) or b"", species.project.folder / ARRAYS)
+        except InputError:
+            if species.result_id(RUN) == result_id:
+                raise
+            return load_run(species)  # its arrays made way for a newer run's
+        loaded.clear()
+        loaded[result_id] = run
+    return run
 
 
 def all_runs(project: Project) -> dict[Species, Run]:

@@ -6,6 +6,8 @@ from dataclasses import asdict
 from functools import lru_cache
 
 from gmil_core.labels.labelling import Labelling
+from gmil_core.labels.text import FileLabel
+from gmil_core.project.examples import saved_example
 from gmil_core.project.fingerprints import fingerprint
 from gmil_core.project.inventory import Inventory, look
 from gmil_core.project.labels import current_labelling
@@ -19,24 +21,34 @@ LABELS = "the labels"
 TRAINING = "the training settings"
 VERDICTS = "the verdicts"
 TRUTH = "the truth"
+# LABELS include those of stretches and points. These two tell a change of checks from any other, and the runs of
+# formats 1 and 2 lack them.
+FILE_LABELS = "the labels of whole files"
+EXAMPLE = "the example"
+CHECKS = (LABELS, VERDICTS, EXAMPLE)
 
 
 @lru_cache(maxsize=SPECIES_REMEMBERED)
-def labels_fingerprint(said: Same[Labelling]) -> str:
-    labels = said.thing.labels | {repr(place): label for place, label in said.thing.within.items()}
-    return fingerprint({name: (label.kind, label.low, label.high) for name, label in labels.items()})
+def labels_fingerprints(said: Same[Labelling]) -> dict[str, str]:
+    def of(labels: dict[str, FileLabel]) -> str:
+        return fingerprint({name: (label.kind, label.low, label.high) for name, label in labels.items()})
+
+    placed = {repr(place): label for place, label in said.thing.within.items()}
+    return {LABELS: of(said.thing.labels | placed), FILE_LABELS: of(said.thing.labels)}
 
 
 def current_inputs(species: Species, inventory: Inventory) -> dict[str, str]:
     """A fingerprint of each thing that a result may depend on."""
     settings = species.settings
+    example = saved_example(species)
     verdicts = [verdict.id for verdict in species.project.ledger.verdicts(species.id)]
     return {
         FILES: inventory.fingerprint,
         CUT: fingerprint(asdict(species.project.cut_settings(inventory.source.medium))),
-        LABELS: labels_fingerprint(Same(current_labelling(species, inventory))),
+        **labels_fingerprints(Same(current_labelling(species, inventory))),
         TRAINING: fingerprint(asdict(settings.training)),
         VERDICTS: fingerprint([len(verdicts), float(sum(verdicts))]),
+        EXAMPLE: fingerprint(example and asdict(example)),
         TRUTH: fingerprint(asdict(settings.truth)),
     }
 
@@ -47,4 +59,8 @@ def without(inputs: dict[str, str], *names: str) -> dict[str, str]:
 
 def changed_since(inputs: dict[str, str], species: Species) -> list[str]:
     now = current_inputs(species, look(species.project))
-    return [what for what, then in inputs.items() if now.get(what) != then]
+    changed = [what for what, then in inputs.items() if now.get(what) != then]
+    shown_as = dict.fromkeys(CHECKS, VERDICTS) | {FILE_LABELS: LABELS} if FILE_LABELS in inputs else {}
+    if FILE_LABELS in changed:
+        del shown_as[LABELS]
+    return list(dict.fromkeys(shown_as.get(what, what) for what in changed))

@@ -3,37 +3,31 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from gmil_core.bags import Array, sum_within
+from gmil_core.bags import sum_within
 from gmil_core.errors import InputError
-from gmil_core.labels.for_model import check_file_labels
-from gmil_core.labels.labelling import Labelling
-from gmil_core.labels.statements import Verdict
-from gmil_core.labels.verdicts import answer_segments
-from gmil_core.labels.visits import Visits
-from gmil_core.media.segments import Segments
 from gmil_core.model.labeler_table import LABELERS
 from gmil_core.model.labelers import Labeler
-from gmil_core.model.settings import TrainSettings
 from gmil_core.model.storage import labeler_from_json, labeler_to_json
-from gmil_core.pipeline.lesson import Lesson, Trained, verdicts_by_file
+from gmil_core.pipeline.lesson import Trained
 from gmil_core.pipeline.survey import SurveyReader
 from gmil_core.pipeline.training import none_trained, train_each, train_species
 from gmil_core.pipeline.training_files import TrainingFiles
 from gmil_core.progress import Progress, silent
 from gmil_core.project.applying import score_and_save
 from gmil_core.project.inventory import Inventory
-from gmil_core.project.labels import current_labelling
+from gmil_core.project.jobs import stop_quiet_jobs
+from gmil_core.project.learner import Learner, keep_learner
+from gmil_core.project.lessons import Prepared
 from gmil_core.project.reading import every_file, open_reader
 from gmil_core.project.runs import Basis, Run, load_run
 from gmil_core.project.species import Species
-from gmil_core.project.staleness import TRUTH, current_inputs, without
-from gmil_core.project.visits import visits_of
+from gmil_core.project.staleness import EXAMPLE, FILE_LABELS, TRUTH, without
 
 TRAINING = "Training"
 TRAINING_ALL = "Training all species"
@@ -41,50 +35,6 @@ CASES = "cases"
 CHANGES = "changes"
 NOT_TRAINED = "not trained"
 Changes = dict[str, list[int]]
-
-
-@dataclass(frozen=True)
-class Prepared:
-    """All that a species learns from, as it was when the job began, and the fingerprints of that."""
-
-    species: Species
-    inventory: Inventory
-    said: Labelling
-    verdicts: Sequence[Verdict]
-    settings: TrainSettings
-    inputs: dict[str, str]
-
-    @classmethod
-    def of(cls, species: Species, inventory: Inventory) -> Prepared:
-        inputs = current_inputs(species, inventory)
-        verdicts = species.project.ledger.verdicts(species.id)
-        return cls(
-            species, inventory, current_labelling(species, inventory), verdicts, species.settings.training, inputs
-        )
-
-    def checked(self) -> Prepared:
-        self.said.check()
-        cut = self.species.project.cut_settings(self.inventory.source.medium)
-        check_file_labels(self.said, cut, has_verdicts=bool(self.verdicts))
-        return self
-
-    @property
-    def spoken_of(self) -> set[str]:
-        index = self.inventory.index
-        return self.said.spoken_of | {name for verdict in self.verdicts if (name := index.find(verdict.file))}
-
-    @property
-    def visits(self) -> Visits:
-        return visits_of(self.species, self.inventory.source, self.inventory.index.contents)
-
-    def verdicts_on(self, segments: Segments) -> Array:
-        return answer_segments(segments, self.inventory.index, self.verdicts).verdicts
-
-    def lesson(self, files: TrainingFiles, progress: Progress = silent) -> Lesson:
-        species = self.species
-        segments = files.segments(self.spoken_of, progress)
-        verdicts = verdicts_by_file(segments, self.verdicts_on(segments))
-        return Lesson(species.target, self.said, verdicts, self.settings, species.settings.cutoff, self.visits.site)
 
 
 def _changes(species: Species, before: Run, after: Run) -> Changes | None:
@@ -101,12 +51,41 @@ def _changes(species: Species, before: Run, after: Run) -> Changes | None:
     return {name: [int(up), int(down)] for name, up, down in zip(new.names, gained, lost, strict=True) if up or down}
 
 
-def _fit(jobs: Sequence[Prepared], reader: SurveyReader, progress: Progress) -> list[Trained | InputError]:
+def save_trained(
+    bases: Mapping[Species, Basis],
+    inventory: Inventory,
+    reader: SurveyReader,
+    progress: Progress,
+    *,
+    resumable: bool = True,
+) -> None:
+    """Score every file, and note which marks changed."""
+    earlier = {}
+    for species in bases:
+        with suppress(InputError):  # damaged earlier results must not stand in the way of new ones
+            earlier[species] = load_run(species)
+    score_and_save(bases, inventory, reader, progress, resumable=resumable)
+    for species in bases:
+        before = earlier.get(species)
+        changes = _changes(species, before, after) if before and (after := load_run(species)) else None
+        species.save_result(CHANGES, json.dumps(changes).encode())
+
+
+def _fit_each(jobs: Sequence[Prepared], reader: SurveyReader, progress: Progress) -> list[Basis | InputError]:
     files = TrainingFiles(reader)
-    return train_each(files, [job.lesson(files, progress) for job in jobs], reader.workers.jobs, progress)
+    outcomes = train_each(files, [job.lesson(files, progress) for job in jobs], reader.workers.jobs, progress)
+    return [job.basis(each) if isinstance(each, Trained) else each for job, each in zip(jobs, outcomes, strict=True)]
+
+
+def _fit_one(learner: Learner, progress: Progress) -> list[Basis | InputError]:
+    try:
+        return [learner.learn(progress)]
+    except InputError as error:
+        return [error]
 
 
 def _train(every: Sequence[Species], progress: Progress) -> None:
+    stop_quiet_jobs(every[0].project.key)
     inventory = every_file(every[0].project, progress)
     jobs = []
     refused = {}
@@ -118,24 +97,21 @@ def _train(every: Sequence[Species], progress: Progress) -> None:
     bases = {}
     if jobs:
         reader = open_reader(inventory, progress)
-        for job, outcome in zip(jobs, _fit(jobs, reader, progress), strict=True):
-            if isinstance(outcome, Trained):
-                bases[job.species] = Basis(outcome.saved, without(job.inputs, TRUTH), outcome.judged)
+        # A species that is trained alone is the one that will be checked next.
+        learner = Learner(jobs[0].species, inventory, reader) if len(jobs) == 1 else None
+        outcomes = _fit_one(learner, progress) if learner else _fit_each(jobs, reader, progress)
+        for job, outcome in zip(jobs, outcomes, strict=True):
+            if isinstance(outcome, Basis):
+                bases[job.species] = outcome
             else:
                 refused[job.species] = outcome
     for species in every:
         species.save_result(NOT_TRAINED, str(refused.get(species, "")).encode())
     if not bases:
         raise none_trained({species.name: reason for species, reason in refused.items()})
-    earlier = {}
-    for species in bases:
-        with suppress(InputError):  # damaged earlier results must not stand in the way of new ones
-            earlier[species] = load_run(species)
-    score_and_save(bases, inventory, reader, progress)
-    for species in bases:
-        before = earlier.get(species)
-        changes = _changes(species, before, after) if before and (after := load_run(species)) else None
-        species.save_result(CHANGES, json.dumps(changes).encode())
+    save_trained(bases, inventory, reader, progress)
+    if learner and (run := load_run(learner.species)) and run.follows_checks:
+        keep_learner(learner, run)
 
 
 def train(species: Species, progress: Progress = silent) -> None:
@@ -168,4 +144,5 @@ def fit_all_cases(species: Species, progress: Progress = silent) -> None:
 def fitted_cases(species: Species, run: Run) -> list[Labeler]:
     """Each case's labeler, if they were fitted to what this run was."""
     document = json.loads(species.result(CASES) or "{}")
-    return [labeler_from_json(each) for each in document["labelers"]] if document.get("inputs") == run.inputs else []
+    then, now = (without(inputs, FILE_LABELS, EXAMPLE) for inputs in (document.get("inputs", {}), run.inputs))
+    return [labeler_from_json(each) for each in document["labelers"]] if then == now else []

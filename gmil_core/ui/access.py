@@ -65,6 +65,12 @@ def check_files(project: Project) -> Project:
     return project
 
 
+def check_files_and_network(project: Project) -> Project:
+    if network := check_files(project).network:
+        check_readable(network)
+    return project
+
+
 def check_truth(species: Species) -> None:
     if (files := species.settings.truth.files) and files.in_place:
         check_readable(Path(files.path))

@@ -1,4 +1,4 @@
-"""What Annotate and Review share about verdicts."""
+"""Notes on what became of the checks."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ def note_set_aside(set_aside: int) -> None:
     with st.container():
         if set_aside:
             st.info(
-                f"Kept, but not in use: {count_of(set_aside, 'verdict')} on files that have been replaced or removed, "
+                f"Kept, but not in use: {count_of(set_aside, 'check')} on files that have been replaced or removed, "
                 "or given when the files were cut differently. They apply again if those files, or that cut, come back."
             )
 

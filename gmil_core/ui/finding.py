@@ -1,42 +1,65 @@
-"""Starting a search for more like an example, from any page."""
+"""Find more like this: one more yes for the model, from any page."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import secrets
+from collections.abc import Sequence
 
 from gmil_core.labels.statements import FileRef
+from gmil_core.labels.verdicts import YES
+from gmil_core.media.segments import STRETCH, SegmentPlace
 from gmil_core.progress import Progress
-from gmil_core.project.finding import Finder, choose_example, describe_files, load_finder, upload_example
+from gmil_core.project import verdicts
+from gmil_core.project.examples import upload_example
+from gmil_core.project.inventory import BYTES_FOR_A_CLICK, look, remember
+from gmil_core.project.learning import can_learn
+from gmil_core.project.listening import LabelChange, change_labels
+from gmil_core.project.reading import every_file, open_reader
+from gmil_core.project.runs import load_run
 from gmil_core.project.species import Species
-from gmil_core.project.staleness import changed_since
-from gmil_core.ui.access import check_files, check_readable
-from gmil_core.ui.frame import start
+from gmil_core.project.training import TRAINING, train
+from gmil_core.ui.frame import busy, start
+from gmil_core.ui.learning import learn_soon
 
-DESCRIBING = "Describing the files"
+DIGITS = 3  # as the workbench rounds a stretch that it labels
 
 
-def _with_finder(species: Species, choose: Callable[[Finder], None]) -> None:
-    """At once if the files have been described as they now are, and else after a job that does so."""
+def _say_yes(species: Species, file: FileRef, place: Sequence[float], rate: float | None, who: str) -> None:
+    if rate:
+        remember(inventory := look(species.project, [file.name], BYTES_FOR_A_CLICK))
+        file = file if file.content else inventory.certain_index.ref(file.name)
+        spot = SegmentPlace(STRETCH, (round(float(place[0]), DIGITS), round(float(place[1]), DIGITS), 0.0, rate / 2))
+    elif (run := load_run(species)) and (one := run.of_file(file)):
+        spot = one.place_of(int(one.medium.overlap_with(one, place).argmax()))
+    else:  # a photo that has not been cut has only points
+        change_labels(species, file, [LabelChange(tuple(map(float, place)), "yes", "no")], "share", who)
+        return
+    said = next((each.answer for each in verdicts.standing(species) if (each.file, each.place) == (file, spot)), None)
+    if said != YES:
+        verdicts.record_shown(species, [verdicts.ShownAnswer(file, spot, YES, said or 0)], secrets.token_hex(8), who)
 
-    def describe_first(species: Species, progress: Progress) -> None:
-        describe_files(species, progress)
-        if finder := load_finder(species.project):
-            choose(finder)
 
-    if network := check_files(species.project).network:
-        check_readable(network)
-    if (finder := load_finder(species.project)) and not changed_since(finder.inputs, species):
-        choose(finder)
+def _needs_training(species: Species) -> bool:
+    """A model that does not follow its checks is not replaced for an example."""
+    run = load_run(species)
+    return run is None or (run.follows_checks and not can_learn(species, run))
+
+
+def find_like(species: Species, file: FileRef, place: Sequence[float], rate: float | None, who: str) -> None:
+    """``place`` is a stretch of a recording with this sample ``rate``, or a point."""
+    _say_yes(species, file, place, rate, who)
+    if _needs_training(species) and not busy(species):
+        start(species, TRAINING, train)
     else:
-        start(species, DESCRIBING, describe_first)
-
-
-def find_like(species: Species, file: FileRef, place: Sequence[float]) -> None:
-    def choose(finder: Finder) -> None:
-        choose_example(species, finder, finder.files(species.project).find(file) or file.name, place)
-
-    _with_finder(species, choose)
+        learn_soon(species)
 
 
 def find_like_upload(species: Species, name: str, content: bytes, place: Sequence[float]) -> None:
-    _with_finder(species, lambda finder: upload_example(species, finder, name, content, place))
+    def work(species: Species, progress: Progress) -> None:
+        run = load_run(species)
+        reader = open_reader(every_file(species.project, progress), progress, run.saved.extractor if run else None)
+        upload_example(species, reader.extractor, name, content, place)
+        if _needs_training(species):
+            train(species, progress)
+
+    start(species, "Learning from the example", work)

@@ -17,7 +17,7 @@ from gmil_core.project.jobs import Job, forget_job, latest_job, start_job
 from gmil_core.project.project import Project
 from gmil_core.project.seasons import remove_season
 from gmil_core.project.species import Species
-from gmil_core.ui.access import check_files, check_readable, check_truth, typed_path
+from gmil_core.ui.access import check_files_and_network, check_truth, typed_path
 from gmil_core.ui.opening import open_species
 from gmil_core.ui.sidebar import sidebar
 from gmil_core.ui.widgets import action, confirmed, explain, explained, forget_kept, md, show_complaint
@@ -53,10 +53,8 @@ def set_up(title: str) -> None:
 
 
 def start(species: Species, title: str, work: Work) -> None:
-    look(check_files(species.project))
+    look(check_files_and_network(species.project))
     check_truth(species)
-    if network := species.project.network:
-        check_readable(network)
     start_job(species.project.key, title, partial(run_noted, title, work, species))
 
 
@@ -127,7 +125,7 @@ def ask_for_folder(project: Project, error: FilesMovedError) -> None:
         use = action(lambda: relocate(project, typed_path(st.session_state["moved to"]), error.season))
         st.form_submit_button("Use this folder", on_click=use)
     if project.settings.seasons:
-        warning = "The project goes on with its other folders. Labels and verdicts apply again if the files return."
+        warning = "The project goes on with its other folders. Labels and checks apply again if the files return."
         confirmed("Go on without them", warning, action(remove_season, project, error.season), f"away/{error.season}")
 
 

@@ -17,14 +17,17 @@ from gmil_core.pipeline.annotation import Annotation
 from gmil_core.pipeline.report import Report
 from gmil_core.project.applying import APPLYING, GIVEN_MODEL, apply_models
 from gmil_core.project.audits import cutoff_is_stale
+from gmil_core.project.examples import saved_example
 from gmil_core.project.inventory import FilesMovedError
 from gmil_core.project.labels import current_labelling
-from gmil_core.project.runs import Run, all_runs, load_run
+from gmil_core.project.learning import is_behind
+from gmil_core.project.runs import RUN, Run, all_runs, load_run
 from gmil_core.project.species import Species
 from gmil_core.project.staleness import FILES, VERDICTS, changed_since
 from gmil_core.project.training import TRAINING, TRAINING_ALL, train, train_all
 from gmil_core.ui.access import check_files
 from gmil_core.ui.frame import DATA, TRAIN, ask_for_folder, busy, start
+from gmil_core.ui.learning import learn_soon, wait_for_learning, why_not_following
 from gmil_core.ui.widgets import action, in_address, md, next_step
 
 
@@ -34,11 +37,16 @@ def has_labels(species: Species) -> bool:
     try:
         check_files(species.project)
         said = current_labelling(species)
-        return bool(said.labels or said.within or species.project.ledger.verdicts(species.id))
+        return bool(said.labels or said.within or species.project.ledger.verdicts(species.id) or saved_example(species))
     except FilesMovedError:
         if run := load_run(species):
             return bool(run.labelling(species).labels)
         raise
+
+
+def has_no_model(species: Species) -> bool:
+    """And none on its way."""
+    return not (species.result_id(RUN) or species.result_id(GIVEN_MODEL) or busy(species))
 
 
 def files_of(species: Species, run: Run) -> Source:
@@ -66,6 +74,10 @@ def has_new_files(species: Species, run: Run) -> bool:
     return species.project.data_path is not None and FILES in changed_since(run.inputs, species)
 
 
+def changes_in_words(changed: list[str]) -> str:
+    return " and ".join("the checks" if each == VERDICTS else each for each in changed)
+
+
 def warn_if_stale(
     species: Species,
     inputs: dict[str, str],
@@ -84,12 +96,10 @@ def warn_if_stale(
             return False
         if changed == [VERDICTS]:
             if mention_verdicts:
-                st.caption(
-                    f"Your newest verdicts are applied, but the model has not learned from them. {mend} for that."
-                )
+                st.caption(f"These results were made before your newest checks. {mend} to include them.")
             return False
         if changed:
-            message = f"**These results are stale:** {' and '.join(changed)} changed after they were made."
+            message = f"**These results are stale:** {changes_in_words(changed)} changed after they were made."
             with st.container(horizontal=True, vertical_alignment="center", key="stale" if buttons else None):
                 st.warning(
                     message if buttons else f"{message} {mend} to bring them up to date.", icon=":material/update:"
@@ -100,7 +110,7 @@ def warn_if_stale(
 
 
 def unchecked_marks(annotation: Annotation, cutoff: float) -> int:
-    """How many segments the model would mark, besides those with a verdict."""
+    """How many segments the model would mark, besides those with a check."""
     return int(((annotation.posterior >= cutoff) & (annotation.verdicts == UNKNOWN)).sum())
 
 
@@ -130,8 +140,24 @@ def _mending_buttons(species: Species, run: Run) -> None:
         apply_button(species)
 
 
-def require_run(species: Species, *, mention_verdicts: bool = True) -> Run:
-    """The latest run; without one, the page ends by pointing the way."""
+def note_unlearned_checks(species: Species, run: Run) -> None:
+    """Of a model that does not follow its checks."""
+    if run.follows_checks:
+        return
+    has_unlearned = run.trained_elsewhere and bool(species.project.ledger.verdicts(species.id))
+    with suppress(InputError):  # the page has said that the files are away
+        has_unlearned |= changed_since(run.inputs, species) == [VERDICTS]
+    if has_unlearned:
+        st.caption(f"Your newest checks settle their own segments, and change no other score. {why_not_following(run)}")
+
+
+def require_run(species: Species, *, for_checking: bool = False) -> Run:
+    """The latest run; without one, the page ends by pointing the way.
+
+    It first waits until the run has learned from every check, unless it is ``for_checking`` on a desk, which scores
+    what it shows by itself.
+    """
+    wait_for_learning([] if for_checking else [species])
     if (run := load_run(species)) is None:
         if busy(species):
             st.info("The results will appear here when they are ready. You can use other pages meanwhile.")
@@ -146,7 +172,11 @@ def require_run(species: Species, *, mention_verdicts: bool = True) -> Run:
         mend = "Apply the model again" if run.trained_elsewhere else "Train again"
         if not busy(species):
             buttons = partial(_mending_buttons, species, run)
-            warn_if_stale(species, run.inputs, mend, mention_verdicts=mention_verdicts, buttons=buttons)
+            warn_if_stale(species, run.inputs, mend, mention_verdicts=False, buttons=buttons)
+        if not for_checking:
+            note_unlearned_checks(species, run)
+        elif is_behind(species, run):
+            learn_soon(species)
         _warn_of_cutoff(species, run)
     return run
 
@@ -163,9 +193,13 @@ def chosen_runs(species: Species, run: Run) -> dict[Species, Run]:
         return {species: run}
     with st.container(), suppress(InputError):  # the page has said that the files are away
         check_files(species.project)
+        wait_for_learning([each for each in runs if each != species])
+        runs = {each: load_run(each) or own for each, own in runs.items()}
         others = {each.name: changed_since(own.inputs, each) for each, own in runs.items() if each != species}
         if stale := [name for name, changed in others.items() if changed and changed != [VERDICTS]]:
             st.warning(f"**The results of {md(name_some(stale))} are stale.** Bring them up to date on Train.")
+        if unlearned := [name for name, changed in others.items() if changed == [VERDICTS]]:
+            st.caption(f"The models of {md(name_some(unlearned))} have not learned from their newest checks.")
     return runs
 
 

@@ -19,7 +19,7 @@ def delete_project_button(project: Project, name: str, **options: object) -> Non
         close()
 
     warning = (
-        f"This deletes **{md(name)}** for good, with its labels, verdicts, models and uploaded files. "
+        f"This deletes **{md(name)}** for good, with its labels, checks, models and uploaded files. "
         "Files that it reads from a folder on disk are not touched."
     )
     confirmed("Delete the project", warning, action(delete), f"project/{project.key}", **options)
@@ -27,7 +27,7 @@ def delete_project_button(project: Project, name: str, **options: object) -> Non
 
 def _delete_species_button(species: Species) -> None:
     ledger = species.project.ledger
-    verdicts = count_of(len(ledger.verdicts(species.id)), "verdict")
+    verdicts = count_of(len(ledger.verdicts(species.id)), "check")
     warning = f"This deletes **{md(species.name)}** for good, with its labels, {verdicts} and model. The files stay."
     key = f"species/{species.project.key}/{species.id}"
     confirmed("Delete the species", warning, action(delete_species, species), key, type="tertiary")

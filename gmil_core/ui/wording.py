@@ -16,6 +16,11 @@ CONTROLS = {
     "--truth": "'True segment labels' on the Compare page",
     "--truth-column": "'Column' on the Compare page",
 }
+JUDGEMENTS = {
+    "yes": "It learned something that holds in other files.",
+    "no": "Its marks do not hold in other files yet.",
+    "unknown": "It cannot tell yet whether its marks hold.",
+}
 
 
 def in_app_words(message: object) -> str:

@@ -4,17 +4,7 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
-from gmil_core.bags import UNKNOWN
-from gmil_core.media.cache import FeatureCache
-from gmil_core.media.cut_settings import CutSettings
-from gmil_core.media.opening import read_source
-from gmil_core.pipeline.similarity import LikenessIndex
-from gmil_core.pipeline.survey import SurveyReader
-from gmil_core.pipeline.workers import Workers
-from tests.needs import ROOT
 from tests.sounds import marked, true_calls
-
-FROGS = ROOT / "sample_data/frogs/calls.csv"
 
 
 def test_one_call_finds_the_others_wherever_its_file_is(gmil, survey):
@@ -57,19 +47,3 @@ def test_a_point_in_a_photo_finds_regions_of_its_colour(gmil, tmp_path):
     assert best.file.nunique() > 1
     assert (best.x + best.width / 2 - best.file.str.removesuffix(".png").astype(int)).between(0, 80).all()
     assert "240 by 160" in gmil("find", tmp_path / "files", *options, "--at", 10, 200, status=2)
-
-
-def test_answers_improve_the_order(tmp_path):
-    reader = SurveyReader.open(read_source(FROGS), CutSettings("rows"), FeatureCache(tmp_path), Workers())
-    index, _ = LikenessIndex.of(reader, tmp_path)
-    truth = (pd.read_csv(FROGS)["class"] == "sedge frog").to_numpy()
-    found = {True: 0, False: 0}
-    for row in np.flatnonzero(truth)[:4]:
-        example = index.example_of_rows([row])
-        for listening in found:
-            verdicts = np.full(len(truth), UNKNOWN)
-            for _ in range(5):
-                page = index.best(index.scores(example, verdicts if listening else None), verdicts == UNKNOWN, 24)
-                verdicts[page] = truth[page]
-            found[listening] += (verdicts == 1).sum()
-    assert found[True] > 1.1 * found[False]

@@ -57,7 +57,7 @@ def test_a_queue_of_events_has_each_exported_event_once(scored):
         start, end, low, high = scored.segments.boxes[events.rows_with(row)].T
         around = [start.min(), end.max(), low.min(), high.max()]
         assert [event.start_s, event.end_s, event.low_hz, event.high_hz] == pytest.approx(around, abs=1e-6)
-    assert not len(review_queue(scored, "useful", events.leading(~scored.marked)))
+    assert not len(review_queue(scored, "highest", events.leading(~scored.marked)))
 
 
 def test_filters_keep_the_sites_days_and_scores_asked_for(scored):
@@ -95,18 +95,15 @@ def test_with_no_model_sites_take_turns_and_days_do_not_repeat():
 def test_likely_files_lead_while_yeses_are_scarce_and_then_unsure_ones():
     chances = dict.fromkeys(NAMES, 0.02) | {NAMES[-1]: 0.99, NAMES[-9]: 0.5}
     assert offering_order(FILES, Labelling({NAMES[0]: NO}), chances)[0] == NAMES[-1]
-    assert offering_order(FILES, Labelling({NAMES[0]: NO}), likeness=chances)[0] == NAMES[-1]
     assert offering_order(FILES, Labelling(dict.fromkeys(NAMES[:10], YES)), chances)[0] == NAMES[-9]
 
 
-def test_the_tally_counts_labels_places_and_verdicts(scored):
+def test_the_tally_counts_labels_places_and_checks_and_one_yes_is_enough():
+    assert "One yes is enough" in tally(NAMES, Labelling({NAMES[0]: NO})).advice
     said = Labelling(within={(NAMES[0], (0.0, 2.0)): YES, (NAMES[0], (3.0, 5.0)): YES})
-    assert not tally(NAMES, said).can_train
-    verdicts = np.full(len(scored.marked), UNKNOWN)
-    verdicts[[SIZE, SIZE + 1, 2 * SIZE]] = [1, 0, 0]
-    counted = tally(NAMES, said, scored.segments, verdicts)
+    assert "You can train now" in tally(NAMES, said).advice
+    counted = tally(NAMES, said, [(NAMES[1], True), (NAMES[1], False), (NAMES[2], False)])
     assert (counted.yes, counted.no, counted.unlabelled, counted.yes_places, counted.no_places) == (2, 0, 38, 3, 2)
-    assert counted.can_train
     assert "8 more files with it and 8 more files without it" in counted.advice
     assert tally(NAMES, Labelling(dict(zip(NAMES, [YES, NO] * 10, strict=False)))).enough
-    assert tally(NAMES, Labelling({NAMES[0]: parse_label("30%", "share", "")})).can_train
+    assert tally(NAMES, Labelling({NAMES[0]: parse_label("30%", "share", "")})).partly_no == 1

@@ -31,7 +31,7 @@ def labels_act(file, *changes):
     return {"act": "labels", "file": file, "content": "", "bareNumber": "count", "changes": listed}
 
 
-def test_from_no_labels_to_stretches_counts_and_a_gallery_of_similar_calls(survey):
+def test_from_no_labels_to_stretches_counts_and_the_teaching_queue(survey):
     species = make_project(survey, trained=False, sheet=None)
     app = show(DATA, view="listen")
     offered = ask(app, "files")["names"]
@@ -55,13 +55,11 @@ def test_from_no_labels_to_stretches_counts_and_a_gallery_of_similar_calls(surve
 
     send(app, command={"name": "find", "file": name, "place": call})
     latest_job(species.project.key).finished.wait()
-    app = show(REVIEW, view="find")
+    app = show(REVIEW, view="gallery")
     first = items(app, 6)
-    example = ask(app, "example")
-    assert example["file"]["name"] == name and example["box"][:2] == call
-    assert set(places(first)) <= true_calls(survey)
-    send(app, acts=[verdicts_on(first, YES)])
-    assert len(verdicts.standing(species)) == 6 and not set(places(items(app, 6))) & set(places(first))
+    assert [(each.file.name, list(each.place.box[:2])) for each in verdicts.standing(species)] == [(name, call)]
+    send(app, acts=[verdicts_on(first, NO)])
+    assert len(verdicts.standing(species)) == 7 and not set(places(items(app, 6))) & set(places(first))
 
 
 def test_only_the_part_of_a_long_recording_that_is_in_view_is_sent(survey):
@@ -96,7 +94,7 @@ def test_queues_by_event_site_day_and_score_and_answers_that_were_not_shown(surv
     events = items(show(REVIEW, unit="event", order="highest"))
     assert set(places(events)) == true_calls(survey) | {("site1/trill.wav", number) for number in (2, 3, 4)}
     assert [item["box"][:2] for item in events if "trill" in item["file"]["name"]] == [[1, 2.5]]
-    narrow = items(show(REVIEW, site="site0", score=["0.5", "1"], **{"from": "2026-05-02"}))
+    narrow = items(show(REVIEW, order="highest", site="site0", score=["0.5", "1"], **{"from": "2026-05-02"}))
     assert set(places(narrow)) == {call for call in true_calls(survey) if call[0][6:11] in ("rec09", "rec13")}
 
     app = show(REVIEW, order="visits")

@@ -35,7 +35,7 @@ def test_keyboard_review_undo_and_a_killed_server_lose_nothing(survey):
     chromium()
     species = make_project(survey)
     with Server() as server, browser_page() as page:
-        page.goto(f"{server.url}/Review?reviewer=tester")
+        page.goto(f"{server.url}/Review?order=highest&reviewer=tester")
         see(page, "1 of 128")
         settle(page)
         for pressed, then in (
@@ -58,8 +58,6 @@ def test_keyboard_review_undo_and_a_killed_server_lose_nothing(survey):
         see(page, "1 of 124")
         key(page, "z", "1 of 125")
         assert shown_item(page) == last
-        press(page, "Retrain")
-        see(page, "The last training marked")
         visit(page, "Export")
         assert sorted(pd.read_csv(download(page, "Download segments")).verdict.dropna()) == [0, 0, 1]
         log = pd.read_csv(download(page, "Download verdicts"))
@@ -71,7 +69,7 @@ def test_two_tabs_lose_nothing_and_each_undoes_only_its_own(survey):
     species = make_project(survey)
     with Server() as server, browser_page() as first:
         first.goto(f"{server.url}/Review?order=highest")
-        (second := first.context.new_page()).goto(f"{server.url}/Review?view=gallery&score=0&score=0.5")
+        (second := first.context.new_page()).goto(f"{server.url}/Review?view=gallery&order=highest&score=0&score=0.5")
         see(first, "1 of 128")
         see(second, "1 to 12 of")
         key(first, "y", "2 of")

@@ -47,8 +47,11 @@ WORD_OF_KEY = {"y": "yes", "n": "no", "u": "unsure"}
 
 
 def given(species):
+    def named(place):
+        return "{} {}".format(*place.box) if place.is_stretch else place.number
+
     said = species.project.ledger.verdicts(species.id)
-    return [(f"{each.file.name}/{each.place.number}", WORDS[each.answer]) for each in said]
+    return [(f"{each.file.name}/{named(each.place)}", WORDS[each.answer]) for each in said]
 
 
 def fits_without_scrolling(page):
@@ -142,17 +145,17 @@ def test_listening_finding_and_correcting_from_no_labels(survey):
         ready(page)
         drag(page, at_time(page, segment / 2 + 0.1), at_time(page, segment / 2 + 0.4))
         page.keyboard.press("f")
-        see(page, "1 to 12 of")
+        see(page, "1 to 12.")
         ((_, stretch),) = current_labelling(species).within
         assert stretch == pytest.approx((segment / 2 + 0.1, segment / 2 + 0.4), abs=0.01)
         page.get_by_role("checkbox").first.click()
         shown = [cell.get_attribute("data-item") for cell in page.locator(".cell").all()]
         answer(page, "Enter")
-        see(page, "13 to 24 of")
-        assert given(species) == list(zip(shown, ["yes", *["no"] * 11], strict=True))
+        see(page, "13 to 24.")
+        assert given(species)[1:] == list(zip(shown, ["yes", *["no"] * 11], strict=True))
 
-        page.get_by_text("All verdicts").click()
-        see(page, "12 of 12 verdicts")
+        page.get_by_text("All checks").click()
+        see(page, "13 of 13 checks")
         settle(page)
         table = page.get_by_test_id("stDataFrame").bounding_box()
         page.mouse.move(table["x"] + 16, table["y"] + 52, steps=3)
@@ -160,7 +163,7 @@ def test_listening_finding_and_correcting_from_no_labels(survey):
         see(page, "Change 1 to")
         page.get_by_role("button", name="Unsure").click()
         see(page, "Tick rows")
-        assert given(species)[12:] == [(shown[-1], "unsure")]
+        assert given(species)[13:] == [(shown[-1], "unsure")]
 
 
 def test_marks_zoom_and_selection_in_a_long_recording(survey):

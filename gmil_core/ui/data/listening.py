@@ -10,7 +10,6 @@ import streamlit as st
 from gmil_core.errors import InputError
 from gmil_core.pipeline.offering import chances_by_file, offering_order
 from gmil_core.pipeline.site_days import SiteDays
-from gmil_core.project.finding import load_finder
 from gmil_core.project.inventory import Inventory, look
 from gmil_core.project.labels import current_labelling
 from gmil_core.project.runs import load_run
@@ -25,20 +24,13 @@ from gmil_core.ui.widgets import in_address, kept
 LISTENING = "listen"
 
 
-def _likeness(species: Species) -> dict[str, float] | None:
-    with suppress(InputError):  # Review says what is wrong with the example
-        if (finder := load_finder(species.project)) and (scores := finder.scores(species)) is not None:
-            return finder.index.best_by_file(scores)
-    return None
-
-
 def _offered(species: Species, inventory: Inventory, names: list[str]) -> list[str]:
     """The files that will teach most, then those that have a label."""
     said = current_labelling(species, inventory)
     chances = chances_by_file(run.annotation(species)) if (run := load_run(species)) else None
     visits = partial(visits_of, species, inventory.source, inventory.index.contents)
     files = kept("sites and days", (species, names), lambda: SiteDays.of(visits(), names))
-    offered = offering_order(files, said, chances, None if chances else _likeness(species))
+    offered = offering_order(files, said, chances)
     return list(dict.fromkeys([*offered, *names]))
 
 

@@ -6,9 +6,8 @@ from collections.abc import Iterator
 
 from gmil_core.labels.statements import FileRef
 from gmil_core.labels.verdicts import YES
-from gmil_core.media.segments import STRETCH, SegmentPlace, Segments
+from gmil_core.media.segments import STRETCH, SegmentPlace
 from gmil_core.project import verdicts
-from gmil_core.project.finding import load_finder
 from gmil_core.project.listening import LabelChange, RefusedError, change_labels
 from gmil_core.project.measuring import ShownDraw, record_answers
 from gmil_core.project.project import Project
@@ -16,6 +15,7 @@ from gmil_core.project.runs import load_run
 from gmil_core.project.species import Species
 from gmil_core.project.verdicts import ShownAnswer
 from gmil_core.ui.access import check_files
+from gmil_core.ui.learning import learn_soon
 from gmil_core.ui.media_views.view import Json
 from gmil_core.ui.wording import in_app_words
 
@@ -27,16 +27,11 @@ def scope_of(species: Species) -> str:
     return f"{species.project.key}/{species.id}"
 
 
-def _cuts_of(species: Species, file: FileRef) -> Iterator[Segments]:
-    for load in (lambda: load_run(species), lambda: load_finder(species.project)):
-        if (cut := load()) and cut.contents.get(file.name) == file.content and file.name in cut.segments.names:
-            yield cut.segments.of_file(cut.segments.names.index(file.name))
-
-
 def _place(species: Species, file: FileRef, number: int, box: list[float]) -> SegmentPlace:
     """With its outline, unless the files have been cut anew since it was shown."""
-    for one in () if number == STRETCH else _cuts_of(species, file):
-        if number < len(one.boxes) and one.boxes[number].tolist() == box:
+    if number != STRETCH and (run := load_run(species)) and (one := run.of_file(file)):
+        is_there = number < len(one.boxes) and one.boxes[number].tolist() == box
+        if is_there:
             return one.place_of(number)
     return SegmentPlace(number, tuple(map(float, box)))
 
@@ -68,8 +63,10 @@ def save_act(scope: str, act: Json, who: str) -> None:
                 record_answers(species, drawn, act["batch"], who)
             case "verdicts":
                 verdicts.record_shown(species, list(_answers(species, act)), act["batch"], who)
+                learn_soon(species)
             case "undo":
                 verdicts.undo(species, act["of"])
+                learn_soon(species)
             case "labels":
                 check_files(species.project)
                 changes = [LabelChange(tuple(map(float, c["place"])), c["text"], c["was"]) for c in act["changes"]]

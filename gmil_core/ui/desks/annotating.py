@@ -7,14 +7,17 @@ from collections.abc import Sequence
 import numpy as np
 import streamlit as st
 
+from gmil_core.errors import InputError
 from gmil_core.labels.verdicts import answer_segments
 from gmil_core.pipeline.annotation import Annotation
 from gmil_core.pipeline.events import event_numbers
-from gmil_core.project.runs import RUN, Run
+from gmil_core.project.learning import StillLearningError, newest_run, rescored
+from gmil_core.project.runs import Run
 from gmil_core.project.species import Species
 from gmil_core.ui.desks.desk import CutDesk, scene_id
 from gmil_core.ui.desks.listening import places_in
 from gmil_core.ui.media_views.view import Json
+from gmil_core.ui.wording import in_app_words
 
 LONGEST_MARK = 40  # segments
 
@@ -25,7 +28,7 @@ class AnnotateDesk(CutDesk):
         super().__init__(
             species,
             run,
-            id=scene_id("annotate", species, species.result_id(RUN)),
+            id=scene_id("annotate", species, run.lineage),
             desk="annotate",
             revision=run.annotation(species).saved.cutoff,
             file=st.query_params.get("file"),
@@ -47,7 +50,16 @@ class AnnotateDesk(CutDesk):
     def _file(self, want: Json) -> Json:
         species = self.species
         name = want["file"]
-        one = self.run.annotation(species).of_file(self.number_of(name))
+        run = newest_run(species, self.run)
+        one = run.annotation(species).of_file(self.number_of(name))
+        is_learning = False
+        problems = []
+        try:
+            one = rescored(species, run, one)
+        except StillLearningError:
+            is_learning = True
+        except InputError as error:
+            problems.append(f"These scores have not learned from your newest checks. {in_app_words(error)}")
         segments = one.segments
         marks = self._marks(one)
         first = marks[0]["box"] if marks else None
@@ -72,5 +84,6 @@ class AnnotateDesk(CutDesk):
             "within": places_in(self.run.labelling(species), name),
             "cutoff": one.saved.cutoff,
             "summary": f"{said}. {one.marked.sum():,} of {len(one.marked):,} segments are marked as {species.name}.",
-            "warnings": list(one.label_problems().values()),
+            "warnings": [*problems, *one.label_problems().values()],
+            "isLearning": is_learning,
         }

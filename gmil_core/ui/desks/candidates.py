@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from gmil_core.bags import UNKNOWN, Array
-from gmil_core.labels.verdicts import latest_by_stretch
+from gmil_core.bags import Array
 from gmil_core.media.cut_settings import CutSettings
 from gmil_core.pipeline.candidates import Candidates
 from gmil_core.pipeline.site_days import SiteDays
@@ -17,7 +16,7 @@ from gmil_core.ui.media_views.view import Json
 
 
 class CandidateDesk(Desk):
-    """With ``visits``, a yes settles its site and day. In place of a segment's number, a stretch has its times."""
+    """With ``visits``, a yes settles its site and day."""
 
     def __init__(
         self,
@@ -42,15 +41,8 @@ class CandidateDesk(Desk):
         return self._inventory.source.paths
 
     def _said_reader(self) -> Callable[[str, float, float], Json]:
-        said = latest_by_stretch(self.species.project.ledger.verdicts(self.species.id), self._inventory.index)
-
-        def read(name: str, start: float, end: float) -> Json:
-            verdict = said.get((name, start, end))
-            box = verdict.place.box if verdict else [start, end, 0, self._candidates.extents[name][1] / 2]
-            stretch = {"number": f"{start} {end}", "isStretch": True, "box": box, "answer": UNKNOWN}
-            return stretch | (self.said_by(verdict) | {"answer": verdict.answer} if verdict else {})
-
-        return read
+        read = self.stretch_reader(self._inventory.index)
+        return lambda name, start, end: read(name, self._candidates.extents[name][1], start, end)
 
     def _answers(self, want: Json) -> Json:
         read = self._said_reader()

@@ -10,13 +10,13 @@ from pathlib import Path
 import numpy as np
 import streamlit as st
 
-from gmil_core.bags import Array
+from gmil_core.bags import UNKNOWN, Array
 from gmil_core.errors import InputError
+from gmil_core.labels.identity import FileIndex
 from gmil_core.labels.statements import FileRef, MeasuringAnswer, Verdict
-from gmil_core.labels.verdicts import answer_segments, latest_by_segment
+from gmil_core.labels.verdicts import answer_segments, latest_by_segment, latest_by_stretch
 from gmil_core.media.cut_settings import CutSettings
 from gmil_core.media.segments import Segments
-from gmil_core.project.finding import Finder
 from gmil_core.project.runs import Run
 from gmil_core.project.species import Species
 from gmil_core.ui.access import check_files, check_readable
@@ -82,6 +82,18 @@ class Desk:
     def said_by(self, verdict: Verdict | MeasuringAnswer) -> Json:
         return {"note": verdict.note, "who": "" if verdict.who == self._who else verdict.who}
 
+    def stretch_reader(self, files: FileIndex) -> Callable[[str, float, float, float], Json]:
+        """Gives a stretch of a file with this sample rate, and its answer. In place of a number, it has its times."""
+        said = latest_by_stretch(self.species.project.ledger.verdicts(self.species.id), files)
+
+        def read(name: str, rate: float, start: float, end: float) -> Json:
+            verdict = said.get((name, start, end))
+            box = verdict.place.box if verdict else [start, end, 0, rate / 2]
+            stretch = {"number": f"{start} {end}", "isStretch": True, "box": box, "answer": UNKNOWN}
+            return stretch | (self.said_by(verdict) | {"answer": verdict.answer} if verdict else {})
+
+        return read
+
     def save(self, scope: str, act: Json) -> None:
         acts.save_act(scope, act, self._who)
 
@@ -91,8 +103,12 @@ class Desk:
     def obey(self, command: Json) -> None:
         match command["name"]:
             case "find":
-                find_like(self.species, FileRef(command["file"], self.contents[command["file"]]), command["place"])
-                st.switch_page(REVIEW, query_params={"view": "find"})
+                name = command["file"]
+                if name not in self.contents:
+                    raise InputError(f"'{name}' is no longer one of the project's files.")
+                _, rate = self.view.extent_of(partial(self.path, name), self.settings) or (None, None)
+                find_like(self.species, FileRef(name, self.contents[name]), command["place"], rate, self._who)
+                st.switch_page(REVIEW, query_params={"view": "gallery"})
             case "train":
                 st.switch_page(TRAIN)
             case "finished":
@@ -102,9 +118,8 @@ class Desk:
 class CutDesk(Desk):
     """For files that a job has cut into segments."""
 
-    def __init__(self, species: Species, cut: Run | Finder, **scene: object) -> None:
-        extractor = cut.saved.extractor if isinstance(cut, Run) else cut.extractor
-        super().__init__(species, extractor.settings, cut.contents, **scene)
+    def __init__(self, species: Species, cut: Run, **scene: object) -> None:
+        super().__init__(species, cut.saved.extractor.settings, cut.contents, **scene)
         self.cut = cut
         self.numbers = {name: file for file, name in enumerate(cut.segments.names)}
         self.servers["regions"] = lambda want: self.view.regions(self.one(want["file"]))

@@ -10,10 +10,8 @@ from gmil_core.labels.labelling import Labelling
 from gmil_core.labels.text import UNMARKED
 from gmil_core.media.cut_settings import CutSettings
 from gmil_core.pipeline.offering import tally
-from gmil_core.project.finding import load_finder
 from gmil_core.project.inventory import Inventory
-from gmil_core.project.labels import labelling_of
-from gmil_core.project.runs import load_run
+from gmil_core.project.labels import labelling_of, segment_checks
 from gmil_core.project.species import Species
 from gmil_core.ui.desks.desk import Desk, scene_id
 from gmil_core.ui.media_views.view import Json
@@ -56,9 +54,8 @@ class ListenDesk(Desk):
         return self._source.paths
 
     def _progress(self, said: Labelling) -> Json:
-        cut = load_run(self.species) or load_finder(self.species.project)
-        checked = (cut.segments, cut.answers(self.species).verdicts) if cut else (None, None)
-        counted = tally(self._names, said, *checked)
+        files = self.species.project.ledger.index(self.contents)
+        counted = tally(self._names, said, segment_checks(self.species, files))
         return {
             "tally": f"{counted.yes:,} with it, {counted.no:,} without, {counted.unlabelled:,} not labelled.",
             "advice": counted.advice,

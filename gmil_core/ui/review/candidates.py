@@ -85,7 +85,7 @@ def _results_menu(species: Species, every: Sequence[KeptResults], problems: Sequ
             with st.container(horizontal=True, vertical_alignment="center"):
                 size = count_of(len(each.results.table), "row")
                 st.markdown(f"{md(each.results.title)} &nbsp; :gray[{size}]", width="stretch")
-                warning = "Its candidates are no longer offered. Your verdicts on them are kept."
+                warning = "Its candidates are no longer offered. Your checks on them are kept."
                 remove = action(remove_results, species.project, each.id)
                 confirmed("Remove", warning, remove, f"results/{each.id}", type="tertiary")
         _add_controls(species)
@@ -169,8 +169,8 @@ def candidates_view(species: Species) -> None:
     if not (every := kept_results(project)):
         st.info(
             "Have you run BirdNET-Analyzer on these recordings? Its detections come here to be checked, and count "
-            "for nothing until they are. Your answers are saved as verdicts, and **Train** learns from them, best "
-            "if you also label some files without the species."
+            "for nothing until they are. Your answers are saved as checks. Press **Train** once, and the model learns "
+            "from each further check by itself."
         )
         _add_controls(species)
         return
@@ -199,7 +199,7 @@ def candidates_view(species: Species) -> None:
         with st.popover("Species", key=f"heard menu/{species.id}/{own}"), st.container(width=520):
             _species_controls(species, detections, own)
             table = partial(_download, species, candidates, inventory)
-            label = f"Download the {count_of(len(candidates.table), 'candidate')} for {md(species.name)}, with verdicts"
+            label = f"Download the {count_of(len(candidates.table), 'candidate')} for {md(species.name)}, with checks"
             st.download_button(label, table, "candidates.csv", "text/csv", on_click="ignore", type="tertiary")
         _results_menu(species, every, problems)
         only = filter_controls(project, files, "BirdNET's confidence")

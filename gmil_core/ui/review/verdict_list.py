@@ -1,4 +1,4 @@
-"""All the verdicts that stand, as a table in which they can be changed."""
+"""All the checks that stand, as a table in which they can be changed."""
 
 from __future__ import annotations
 
@@ -93,7 +93,7 @@ def _undo_button(species: Species, standing: Sequence[Verdict]) -> None:
     if last := next((each for each in standing if each.who == who and each.batch), None):
         batch = [each for each in species.project.ledger.all_verdicts if each.batch == last.batch]
         kinds = len({each.species for each in batch})
-        size = count_of(len(batch), "verdict") + (f" on {kinds} species" if kinds > 1 else "")
+        size = count_of(len(batch), "check") + (f" on {kinds} species" if kinds > 1 else "")
         hint = f"Takes back {size}, starting with {WORDS[last.answer]} in {md(last.file.name)}."
         undo = action(verdicts.undo, species, last.batch)
         st.button("Undo my last", on_click=undo, help=hint, icon=":material/undo:", key=f"undo/{last.batch}")
@@ -101,13 +101,13 @@ def _undo_button(species: Species, standing: Sequence[Verdict]) -> None:
 
 def verdict_list(species: Species) -> None:
     if not (standing := verdicts.standing(species)):
-        st.info("There are no verdicts yet.")
+        st.info("There are no checks yet.")
         return
     listed = [each for each in standing if each.answer != UNKNOWN or each.note]
     with st.container(horizontal=True, vertical_alignment="center"):
         table = _filtered(_table(species, listed)) if listed else pd.DataFrame()
         _undo_button(species, standing)
-    st.caption(f"{len(table):,} of {count_of(len(listed), 'verdict')}, newest first.")
+    st.caption(f"{len(table):,} of {count_of(len(listed), 'check')}, newest first.")
     # A selection is of row numbers, so it must not outlast the rows.
     shown = str(hash(tuple(listed[row].id for row in table.index)))
     event = st.dataframe(

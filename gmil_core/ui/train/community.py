@@ -12,6 +12,7 @@ from gmil_core.project.runs import Run, all_runs
 from gmil_core.project.species import Species
 from gmil_core.project.staleness import changed_since
 from gmil_core.project.training import why_not_trained
+from gmil_core.ui.results import changes_in_words
 from gmil_core.ui.widgets import md
 from gmil_core.ui.wording import in_app_words
 
@@ -24,7 +25,7 @@ def _row(species: Species, run: Run | None) -> dict[str, object]:
         return {"Species": species.name, "Learned something": "Not trained", "Note": note}
     with suppress(InputError):  # the page has said that the files are away
         if not note and (changed := changed_since(run.inputs, species)):
-            note = f"Since training, {' and '.join(changed)} changed."
+            note = f"Since training, {changes_in_words(changed)} changed."
     summary = run.saved.model.summary
     return {
         "Species": species.name,

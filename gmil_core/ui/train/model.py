@@ -8,6 +8,7 @@ import streamlit as st
 from gmil_core.errors import count_of
 from gmil_core.pipeline.annotation import Annotation
 from gmil_core.pipeline.learned import training_notes
+from gmil_core.pipeline.model_file import SavedModel
 from gmil_core.plots.curves import history_figure
 from gmil_core.project.runs import Run
 from gmil_core.project.species import Species
@@ -30,6 +31,21 @@ def _show_label_problems(annotation: Annotation) -> None:
             st.page_link(ANNOTATE, label="See these files", query_params={"show": "Doubted or conflicting labels"})
 
 
+def _show_fit(saved: SavedModel) -> None:
+    fit = saved.model.fit
+    left, right = st.columns([2, 3], gap="large")
+    with left:
+        st.markdown("**How learning from the file labels went**")
+        for note in training_notes(saved):
+            st.caption(explain(note))
+        if fit.converged:
+            st.caption("A curve that levels off means that training is complete.")
+        else:
+            st.warning(f"{fit.stop_reason} Allow more iterations under Advanced.")
+    with right:
+        chart(history_figure(fit.history))
+
+
 def show_model(species: Species, run: Run, annotation: Annotation) -> None:
     model = run.saved.model
     st.divider()
@@ -41,15 +57,8 @@ def show_model(species: Species, run: Run, annotation: Annotation) -> None:
     columns[2].metric("Segments that make a yes", f"{model.threshold} or more")
     show_changes(species)
     _show_label_problems(annotation)
-    left, right = st.columns([2, 3], gap="large")
-    with left:
-        st.markdown("**How training went**")
-        for note in training_notes(run.saved):
-            st.caption(explain(note))
-        if model.fit.converged:
-            st.caption("A curve that levels off means that training is complete.")
-        else:
-            st.warning(f"{model.fit.stop_reason} Allow more iterations under Advanced.")
-    with right:
-        chart(history_figure(model.fit.history))
+    if model.fit.history:  # a model from checks alone has no fit to file labels
+        _show_fit(run.saved)
+    elif note := run.saved.extractor.prior_note:
+        st.caption(explain(note))
     show_report(run.report)

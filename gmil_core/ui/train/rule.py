@@ -7,6 +7,7 @@ from dataclasses import asdict
 import numpy as np
 import streamlit as st
 
+from gmil_core.errors import count_of
 from gmil_core.limits import SEGMENTS_PER_FILE
 from gmil_core.model.labeler_table import LABELERS, labeler_class
 from gmil_core.model.labelers import Labeler
@@ -30,13 +31,20 @@ def _named(labelers: list[Labeler]) -> dict[str, Labeler]:
     return {f"Case {labeler.case}": labeler for labeler in labelers}
 
 
-def show_rule_as_set(settings: TrainSettings) -> None:
+def show_rule_as_set(settings: TrainSettings, *, is_in_use: bool = False) -> None:
+    """It ``is_in_use`` by a model that had no file labels of both kinds to learn another from."""
     threshold = min(settings.threshold or EXAMPLE_THRESHOLD, SEGMENTS_PER_FILE)
     cases = [settings.case] if settings.case else sorted(LABELERS)
     size = settings.table_size and min(settings.table_size, SEGMENTS_PER_FILE)
     labelers = _named([labeler_class(case).rising_at(threshold, size) for case in cases])
     counts = np.unique(np.linspace(0, max(2 * threshold, 6), MOST_POINTS).round().astype(int))
     chart(phi_figure({name: labeler.phi(counts) for name, labeler in labelers.items()}, counts=counts, height=HEIGHT))
+    if is_in_use:
+        st.caption(
+            f"**As set:** a file counts as a yes from {count_of(threshold, 'segment')} of your species. This rule is "
+            "learned only if some whole files are labelled yes and some no."
+        )
+        return
     at = f"your threshold of {threshold}" if settings.threshold else f"a threshold of {threshold}, as an example"
     st.caption(
         f"**As set, before training:** the chance that you write yes for a file with n segments of your species, "
@@ -70,6 +78,8 @@ def show_rule(species: Species, run: Run, annotation: Annotation, *, stale: bool
     settings = species.settings.training
     if run.inputs.get(TRAINING) != fingerprint(asdict(settings)):
         show_rule_as_set(settings)
+    elif not (run.saved.model.fit.history or run.trained_elsewhere):
+        show_rule_as_set(run.saved.model.settings, is_in_use=True)
     elif (annotation.labels.presence == 1).any():
         _show_learned_rule(species, run, annotation, stale=stale)
     else:

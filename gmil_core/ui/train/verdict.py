@@ -6,42 +6,31 @@ import streamlit as st
 
 from gmil_core.errors import count_of
 from gmil_core.pipeline.offering import tally
-from gmil_core.project.finding import load_finder
-from gmil_core.project.labels import current_labelling
+from gmil_core.project.examples import saved_example
+from gmil_core.project.inventory import look
+from gmil_core.project.labels import current_labelling, segment_checks
 from gmil_core.project.runs import Run
 from gmil_core.project.species import Species
-from gmil_core.ui.frame import ANNOTATE, DATA, REVIEW
-from gmil_core.ui.results import apply_button, has_labels, has_new_files, train_all_button, train_button
+from gmil_core.ui.frame import ANNOTATE, REVIEW
+from gmil_core.ui.results import apply_button, has_new_files, train_all_button, train_button
 from gmil_core.ui.widgets import explain, next_step
+from gmil_core.ui.wording import JUDGEMENTS
 
-HEADLINES = {
-    "yes": "It learned something.",
-    "no": "It learned nothing that holds for new files.",
-    "unknown": "It cannot tell whether it learned anything.",
-}
 ADVICE = {
-    "yes": "Look at what it marked, then check some marks in Review before you report them.",
-    "no": "Do not use its marks. Label more files of both kinds, point out a few examples within them, or cut the "
-    "files to suit your species. Then train again.",
-    "unknown": "Judge its marks yourself before you use them, or label more files of both kinds and train again.",
+    "yes": "Look at what it marked, and measure how right the marks are before you report them.",
+    "no": "Do not use its marks as they are. Teach it by checking, as it learns from every page. If that does not "
+    "help, look at the labels, or cut the files to suit your species.",
+    "unknown": "Teach it by checking: it learns from every page, and tells you when it can judge.",
 }
-
-
-def has_something_to_learn_from(species: Species) -> bool:
-    """Labels of files, of stretches or points, or verdicts."""
-    if species.project.data_path is None:
-        return False
-    if has_labels(species) or species.project.ledger.verdicts(species.id):
-        return True
-    return bool(current_labelling(species).within)
 
 
 def first_training(species: Species) -> None:
-    said = current_labelling(species)
-    cut = load_finder(species.project)
-    counted = tally((), said, cut.segments, cut.answers(species).verdicts) if cut else tally((), said)
-    places = counted.yes_places + counted.no_places
-    within = f", and {count_of(places, 'answer')} within files" if places else ""
+    places = segment_checks(species, look(species.project).index)
+    if example := saved_example(species):
+        places.append((example.name, True))
+    counted = tally((), current_labelling(species), places)
+    checks = counted.yes_places + counted.no_places
+    within = f", and {count_of(checks, 'check')}" if checks else ""
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         train_button(species, "Train", type="primary", width=160)
         train_all_button(species)
@@ -57,28 +46,27 @@ def show_verdict(species: Species, run: Run, *, stale: bool) -> None:
         "no": (st.error, "cancel"),
         "unknown": (st.info, "help"),
     }[learned.answer]
-    words = f"**{HEADLINES[learned.answer]}** {explain(learned.evidence)} {ADVICE[learned.answer]}"
+    words = f"**{JUDGEMENTS[learned.answer]}** {explain(learned.evidence)} {ADVICE[learned.answer]}"
     box(words, icon=f":material/{icon}:")
     if run.trained_elsewhere:
         st.warning(
             "**This model came from a file, without its labels.** Training here replaces it with one that knows only "
-            "this project's labels and verdicts. To add to what it knows, add these files to its own project on Data."
+            "this project's labels and checks. To add to what it knows, add these files to its own project on Data."
         )
     with st.container(horizontal=True, vertical_alignment="center"):
         if stale:
             train_button(species, "Train again", type="primary")
-        elif learned.answer == "no":
-            next_step(DATA, "Next: add labels")
-        else:
+        elif learned.answer == "yes":
             next_step(ANNOTATE, "Next: see what was found")
+        else:
+            next_step(REVIEW, "Next: teach it by checking")
         if not stale:
             train_button(species, "Train again")
         train_all_button(species)
         if stale and has_new_files(species, run):
             apply_button(species)
-        if stale or learned.answer == "no":
+        if stale or learned.answer != "yes":
             st.page_link(ANNOTATE, label="See the marks as they are")
-        elif learned.answer == "yes":
-            st.page_link(REVIEW, label="Check some marks")
         else:
-            st.page_link(DATA, label="Add labels")
+            st.page_link(REVIEW, label="Teach it more")
+            st.page_link(REVIEW, label="How right are the marks?", query_params={"view": "accuracy"})

@@ -1,4 +1,4 @@
-// A file with the model's marks, any of whose segments can be given a verdict.
+// A file with the model's marks, any of whose segments can be checked.
 import { element, setText } from "../dom.js";
 import { earlierAnswer, NO, UNANSWERED, UNSURE, verdictOn, YES } from "./acts.js";
 import { counted, fillBox, row, spacer, textBox } from "./controls.js";
@@ -74,6 +74,7 @@ export class AnnotateDesk extends FileDesk {
   redraw() {
     this.view.others = this.others.in(this.view.file);
     super.redraw();
+    if (this.detail?.isLearning) setText(this.summary, "Learning from your checks…");
     this.#describe();
   }
 
@@ -90,14 +91,14 @@ export class AnnotateDesk extends FileDesk {
     setText(this.#earlier, earlierAnswer(chosen));
     this.others.describe(this.view.file, chosen);
     if (chosen.length === 0) {
-      return setText(this.#about, "Outlines are the model's marks. Round badges are verdicts: ✓ yes, ✕ no, ? unsure.");
+      return setText(this.#about, "Outlines are the model's marks. Round badges are checks: ✓ yes, ✕ no, ? unsure.");
     }
     const marked = chosen.filter((each) => each.marked).length;
     const which = chosen.length === 1 ? `Segment ${chosen[0].number}` : counted(chosen.length, "segment");
     const state = marked === 0 ? "not marked" : marked === chosen.length ? "marked" : `${marked} marked`;
     const place = this.view.placeInWords(chosen.map((each) => each.box));
     const alone = `Alone (probability): ${scoreRange(chosen, "probability")}`;
-    const together = `With the file's label (posterior): ${scoreRange(chosen, "posterior")}`;
+    const together = `With the file's label and checks (score): ${scoreRange(chosen, "posterior")}`;
     setText(this.#about, `${which}${place && `: ${place}`}, ${state}. ${alone}. ${together}.`);
   }
 

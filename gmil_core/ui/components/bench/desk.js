@@ -3,6 +3,9 @@ import { element } from "../dom.js";
 import { Acts } from "./acts.js";
 import { Keys } from "./controls.js";
 
+/** While the server is still learning from the checks. */
+export const ASK_AGAIN_MS = 700;
+
 export class Desk {
   keys = new Keys();
   root = element("div", "desk");

@@ -1,7 +1,7 @@
 // Going through a list of files, one whole file at a time.
 import { element, setText } from "../dom.js";
 import { row } from "./controls.js";
-import { Desk } from "./desk.js";
+import { ASK_AGAIN_MS, Desk } from "./desk.js";
 
 const LISTED_EACH_SIDE = 300;
 const FILES_AHEAD = 2;
@@ -110,6 +110,7 @@ export class FileDesk extends Desk {
     this.#answered = asked;
     this.#isFollowing &&= asked !== this.#asked;
     this.#receive(detail);
+    if (detail.isLearning) setTimeout(() => this.isOpen && asked === this.#asked && this.refresh(), ASK_AGAIN_MS);
     const chosen = detail.segments?.find((each) => each.number === segment);
     if (chosen) this.view.goTo({ numbers: [segment], box: chosen.box });
     this.viewed();

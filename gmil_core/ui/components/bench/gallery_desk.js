@@ -105,6 +105,7 @@ export class GalleryDesk extends QueueDesk {
       row("", this.heading, spacer(), contrast, this.contextChoice()),
       element("div", "beside", {}, scene.hasExample ? this.#exampleCard() : "", this.#grid),
       row("", ...this.#saves, this.#chooser, this.undoButton, this.#note, spacer(), this.tally),
+      this.judgement,
     );
   }
 
@@ -123,7 +124,7 @@ export class GalleryDesk extends QueueDesk {
     const needed = () => showing === this.#showing && this.isOpen;
     attention.hidden();
     this.#fill([]);
-    setText(this.heading, this.isFinished ? "This queue is finished." : "Loading…");
+    setText(this.heading, this.waitingWords);
     for (const button of this.#saves) button.disabled = this.isFinished;
     this.supply();
     if (page.length === 0) return;
@@ -133,8 +134,8 @@ export class GalleryDesk extends QueueDesk {
     if (!needed()) return;
     this.#fill(page);
     this.others.followItems(page);
-    const [first, last, total] = [this.position + 1, this.#next, this.total].map((each) => each.toLocaleString("en"));
-    setText(this.heading, `${first} to ${last} of ${total}. ${this.scene.question}`);
+    const [first, last] = [this.position + 1, this.#next].map((each) => each.toLocaleString("en"));
+    setText(this.heading, `${first} to ${last}${this.ofTotal}. ${this.scene.question}`);
     attention.shown({ atOnce: atOnce && !waits });
   }
 

@@ -1,13 +1,14 @@
 // A queue of segments or events, whose pictures are fetched well ahead of need.
-import { element } from "../dom.js";
-import { UNANSWERED, verdictOn, YES } from "./acts.js";
+import { element, setText } from "../dom.js";
+import { NO, UNANSWERED, verdictOn, YES } from "./acts.js";
 import { choice } from "./controls.js";
-import { Desk } from "./desk.js";
+import { ASK_AGAIN_MS, Desk } from "./desk.js";
 import { OtherSpecies } from "./other_species.js";
 
 const ITEMS_TO_A_PARCEL = 150;
 const CONTEXTS = [0, 0.25, 0.5, 1, 2, 3, 5];
 const CHECKED_AHEAD = 12;
+const CHECKS_TO_A_LESSON = 12;
 
 export const keyOf = (item) => `${item.file.name}/${item.segments[0].number}`;
 export const answerTo = ({ segments }) =>
@@ -17,10 +18,11 @@ export class QueueDesk extends Desk {
   others = new OtherSpecies(this);
   items = [];
   position = 0;
-  /** How many the server has yet to hand over, or null before it has said. */
+  /** How many the server has yet to hand over, or null if it has not said. */
   remaining = null;
   heading = element("span", "question");
   tally = element("span", "faint tally");
+  judgement = element("div", "faint judgement", { role: "status" });
   #fetched = 0;
   #isFetching = false;
   #loading = new WeakSet();
@@ -30,11 +32,18 @@ export class QueueDesk extends Desk {
   constructor(bench, scene) {
     super(bench, scene);
     this.undoButton = this.keys.button("Undo", "z", () => this.#undo());
+    this.judgement.hidden = !scene.adapts;
     queueMicrotask(() => this.show());
   }
 
-  get total() {
-    return this.items.length + this.remaining;
+  /** A queue that adapts has no set length. */
+  get ofTotal() {
+    return this.scene.adapts ? "" : ` of ${(this.items.length + this.remaining).toLocaleString("en")}`;
+  }
+
+  get waitingWords() {
+    if (this.isFinished) return "This queue is finished.";
+    return this.scene.adapts && this.position >= this.items.length ? "Learning from your checks…" : "Loading…";
   }
 
   get isFinished() {
@@ -136,13 +145,19 @@ export class QueueDesk extends Desk {
   async #fetch() {
     if (this.#isFetching) return;
     this.#isFetching = true;
-    const count = this.scene.adapts ? this.pageSize : ITEMS_TO_A_PARCEL;
-    const skipping = this.scene.adapts ? this.items.map(({ file, segments }) => [file.name, segments[0].number]) : [];
+    const count = this.scene.adapts ? CHECKS_TO_A_LESSON : ITEMS_TO_A_PARCEL;
+    const open = this.scene.adapts ? this.items.filter((item) => ![YES, NO].includes(answerTo(item))) : [];
+    const skipping = open.map(({ file, segments }) => [file.name, segments[0].number]);
     const parcel = await this.bench.line.ask({ what: "items", start: this.#fetched, count, skipping });
     if (parcel.problem) return this.bench.say(parcel.problem);
+    if (parcel.isLearning) await new Promise((resolve) => setTimeout(resolve, ASK_AGAIN_MS));
     this.#isFetching = false;
+    if (parcel.isLearning) return this.isOpen && this.supply();
+    setText(this.judgement, parcel.judgement ?? "");
+    this.judgement.title = this.judgement.textContent;
     const wasWaiting = this.position + this.pageSize > this.items.length;
-    const held = new Set(this.items.map(keyOf));
+    // One that adapts offers nothing that has an answer, so a place comes again only if its answer was taken back.
+    const held = new Set(this.items.slice(this.scene.adapts ? this.position : 0).map(keyOf));
     this.items.push(...parcel.items.filter((item) => !held.has(keyOf(item))));
     this.#fetched += parcel.items.length;
     this.remaining = parcel.remaining;

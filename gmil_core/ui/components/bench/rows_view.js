@@ -7,7 +7,7 @@ import { View } from "./view.js";
 const MARGIN = { top: 22, bottom: 22 };
 
 export class RowsView extends View {
-  static hints = { annotate: "Bars are posteriors, and lines the segment alone. Click a bar, or drag over several." };
+  static hints = { annotate: "Bars are scores, and lines the segment alone. Click a bar, or drag over several." };
 
   constructor(bench, desk) {
     super(bench, desk);

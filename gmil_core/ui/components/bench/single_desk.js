@@ -37,6 +37,7 @@ export class SingleDesk extends QueueDesk {
       this.view.root,
       row("", ...this.#answers, this.#back, skip, this.undoButton, this.#note, spacer(), ...find),
       row("said", this.#caption, spacer(), this.tally),
+      this.judgement,
     );
   }
 
@@ -95,9 +96,8 @@ export class SingleDesk extends QueueDesk {
 
   #describe() {
     const item = this.#item;
-    const place = `${(this.position + 1).toLocaleString("en")} of ${this.total.toLocaleString("en")}`;
-    const waiting = this.isFinished ? "This queue is finished." : "Loading…";
-    setText(this.heading, item ? `${place}. ${this.scene.question}` : waiting);
+    const place = `${(this.position + 1).toLocaleString("en")}${this.ofTotal}`;
+    setText(this.heading, item ? `${place}. ${this.scene.question}` : this.waitingWords);
     const where = item && this.view.placeInWords([item.box]);
     setText(this.#caption, item ? [item.file.name, where, ...item.about].filter(Boolean).join(" · ") : "");
     setText(this.#earlier, item ? earlierAnswer(item.segments) : "");
