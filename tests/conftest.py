@@ -6,6 +6,7 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 from gmil_core.cli import main
+from gmil_core.project import jobs
 from tests.needs import missing, package, shared_data
 from tests.sounds import write_survey
 
@@ -15,6 +16,7 @@ def own_home(tmp_path, monkeypatch):
     monkeypatch.setenv("GMIL_HOME", str(tmp_path / "home"))
     with threadpool_limits(1):  # the tests themselves run in parallel
         yield
+    jobs.stop_all_quiet_jobs()  # or one would go on learning during the next test
 
 
 @pytest.fixture

@@ -95,9 +95,24 @@ def files_seen(project: Project) -> list[Seen]:
     return [Seen(*row) for row in project.query("SELECT name, size, stamp, digest FROM files_seen ORDER BY rowid")]
 
 
+@lru_cache(maxsize=4)
+def _one_copy(contents: tuple[tuple[str, str], ...]) -> Same[Mapping[str, str]]:
+    return Same(dict(contents))
+
+
 @lru_cache(maxsize=32)
-def file_index(ledger: Ledger, contents: Same[Mapping[str, str]]) -> FileIndex:
+def _shared(contents: Same[Mapping[str, str]]) -> Same[Mapping[str, str]]:
+    return _one_copy(tuple(contents.thing.items()))
+
+
+@lru_cache(maxsize=8)
+def _index(ledger: Ledger, contents: Same[Mapping[str, str]]) -> FileIndex:
     return ledger.index(contents.thing)
+
+
+def file_index(ledger: Ledger, contents: Same[Mapping[str, str]]) -> FileIndex:
+    """Runs and inventories of the same files share one, so that what follows from it is worked out once a check."""
+    return _index(ledger, _shared(contents))
 
 
 @dataclass(frozen=True, eq=False)

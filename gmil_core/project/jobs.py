@@ -117,7 +117,7 @@ def stop_quiet_jobs(project_key: str) -> None:
 
 
 @atexit.register
-def _stop_all_quiet_jobs() -> None:
+def stop_all_quiet_jobs() -> None:
     """Python crashes if it ends while a thread is inside a decoder."""
     for project_key in list(_quiet):
         stop_quiet_jobs(project_key)

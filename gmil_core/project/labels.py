@@ -16,14 +16,15 @@ from gmil_core.same import Same
 
 
 @lru_cache(maxsize=SPECIES_REMEMBERED)
-def _derived(ledger: Ledger, species: int, contents: Same[Mapping[str, str]], seasons: tuple[str, ...]) -> Labelling:
-    return derive(ledger, species, file_index(ledger, contents), seasons)
+def _derived(ledger: Ledger, species: int, files: FileIndex, seasons: tuple[str, ...]) -> Labelling:
+    return derive(ledger, species, files, seasons)
 
 
 def labelling_of(species: Species, contents: Mapping[str, str]) -> Labelling:
     """For these files, by name and digest."""
     project = species.project
-    return _derived(project.ledger, species.id, Same(contents), tuple(filter(None, project.settings.locations)))
+    files = file_index(ledger := project.ledger, Same(contents))
+    return _derived(ledger, species.id, files, tuple(filter(None, project.settings.locations)))
 
 
 def current_labelling(species: Species, inventory: Inventory | None = None) -> Labelling:

@@ -9,6 +9,7 @@ import numpy as np
 
 from gmil_core.bags import Array, Bags
 from gmil_core.errors import InputError
+from gmil_core.media.cache import FeatureCache
 from gmil_core.media.segments import Segments
 from gmil_core.model.annotator import Annotator
 from gmil_core.pipeline.model_file import SavedModel, bags_of
@@ -27,6 +28,11 @@ from gmil_core.threads import one_thread
 
 LEARNERS_KEPT = 2  # each may hold a few hundred megabytes
 ROWS_AT_A_TIME = 256  # so that their copy in double precision stays in the processor's cache
+
+
+class _UntrimmedCache(FeatureCache):
+    def trim(self) -> None:
+        """It looks at every entry, which is too slow between two pages. Scoring all the files trims."""
 
 
 @dataclass(frozen=True)
@@ -76,7 +82,8 @@ class Learner:
                 lesson = job.checked().lesson(self._files, progress)
                 self._basis = job.basis(train_species(self._files, lesson, progress, self._annotator))
                 # From now on it reads a few cached files at a time, which is not worth a cluster's while.
-                self._files.reader = replace(self._files.reader, workers=Workers(1))
+                reader = self._files.reader
+                self._files.reader = replace(reader, workers=Workers(1), cache=_UntrimmedCache(reader.cache.folder))
             return self._basis
 
     def features(self, segments: Segments, progress: Progress = silent) -> list[Array]:
