@@ -12,7 +12,8 @@ from gmil_core.model.constants import DEFAULT_CONSTANTS, Constants
 from gmil_core.model.estimator import BagClassifier
 from gmil_core.model.fitting import check_trainable
 from gmil_core.model.settings import TrainSettings
-from gmil_core.model.training import Round, Start, Training
+from gmil_core.model.start import Start
+from gmil_core.model.training import Round, Training
 from gmil_core.progress import Progress, silent
 from gmil_core.threads import one_thread
 

@@ -64,16 +64,21 @@ class Constants:
     whitening: float = 2e-3
     # A segment is also known by the mean of those within about so many steps, which counts so many times as much.
     context_reach: float = 2.5
-    context_weight: float = 1.8
+    context_weight: float = 2.2
     check_penalty: float = 1.5
-    # Before checks say otherwise: the logit of an ordinary segment, and what being just like a yes adds to it.
-    likeness_to_mark: float = 0.3
-    near: float = 1.5
-    near_reach: float = 4.0
+    # The surprise of a check is its answer less this part of the chance that the labels gave it.
+    labels_part: float = 0.5
+    # Until checks say otherwise: what being just like a yes adds to a logit, and with no labels, how like is enough.
+    distrust: float = 0.5
     likeness_slope: float = 10.0
-    # A model finds less in files that it has not learned from, so it marks them from lower odds.
-    new_file_rise: float = 0.8
-    mm: float = 0.5
+    likeness_to_mark: float = 0.4
+    # And what lying right beside a yes adds, which fades over so many segments.
+    near_boost: float = 1.5
+    near_reach: float = 4.0
+    # Yeses beyond this many for each no are taken for calls that somebody picked out.
+    yeses_per_no: float = 2.0
+    # A model finds less in files that it has no yes from, so it marks them from lower odds.
+    new_file_rise: float = 1.4
 
 
 APPLIED = (

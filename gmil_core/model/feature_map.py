@@ -49,14 +49,15 @@ class Scaling:
         return coefficients, float(weights[-1] - coefficients @ self.mean)
 
 
-def _ranks(features: Array, quantiles: Array) -> Array:
-    """Each value's place among its feature's training values, from 0 to 1."""
+def _rank_curves(quantiles: Array) -> list[tuple[Array, Array]]:
+    """For each feature, its training values and their places from 0 to 1. Equal ones share their mean place."""
     levels = np.linspace(0, 1, len(quantiles))
-    ranks = np.empty(features.shape)
-    for column, knots in enumerate(quantiles.T):
-        values, tie = np.unique(knots, return_inverse=True)
-        ranks[:, column] = np.interp(features[:, column], values, np.bincount(tie, levels) / np.bincount(tie))
-    return ranks
+    uniques = (np.unique(knots, return_inverse=True) for knots in quantiles.T)
+    return [(values, np.bincount(tie, levels) / np.bincount(tie)) for values, tie in uniques]
+
+
+def _ranks(features: Array, curves: list[tuple[Array, Array]]) -> Array:
+    return np.transpose([np.interp(column, *curve) for column, curve in zip(features.T, curves, strict=True)])
 
 
 class Kernel:
@@ -100,7 +101,7 @@ class FeatureMap:
         quantiles = None
         if features.shape[1] < EMBEDDING_WIDTH:
             quantiles = np.quantile(sample, np.linspace(0, 1, RANK_QUANTILES), axis=0)
-            sample = _ranks(sample, quantiles)
+            sample = _ranks(sample, _rank_curves(quantiles))
         scaling = Scaling.learn(sample)
         return cls(Scaling(scaling.mean, scaling.scale * np.sqrt(features.shape[1])), quantiles, quantiles is None)
 
@@ -114,9 +115,13 @@ class FeatureMap:
         )
         return replace(self, landmarks=self.points(features[chosen]).astype(np.float32), single=self.spherical)
 
+    @cached_property
+    def _curves(self) -> list[tuple[Array, Array]]:
+        return [] if self.quantiles is None else _rank_curves(self.quantiles)
+
     def points(self, features: Array) -> Array:
         """Before the kernel."""
-        ranked = features if self.quantiles is None else _ranks(features, self.quantiles)
+        ranked = _ranks(features, self._curves) if self._curves else features
         points = self.scaling.apply(ranked, np.float32 if self.single else float)
         if self.spherical:
             points /= np.linalg.norm(points, axis=1, keepdims=True) + 1e-12

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import hashlib
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -48,9 +48,9 @@ def deal_groups(groups: Array, strength: Array, folds: int, seed: int) -> Array:
 
 
 def first_copies(bags: Bags) -> Array:
-    """For each bag, the first that has the very same features."""
-    first: dict[bytes, int] = {}
-    digests = (hashlib.sha256(np.ascontiguousarray(rows)).digest() for rows in bags.split(bags.features))
+    """For each bag, the first that has the same features."""
+    first: dict[tuple[int, bytes], int] = {}
+    digests = ((zlib.crc32(np.ascontiguousarray(rows)), rows[:1].tobytes()) for rows in bags.split(bags.features))
     return np.array([first.setdefault(digest, bag) for bag, digest in enumerate(digests)], int)
 
 

@@ -16,7 +16,7 @@ from scipy.linalg import cho_factor, cho_solve, cholesky, solve_triangular
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from gmil_core.bags import Array, Bags, Labels, sum_within
+from gmil_core.bags import Array, Bags, Labels, rows_of, sum_within
 from gmil_core.model.checks import Checks
 from gmil_core.model.constants import Constants
 from gmil_core.model.counts import infer
@@ -56,6 +56,9 @@ class CheckedRows:
 
     @classmethod
     def of(cls, bags: Bags, rows: Array, feature_map: FeatureMap, mean: Array, constants: Constants) -> CheckedRows:
+        checked = np.unique(np.searchsorted(bags.offsets, rows, side="right") - 1)
+        rows = np.searchsorted(rows_of(bags.offsets, checked), rows)
+        bags = bags.take(checked)
         around = context_means(bags, feature_map, constants)[rows]
         needed = np.union1d(around.indices, rows)
         own = sparse.eye_array(len(bags.features), format="csr")[rows]
@@ -134,8 +137,10 @@ def _calibrated(
 ) -> tuple[Array, Array]:
     """The likeliest weights of the ``columns``, by the exact count inference on each check; and the posterior."""
     likelihood = count_likelihood(labels, ThresholdLabeler(1), Tolerance(constants.label_noise, rough=True), constants)
-    # Yeses far beyond the noes are calls that somebody picked out, and say little of how often a score is right.
-    worth = np.where(labels.presence == 1, min(1, 2 * labels.negative.sum() / max(labels.positive.sum(), 1)), 1)
+    # Calls that somebody picked out say little of how often a score is right.
+    worth = np.where(
+        labels.presence == 1, min(1, constants.yeses_per_no * labels.negative.sum() / max(labels.positive.sum(), 1)), 1
+    )
 
     def loss(steps: Array) -> tuple[float, Array]:
         found = infer(columns @ (usual + spreads * steps), labels.offsets, likelihood, labels.verdicts)
@@ -183,14 +188,14 @@ def fit_checks(
     in_time = bags.layout is not None and bags.layout.is_sequence
     nearness = np.exp(-checks.steps_from_other_yeses(bags.offsets) / constants.near_reach) if in_time else zeros
     # What each weight is until the checks say otherwise, which is to within about half of it.
-    usual = np.array([0, 1, constants.likeness_slope, 0, constants.near * in_time])
-    spreads = np.array([1 if taught else 2, 0.5, constants.likeness_slope / 2, constants.prior_weight, 1])
+    usual = np.array([0, 1, constants.likeness_slope, 0, constants.near_boost * in_time])
+    spreads = np.array([1 if taught else 2, constants.distrust, constants.likeness_slope / 2, constants.prior_weight, 1])
     chances = expit(logits) if taught else zeros
     yes = (checks.labels.presence == 1)[checks.numbers]
     posterior = chances
     for _ in range(2):  # EM: the second round knows better which instances of a yes were meant
         shares = np.where(yes, posterior + 1e-12, 1.0)
-        regression = _regression(rows, checks, shares, constants.mm * chances, whitening, constants)
+        regression = _regression(rows, checks, shares, constants.labels_part * chances, whitening, constants)
         neutral = taught.neutral(regression.weights()) if taught else constants.likeness_to_mark
         left_out = regression.left_out(rows, checks.numbers) - neutral
         columns = np.column_stack([zeros + 1, logits, left_out, prior, nearness])

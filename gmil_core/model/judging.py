@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.metrics import roc_auc_score
+from scipy.stats import rankdata
 
 from gmil_core.bags import Array, Labels, positions_within, sum_within
 from gmil_core.errors import count_of
@@ -32,8 +32,16 @@ class Ranking:
     where: str
 
     @property
+    def certainty(self) -> float:
+        return (self.auc - 0.5) / self.error
+
+    @property
     def beats_chance(self) -> bool:
-        return self.auc > min(0.5 + BEYOND_CHANCE * self.error, ALWAYS_ENOUGH)
+        return self.certainty > BEYOND_CHANCE or self.auc > ALWAYS_ENOUGH
+
+
+def _where(folds: Folds) -> str:
+    return "from sites that it had not seen" if folds.by_site else "that it had not seen"
 
 
 def _stratified(scores: Array, yes: Array, strata: Array, where: str) -> Ranking | None:
@@ -43,7 +51,8 @@ def _stratified(scores: Array, yes: Array, strata: Array, where: str) -> Ranking
     if min(yeses.sum(), noes.sum()) < FEWEST_OF_A_KIND:
         return None
     weights = yeses * noes / (yeses + noes + 1)
-    auc = np.average([roc_auc_score(yes[own], scores[own]) for own in mixed], weights=weights)
+    wins = np.array([rankdata(scores[own])[yes[own]].sum() for own in mixed]) - yeses * (yeses + 1) / 2
+    auc = np.average(wins / (yeses * noes), weights=weights)
     return Ranking(float(auc), float(1 / np.sqrt(12 * weights.sum())), where)
 
 
@@ -53,14 +62,26 @@ def _means(scores: Array, yes: Array, units: Array) -> tuple[Array, Array, Array
     return np.bincount(numbers, scores) / np.bincount(numbers), yes[firsts], firsts
 
 
+def _too_few(what: str, yes: int, no: int) -> Judgement:
+    have = f"a yes in {count_of(yes, 'file')} and a no in {no:,}"
+    return Judgement("unknown", f"{TOO_LITTLE} the {what} give {have}, and a test needs {FEWEST_OF_A_KIND} of each.")
+
+
+def too_few(labels: Labels) -> Judgement:
+    """For labels that could not be held out."""
+    yes, no = int(labels.positive.sum()), int(labels.negative.sum())
+    if min(yes, no) < FEWEST_OF_A_KIND:
+        return _too_few("labels", yes, no)
+    return Judgement("unknown", f"{TOO_LITTLE} the labelled files are copies of one another.")
+
+
 def _ranking(scores: Array, yes: Array, bags: Array, folds: Folds, what: str) -> Ranking | Judgement:
     """Copies count once. Files are compared within their sites if they can be, and else sites are compared."""
     scores, yes, firsts = _means(scores, yes, folds.copies[bags])
     sites = folds.sites[bags[firsts]]
-    if (fewest := min(yes.sum(), (~yes).sum())) < FEWEST_OF_A_KIND:
-        lacking = f"{count_of(int(fewest), 'file')} with a {'yes' if yes.sum() == fewest else 'no'}"
-        return Judgement("unknown", f"{TOO_LITTLE} the {what} have {lacking}, and a test needs {FEWEST_OF_A_KIND}.")
-    where = "from sites that it had not seen" if folds.by_site else "that it had not seen"
+    if min(yes.sum(), (~yes).sum()) < FEWEST_OF_A_KIND:
+        return _too_few(what, int(yes.sum()), int((~yes).sum()))
+    where = _where(folds)
     ranking = _stratified(scores, yes, sites, where)
     if ranking is None and folds.by_site:
         scores, yes, _ = _means(scores, yes, sites)
@@ -72,10 +93,15 @@ def _ranking(scores: Array, yes: Array, bags: Array, folds: Folds, what: str) ->
     )
 
 
-def _verdict(ranking: Ranking, ranked: str, marks: str, *, mostly_right: bool, sure_of_no: bool) -> Judgement:
-    evidence = f"In files {ranking.where}, {marks} {ranked} {ranking.auc:.0%} of the time (AUC {ranking.auc:.2f}; chance gives 0.50)."
+def _verdict(ranking: Ranking, marks: str, unit: str, *, mostly_right: bool, sure_of_no: bool) -> Judgement:
+    evidence = (
+        f"In files {ranking.where}, {marks} It ranked a yes-{unit} above a no-{unit} {ranking.auc:.0%} of the time "
+        f"(AUC {ranking.auc:.2f}; chance gives 0.50)."
+    )
+    if ranking.beats_chance and mostly_right:
+        return Judgement("yes", evidence)
     if ranking.beats_chance:
-        return Judgement("yes" if mostly_right else "no", evidence)
+        return Judgement("no", f"Its scores can sort files for checking, but its marks cannot be relied on. {evidence}")
     return Judgement("no", evidence) if sure_of_no else Judgement("unknown", f"There is too little to tell. {evidence}")
 
 
@@ -100,9 +126,8 @@ def judge_presence(logits: Array, labels: Labels, folds: Folds, threshold: int) 
     marks = f"it marked {in_yes:.1%} of the yes-files' segments and {in_no:.1%} of the no-files'."
     # What is marked in a no-file is false, and as much is false in a yes-file. Above 1, a no may hold some.
     mostly_right = in_yes > in_no * (2 if threshold == 1 else 1)
-    ranked = "It put a yes-file above a no-file"
     return _verdict(
-        ranking, ranked, marks, mostly_right=mostly_right, sure_of_no=ranking.auc < PROMISING_AUC
+        ranking, marks, "file", mostly_right=mostly_right, sure_of_no=ranking.auc < PROMISING_AUC
     ), ranking.auc
 
 
@@ -125,9 +150,8 @@ def judge_amounts(logits: Array, labels: Labels, folds: Folds) -> Judgement:
     follows_sites = np.abs(stated - site_means).mean() < guessing.mean() / 4
     units = by_site if follows_sites else np.arange(len(bags))
     gains = np.bincount(units, guessing - errors) / np.bincount(units)
-    where = "from sites that it had not seen" if folds.by_site else "that it had not seen"
     evidence = (
-        f"In files {where}, the percent that it marked was {errors.mean():.1f} points from the label's middle on "
+        f"In files {_where(folds)}, the percent that it marked was {errors.mean():.1f} points from the label's middle on "
         f"average. Guessing the labels' mean is {guessing.mean():.1f} points off."
     )
     if follows_sites and not (folds.by_site and len(gains) >= 2 * FEWEST_OF_A_KIND):
@@ -144,6 +168,11 @@ def judge_checks(logits: Array, checks: Checks, owners: Array, folds: Folds) -> 
     yes = checks.labels.positive
     scores = file_scores(logits, checks.labels, 1)
     ranking = _ranking(scores, yes, owners, folds, "checks")
+    # Within a file nothing but the target differs, so there each check can count by itself.
+    original = folds.copies[owners] == owners
+    within = _stratified(scores[original], yes[original], owners[original], _where(folds)) if folds.count > 1 else None
+    if within and (isinstance(ranking, Judgement) or within.certainty > ranking.certainty):
+        ranking = within
     if isinstance(ranking, Judgement):
         return ranking
     right, marked = int((yes & (scores >= 0)).sum()), int((scores >= 0).sum())
@@ -153,8 +182,7 @@ def judge_checks(logits: Array, checks: Checks, owners: Array, folds: Folds) -> 
     )
     # Checks that teach are the hardest places, so a middling AUC on them proves nothing against the model.
     sure_of_no = ranking.auc + ranking.error < 0.6
-    ranked = "It put a file's yeses above a file's noes"
-    return _verdict(ranking, ranked, marks, mostly_right=2 * right >= marked > 0, sure_of_no=sure_of_no)
+    return _verdict(ranking, marks, "check", mostly_right=2 * right >= marked > 0, sure_of_no=sure_of_no)
 
 
 def together(of_labels: Judgement | None, of_checks: Judgement | None) -> Judgement:

@@ -47,7 +47,7 @@ def _gap_width(values: Array) -> float:
 
 
 def _excess(scores: Array, yes: Array, no: Array, ratio: float = 1.0) -> float:
-    """By how much high scores are commoner in ``yes``, down to the score at which they are ``ratio`` times as common."""
+    """By how much high scores are commoner in ``yes``, down to where they are only ``ratio`` times as common."""
     above_in_no, above_in_yes, _ = roc_curve(yes[yes | no], scores[yes | no])
     return float((above_in_yes - above_in_no)[np.argmax(above_in_yes - ratio * above_in_no)])
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
 
 import numpy as np
 
@@ -18,6 +18,8 @@ BESIDE = 0.1
 BESIDE_REACH = 5  # segments
 # A stretch grows while a no is still this likely, since one no then clears all of it.
 CHANCE_OF_NO = 0.4
+# A model that is sure and wrong would never ask where it errs, so every so many a check is drawn at random.
+AT_RANDOM_EVERY = 6
 MOST_CANDIDATES = 20_000
 
 
@@ -54,23 +56,26 @@ def choose_checks(
     chances: Array, unchecked: Array, joinable: Array, offsets: Array, times: Array | None
 ) -> Iterator[Check]:
     """Best first. ``times`` has each row's start and end, if ``joinable`` rows can be heard as one stretch."""
-    rows = np.flatnonzero(unchecked)
-    worth = 2 * np.minimum(chances[rows], 1 - chances[rows]) + 1e-12  # so that even the sure ones take turns
-    best = np.sort(np.argsort(-worth, kind="stable")[:MOST_CANDIDATES])
-    rows, worth = rows[best], worth[best]
+    worth = (2 * np.minimum(chances, 1 - chances) + 1e-12) * unchecked  # so that even the sure ones take turns
+    # Drawn without replacement, in proportion to the square root of the chance (Efraimidis and Spirakis).
+    draws = np.random.default_rng(unchecked.sum()).exponential(size=len(chances)) / np.sqrt(chances + 1e-12)
+    drawn = (int(row) for row in np.argsort(draws)[:MOST_CANDIDATES] if unasked[row])
+    rows = np.sort(np.argsort(-worth, kind="stable")[:MOST_CANDIDATES])
+    worth = worth[rows]
+    unasked = unchecked.copy()
     free = unchecked & joinable
-    while worth.max(initial=0) > 0:
-        row = int(rows[at := worth.argmax()])
+    for turn in itertools.count(1):
+        if not (priority := float(worth.max(initial=0))):
+            return
+        row = int(rows[worth.argmax()])
+        row = row if turn % AT_RANDOM_EVERY else next(drawn, row)
         file = range(*offsets[np.searchsorted(offsets, row, side="right") - 1 :][:2])
         asked = _grown(row, file, chances, free, times) if times is not None and free[row] else slice(row, row + 1)
-        yield Check(asked, float(worth[at]))
-        free[asked] = False
+        yield Check(asked, priority)
+        free[asked] = unasked[asked] = False
         own = slice(*np.searchsorted(rows, [file.start, file.stop]))
         nearness = 0 if times is None else np.exp(-np.abs(rows[own] - row) / BESIDE_REACH)
-        worth[own] = np.where(
-            worth[own] > 0, np.maximum(worth[own] * SAME_FILE * (1 - (1 - BESIDE) * nearness), 1e-300), 0
-        )
-        worth[slice(*np.searchsorted(rows, [asked.start, asked.stop]))] = 0
+        worth[own] = np.maximum(worth[own] * SAME_FILE * (1 - (1 - BESIDE) * nearness), 1e-300) * unasked[rows[own]]
 
 
 def next_checks(annotation: Annotation, count: int) -> list[Check]:
@@ -81,5 +86,5 @@ def next_checks(annotation: Annotation, count: int) -> list[Check]:
     in_stretches = segments.medium.in_sequence and annotation.saved.extractor.segmenter.tiles
     times = segments.boxes[:, :2] if in_stretches else None
     return list(
-        islice(choose_checks(annotation.posterior, unchecked, ~labels.spoken_of, segments.offsets, times), count)
+        itertools.islice(choose_checks(annotation.posterior, unchecked, ~labels.spoken_of, segments.offsets, times), count)
     )

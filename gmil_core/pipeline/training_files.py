@@ -11,7 +11,7 @@ import numpy as np
 
 from gmil_core.bags import Array
 from gmil_core.media.segments import FileSegments, Segments
-from gmil_core.model.training import ORDINARY_ROWS
+from gmil_core.model.start import ORDINARY_ROWS
 from gmil_core.pipeline.survey import CUTTING, SurveyReader
 from gmil_core.progress import Progress, silent
 

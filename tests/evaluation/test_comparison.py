@@ -13,11 +13,11 @@ from gmil_core.bags import Bags, Labels
 from gmil_core.baselines import METHODS
 from gmil_core.baselines.task import Split
 from gmil_core.evaluation.comparison import compare
-from gmil_core.evaluation.folds import deal_groups, linked_groups
 from gmil_core.evaluation.metrics import auc_interval
 from gmil_core.evaluation.scoring import score_fold
 from gmil_core.evaluation.study import Plan, Study
 from gmil_core.evaluation.trust import judge
+from gmil_core.model.folds import deal_groups, linked_groups
 from gmil_core.model.labelers.threshold import ThresholdLabeler
 from gmil_core.pipeline.workers import Workers
 from tests.pictures import write_quadrats

@@ -10,8 +10,8 @@ from sklearn.model_selection import GridSearchCV
 from gmil_core import Annotator, InputError
 from gmil_core.bags import Bags, Labels
 from gmil_core.model.settings import TrainSettings
-from gmil_core.model.training import train_model
 from tests.simulate import simulate_bags
+from tests.training import train
 
 
 @pytest.mark.parametrize("options", [{}, {"case": 2, "threshold": 2, "l2": 0.1, "seed": 5}])
@@ -23,8 +23,8 @@ def test_it_gives_the_numbers_of_the_app(options):
 
     bags = Bags.from_arrays(features)
     labels = Labels.from_presence(bags.offsets, np.where(unlabelled, -1, y))
-    model = train_model(bags, labels, TrainSettings(**options)).model
-    logits = model.logits(bags.features)
+    model = train(bags, labels, TrainSettings(**options)).model
+    logits = model.logits(bags)
     yes = model.presence_probability(logits, bags.offsets)
     posterior = np.concatenate(annotator.instance_posterior(features, answers))
     np.testing.assert_array_equal(posterior, model.infer(logits, labels).posterior)

@@ -14,14 +14,14 @@ from gmil_core.media.table.reading import read_feature_table
 from gmil_core.model.constants import DEFAULT_CONSTANTS
 from gmil_core.model.em import Problem, Stopping, run_em
 from gmil_core.model.feature_map import FeatureMap
+from gmil_core.model.folds import Folds
 from gmil_core.model.labeler_table import labeler_class
 from gmil_core.model.likelihood import Tolerance
 from gmil_core.model.marking import natural_gap
 from gmil_core.model.settings import TrainSettings
 from gmil_core.model.trained import Boost
-from gmil_core.model.training import train_model
-from gmil_core.model.tuning import deal_folds
 from tests.simulate import simulate_bags
+from tests.training import train
 
 
 def clusters(bags=200, seed=0, size=12, present=0.5):
@@ -40,14 +40,14 @@ def with_counts(labels, low, high):
 
 
 def trained_f1(bags, labels, truth, **settings):
-    model = train_model(bags, labels, TrainSettings(**settings)).model
-    return f1_score(truth, model.infer(model.logits(bags.features), labels).posterior >= 0.5)
+    model = train(bags, labels, TrainSettings(**settings)).model
+    return f1_score(truth, model.infer(model.logits(bags), labels).posterior >= 0.5)
 
 
 @pytest.mark.parametrize("case", [1, 2, 3])
 def test_the_posterior_is_the_exact_one_under_the_documented_model(case):
     bags, labels, _ = clusters(40, size=8)
-    model = train_model(bags, labels, TrainSettings(case, 2)).model
+    model = train(bags, labels, TrainSettings(case, 2)).model
     model = replace(model, tolerance=Tolerance(0.05, rough=True), boost=Boost(1.2, 0.7, -0.4))
     logits = np.random.default_rng(0).normal(-1, 2, 8)
     worlds = np.array(list(itertools.product([0, 1], repeat=8)))
@@ -79,7 +79,7 @@ def test_em_stays_monotone_with_slips_counts_and_verdicts(case):
     labels = Labels(
         bags.offsets, np.where(counted, -1, y), counts, counts, np.where(np.arange(len(truth)) % 20, -1, truth)
     )
-    design = FeatureMap.evened_out(bags.features, DEFAULT_CONSTANTS).design(bags.features, DEFAULT_CONSTANTS)
+    design = FeatureMap.evened_out(bags.features).design(bags.features, DEFAULT_CONSTANTS)
     problem = Problem(design, labels, 0.1, DEFAULT_CONSTANTS, Tolerance(0.08, True))
     history = run_em(problem, np.zeros(5), labeler_class(case).rising_at(2), Stopping(40), lambda _: None).history
     assert np.diff(history).min() > -1e-9 and history[-1] > history[0] + 50
@@ -89,9 +89,9 @@ def test_the_paper_preset_is_sorlr():
     features, y, _ = simulate_bags(lambda n: n >= 2, bags=150)
     bags = Bags.from_arrays(features)
     labels = Labels.from_presence(bags.offsets, y)
-    model = train_model(bags, labels, TrainSettings(preset="paper")).model
+    model = train(bags, labels, TrainSettings(preset="paper")).model
     published = SORLR().fit(features, y)
-    posterior = model.infer(model.logits(bags.features), labels).posterior
+    posterior = model.infer(model.logits(bags), labels).posterior
     np.testing.assert_allclose(posterior, np.concatenate(published.instance_posterior(features, y)), atol=1e-9)
 
 
@@ -99,7 +99,7 @@ def test_it_finds_what_no_line_separates_and_its_probabilities_add_up_on_new_bag
     bags, labels, truth = clusters()
     assert trained_f1(bags, labels, truth) > 0.88 > 0.6 > trained_f1(bags, labels, truth, preset="paper")
     new, _, new_truth = clusters(seed=1)
-    probability = expit(train_model(bags, labels, TrainSettings()).model.logits(new.features))
+    probability = expit(train(bags, labels, TrainSettings()).model.logits(new))
     assert f1_score(new_truth, probability >= 0.5) > 0.8 and probability.sum() == pytest.approx(
         new_truth.sum(), rel=0.2
     )
@@ -107,27 +107,27 @@ def test_it_finds_what_no_line_separates_and_its_probabilities_add_up_on_new_bag
 
 def test_both_solvers_give_the_same_default_model():
     bags, labels, _ = clusters(40)
-    fast = train_model(bags, labels, TrainSettings(3, 1, solver="fast", max_iter=5000)).model
-    slow = train_model(bags, labels, TrainSettings(3, 1, solver="em", max_iter=5000)).model
-    np.testing.assert_allclose(expit(fast.logits(bags.features)), expit(slow.logits(bags.features)), atol=0.03)
+    fast = train(bags, labels, TrainSettings(3, 1, solver="fast", max_iter=5000)).model
+    slow = train(bags, labels, TrainSettings(3, 1, solver="em", max_iter=5000)).model
+    np.testing.assert_allclose(expit(fast.logits(bags)), expit(slow.logits(bags)), atol=0.03)
 
 
 def test_an_open_threshold_is_learned():
     features, y, _ = simulate_bags(lambda n: n >= 4, bags=900, intercept=-1.5)
     bags = Bags.from_arrays(features)
-    assert train_model(bags, Labels.from_presence(bags.offsets, y), TrainSettings()).model.threshold in (3, 4)
+    assert train(bags, Labels.from_presence(bags.offsets, y), TrainSettings()).model.threshold in (3, 4)
 
 
 def test_flipped_labels_are_doubted_and_cost_little():
     bags, labels, truth = clusters(300)
     flipped = np.arange(300) % 10 == 0
     noisy = replace(labels, presence=labels.presence ^ flipped)
-    training = train_model(bags, noisy, TrainSettings())
+    training = train(bags, noisy, TrainSettings())
     assert f1_score(flipped, training.doubts > 0.5) > 0.85 and training.model.tolerance.slip == pytest.approx(
         0.1, abs=0.04
     )
     assert trained_f1(bags, noisy, truth) > 0.8
-    assert (train_model(bags, labels, TrainSettings()).doubts > 0.5).sum() <= 3
+    assert (train(bags, labels, TrainSettings()).doubts > 0.5).sum() <= 3
 
 
 def test_counts_that_are_slightly_off_or_too_large_still_teach():
@@ -140,13 +140,13 @@ def test_counts_that_are_slightly_off_or_too_large_still_teach():
 @pytest.mark.parametrize("answer", [0, 1])
 def test_verdicts_are_fixed_and_teach_how_much_to_mark(answer):
     bags, labels, _ = clusters()
-    before = train_model(bags, labels, TrainSettings(3, 1)).model
-    posterior = before.infer(before.logits(bags.features), labels).posterior
+    before = train(bags, labels, TrainSettings(3, 1)).model
+    posterior = before.infer(before.logits(bags), labels).posterior
     verdicts = labels.verdicts.copy()
     verdicts[borderline := np.argsort(np.abs(posterior - 0.5))[:40]] = answer
     checked = replace(labels, verdicts=verdicts)
-    after = train_model(bags, checked, TrainSettings(3, 1)).model
-    changed = after.infer(after.logits(bags.features), checked).posterior
+    after = train(bags, checked, TrainSettings(3, 1)).model
+    changed = after.infer(after.logits(bags), checked).posterior
     assert (changed[borderline] == answer).all()
     assert np.delete(changed - posterior, borderline).sum() * (2 * answer - 1) > 20
 
@@ -155,7 +155,7 @@ def test_verdicts_are_fixed_and_teach_how_much_to_mark(answer):
 @pytest.mark.parametrize("negatives", [0, 2, 6, 31])
 def test_tuning_folds_are_even_however_few_bags_are_negative(negatives):
     labels = Labels.from_presence(np.arange(41), np.arange(40) >= negatives)
-    folds = deal_folds(labels, 3, np.random.default_rng(0))
+    folds = Folds.deal(np.full(40, ""), np.arange(40), labels.positive, labels.negative, 0).numbers
     assert sorted(np.bincount(folds)) == [13, 13, 14]
     assert np.ptp(np.bincount(folds[negatives:])) <= 1
     assert np.ptp(np.bincount(folds[:negatives], minlength=3)) <= 1

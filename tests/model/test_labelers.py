@@ -13,9 +13,9 @@ from gmil_core.bags import Bags, Labels
 from gmil_core.model.labeler_table import LABELERS, labeler_class
 from gmil_core.model.settings import TrainSettings
 from gmil_core.model.storage import labeler_from_json, labeler_to_json, model_entries, model_from_entries
-from gmil_core.model.training import train_model
 from tests.simulate import simulate_bags
 from tests.toys.labeler import CarelessLabeler
+from tests.training import train
 
 
 @pytest.mark.parametrize("case", LABELERS)
@@ -40,8 +40,8 @@ def test_a_new_labeler_takes_one_file_and_one_line(monkeypatch, options):
     features, y, truth = simulate_bags(lambda n: 0.9 * (n >= 2), bags=100)
     bags = Bags.from_arrays(features)
     labels = Labels.from_presence(bags.offsets, y)
-    model = train_model(bags, labels, TrainSettings(4, 2, **options)).model
-    logits = model.logits(bags.features)
+    model = train(bags, labels, TrainSettings(4, 2, **options)).model
+    logits = model.logits(bags)
     assert model.fit.labeler == CarelessLabeler(2) and roc_auc_score(np.concatenate(truth), logits) > 0.85
 
     document, arrays = model_entries(model)

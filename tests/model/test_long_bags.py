@@ -6,32 +6,17 @@ import numpy as np
 import pytest
 from sklearn.metrics import f1_score
 
-from gmil_core.bags import Bags, Blocks, Labels, Layout, offsets_of, positions_within, sum_within
-from gmil_core.model.constants import DEFAULT_CONSTANTS
+from gmil_core.bags import Bags, Blocks, Labels, Layout, offsets_of
 from gmil_core.model.feature_map import FeatureMap
 from gmil_core.model.neighbours import Links
 from gmil_core.model.settings import TrainSettings
-from gmil_core.model.training import train_model
-
-SMALL = replace(DEFAULT_CONSTANTS, landmarks=60)
-
-
-def recordings(files=40, size=80, lasts=1, share=0.3, loudness=3.0, seed=0):
-    """Every other file has the target, in runs of ``lasts`` segments."""
-    rng = np.random.default_rng(seed)
-    runs = rng.random((files, size // lasts)) < share
-    runs[np.arange(files), rng.integers(runs.shape[1], size=files)] = True
-    truth = np.repeat(runs & (np.arange(files) % 2 == 0)[:, None], lasts, axis=1).ravel()
-    features = rng.normal(size=(len(truth), 4)) + np.outer(truth, np.full(4, loudness / 2))
-    offsets = offsets_of(np.full(files, size))
-    bags = Bags(features, offsets, Layout(1.0 * positions_within(offsets)[:, None]))
-    return bags, Labels.from_presence(offsets, np.arange(files) % 2 == 0), truth
+from tests.training import SMALL, recordings, train
 
 
 def trained(bags, labels, **constants):
     settings = TrainSettings(3, 1, l2=0.05)
-    model = train_model(bags, labels, settings, constants=replace(SMALL, **constants)).model
-    return model, model.infer(model.logits_in_context(bags), labels).posterior >= 0.5
+    model = train(bags, labels, settings, constants=replace(SMALL, **constants)).model
+    return model, model.infer(model.logits(bags), labels).posterior >= 0.5
 
 
 def test_neighbours_support_a_lasting_target_and_leave_a_brief_one_alone():
@@ -43,7 +28,7 @@ def test_neighbours_support_a_lasting_target_and_leave_a_brief_one_alone():
 
 def test_smoothing_solves_its_system_and_stays_within_each_file():
     bags, _, _ = recordings(files=2, size=5)
-    links = Links.of(bags, FeatureMap.evened_out(bags.features, SMALL), SMALL)
+    links = Links.of(bags, FeatureMap.evened_out(bags.features), SMALL)
     steps = np.diff(np.eye(5), axis=0)
     values = np.random.default_rng(0).normal(size=(2, 5))
     expected = np.linalg.solve(np.eye(5) + 3 * steps.T @ steps, values.T).T
@@ -57,7 +42,7 @@ def test_about_as_much_is_marked_as_is_there_in_labelled_and_in_new_files(size, 
     model, marked = trained(bags, labels)
     new, _, new_truth = recordings(files, size, share=share, loudness=4.5, seed=1)
     assert 0.67 < marked.sum() / truth.sum() < 1.5
-    assert 0.67 < (model.logits_in_context(new) >= 0).sum() / new_truth.sum() < 1.5
+    assert 0.67 < (model.logits(new) >= 0).sum() / new_truth.sum() < 1.5
 
 
 def test_background_does_not_become_present_by_going_on():
@@ -65,22 +50,11 @@ def test_background_does_not_become_present_by_going_on():
     hour = np.random.default_rng(5).normal(size=(7200, 4))
 
     def present(features):
-        return model.presence_probability(model.logits(features), np.array([0, len(features)]))[0]
+        return model.presence_probability(model.logits(Bags.from_arrays([features])), np.array([0, len(features)]))[0]
 
     assert present(hour) < 0.5
     hour[::20] += 2
     assert present(hour) > 0.9
-
-
-def test_count_intervals_hold_their_rate_on_new_files():
-    bags, labels, truth = recordings(120, 40, loudness=2.0)
-    counts = sum_within(truth, bags.offsets).astype(int)
-    model, _ = trained(bags, replace(labels, presence=np.full(120, -1), low=counts, high=counts))
-    new, _, new_truth = recordings(300, 40, loudness=2.0, seed=1)
-    unlabelled = Labels.from_presence(np.array([0, 40]), [-1])
-    ends = np.array([model.count_interval(one, unlabelled) for one in new.split(model.logits_in_context(new))[::2]])
-    true = sum_within(new_truth, new.offsets)[::2]
-    assert ((ends[:, 0] <= true) & (true <= ends[:, 1])).mean() >= 0.9 and np.diff(ends).mean() < 20
 
 
 def test_another_models_score_helps_where_the_features_are_weak():
@@ -115,7 +89,7 @@ def test_the_subject_of_a_picture_is_told_from_the_setting_that_comes_with_it(sh
 @pytest.mark.parametrize("entered", [1, 4])
 def test_an_entered_threshold_holds(case, entered):
     bags, labels, _ = recordings(size=20, share=0.5)
-    model = train_model(bags, labels, TrainSettings(case, entered, l2=0.05), constants=SMALL).model
+    model = train(bags, labels, TrainSettings(case, entered, l2=0.05), constants=SMALL).model
     below, at = model.fit.labeler.phi(np.array([entered - 1, entered]))
     assert model.threshold == entered and below <= 0.5 <= at
 
@@ -126,4 +100,4 @@ def test_stretches_that_were_heard_do_not_raise_the_threshold():
     heard[(bags.offsets[:-1] + truth.reshape(40, -1).argmax(axis=1))[::2]] = True
     stretch = np.where(heard, 1, -1)
     labels = replace(labels, blocks=Blocks(stretch, stretch, np.full(len(truth), -1)))
-    assert train_model(bags, labels, TrainSettings(3, l2=0.05), constants=SMALL).model.threshold == 1
+    assert train(bags, labels, TrainSettings(3, l2=0.05), constants=SMALL).model.threshold == 1

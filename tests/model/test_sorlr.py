@@ -83,7 +83,7 @@ def test_the_shortcuts_for_large_data_reach_the_same_optimum(monkeypatch):
     bags, y, _ = simulate_bags(lambda n: n >= 3, bags=2000)
     plain = SORLR(3, 3).fit(bags, y)
     monkeypatch.setattr("gmil_core.model.em.PLENTIFUL_INSTANCES", 10_000)
-    monkeypatch.setattr("gmil_core.model.training.is_large", lambda *_: True)
+    monkeypatch.setattr("gmil_core.model.published.is_large", lambda *_: True)
     hurried = SORLR(3, 3).fit(bags, y)
     assert hurried.history_[0] > plain.history_[0] and hurried.history_[-1] == pytest.approx(
         plain.history_[-1], abs=1e-3

@@ -15,20 +15,17 @@ from gmil_core.bags import Bags, Labels
 from gmil_core.model.constants import Constants
 from gmil_core.model.settings import TrainSettings
 from gmil_core.model.storage import model_entries, model_from_entries
-from gmil_core.model.training import train_model
 from tests.simulate import simulate_bags
+from tests.training import train
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format1"
-# What commit 4ec1b07 gave for each model: see outputs().
+# What commit 4ec1b07 gave for each model: see outputs(). Two more were an interval that is no longer stated.
 RELEASED = json.loads(Path(__file__).with_name("format1_outputs.json").read_text())
 APPLIED = {
     "kernel_gamma": 0.3,
     "kernel_linear_part": 0.4,
     "range_fall_off": 1.0,
     "range_fall_off_share": 0.5,
-    "largest_log_odds": 1.0,
-    "interval_shared_error": 0.1,
-    "interval_levels": (0.4, 0.6),
 }
 
 
@@ -47,10 +44,9 @@ def outputs(model):
     unlabelled = Labels.from_presence(np.array([0, 30]), [-1])
     counted = replace(unlabelled, low=np.array([15]), high=np.array([16]))
     return [
-        *model.logits(feature_map.scaling.mean + wave * feature_map.scaling.scale),
+        *model.logits(Bags.from_arrays([feature_map.scaling.mean + wave * feature_map.scaling.scale])),
         model.infer(logits, counted).posterior.sum(),
         *model.presence_probability(logits + 4, unlabelled.offsets),
-        *model.count_interval(logits, unlabelled),
     ]
 
 
@@ -67,7 +63,7 @@ def other_defaults(monkeypatch):
 @pytest.mark.parametrize("name", RELEASED)
 def test_format_1_gives_what_it_gave_when_the_defaults_have_changed(other_defaults, name):
     model = model_from_entries(*entries_of(name))
-    np.testing.assert_allclose(outputs(model), RELEASED[name], rtol=1e-7, atol=1e-9)
+    np.testing.assert_allclose(outputs(model), RELEASED[name][:4], rtol=1e-7, atol=1e-9)
     document, arrays = model_entries(model)
     assert outputs(model_from_entries(json.loads(json.dumps(document)), arrays)) == outputs(model)
 
@@ -80,16 +76,17 @@ def test_applying_a_model_follows_its_own_record(constant):
 
 
 def test_a_model_trained_with_other_constants_comes_back_whole():
-    features, y, _ = simulate_bags(lambda n: n >= 2, bags=60)
+    features, y, hidden = simulate_bags(lambda n: n >= 2, bags=60)
     bags = Bags.from_arrays(features)
-    constants = Constants(**APPLIED, landmarks=50, penalties=(0.07,), tuning_folds=4, smallest_standard_error=1e9)
-    model = train_model(bags, Labels.from_presence(bags.offsets, y), TrainSettings(), constants=constants).model
-    assert len(model.feature_map.landmarks) == 50 and model.settings.l2 == 0.07
+    constants = Constants(**APPLIED, landmarks=50, penalty=0.07)
+    labels = Labels.from_presence(bags.offsets, y)
+    labels.verdicts[:20] = np.concatenate(hidden)[:20]
+    model = train(bags, labels, TrainSettings(), constants=constants).model
+    assert model.check_weights is not None and model.settings.l2 == 0.07
 
     document, arrays = model_entries(model)
     again = model_from_entries(json.loads(json.dumps(document)) | {"target": "owl"}, arrays | {"other": np.ones(1)})
-    constants = replace(constants, interval_shared_error=model.constants.interval_shared_error)
-    assert (again.constants, again.settings, again.summary) == (constants, model.settings, model.summary)
+    assert (again.constants, again.settings, again.summary) == (Constants(**APPLIED), model.settings, model.summary)
     assert again.context == model.context
     assert outputs(again) == outputs(model)
 
@@ -117,7 +114,7 @@ def test_damage_is_found_on_loading(entries, arrays):
 
 def test_only_training_loads_scikit_learn_and_scikit_image():
     code = (
-        "import sys, gmil_core.model.storage, gmil_core.model.training; "
+        "import sys, gmil_core.model.storage, gmil_core.cli.predict; "
         "sys.exit(bool({'sklearn', 'skimage'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
