@@ -15,11 +15,11 @@ from sklearn.metrics import average_precision_score
 
 from benchmarks import tasks
 from benchmarks.peers import fit_milwrap, regression
-from benchmarks.tasks import Task
-from gmil_core.bags import Array, Labels, sum_within
+from benchmarks.tasks import Task, train
+from gmil_core.bags import Array, Labels
+from gmil_core.model.likelihood import DOUBTED_ABOVE
 from gmil_core.model.settings import TrainSettings
 from gmil_core.model.trained import TrainedModel
-from gmil_core.model.training import train_model
 
 VERDICTS = 50
 FLIPPED = 0.1
@@ -28,9 +28,9 @@ FLIPPED = 0.1
 def trained(task: Task, labels: Labels, preset: str = "default") -> tuple[TrainedModel, float, Array]:
     """The model, its F1 within the files, and which labels it doubts."""
     threshold = None if labels.ranged.any() else task.threshold
-    training = train_model(task.bags, labels, TrainSettings(threshold=threshold, preset=preset))
-    posterior = training.model.infer(training.model.logits_in_context(task.bags), labels).posterior
-    return training.model, task.f1(posterior >= 0.5), training.doubts > training.model.constants.doubted_above
+    training = train(task.bags, labels, TrainSettings(threshold=threshold, preset=preset))
+    posterior = training.model.infer(training.model.logits(task.bags), labels).posterior
+    return training.model, task.f1(posterior >= 0.5), training.doubts > DOUBTED_ABOVE
 
 
 def average_precision(task: Task, scores: Array) -> float:
@@ -62,15 +62,6 @@ def robustness(task: Task) -> dict[str, float]:
     }
 
 
-def coverage(model: TrainedModel, new: Task) -> float:
-    """How often a held-out file's interval holds its true count, among files that have the target."""
-    counts = sum_within(new.truth, new.bags.offsets)
-    logits = new.bags.split(model.logits_in_context(new.bags))
-    unlabelled = Labels.from_presence(new.bags.offsets, np.full(len(counts), -1))
-    ends = {bag: model.count_interval(logits[bag], unlabelled.take(np.array([bag]))) for bag in np.flatnonzero(counts)}
-    return float(np.mean([low <= counts[bag] <= high for bag, (low, high) in ends.items()]))
-
-
 def measure(task: Task, suite: str, peers: bool) -> dict[str, float]:
     known, new = task.split()
     within = task if suite == "tables" else known
@@ -79,14 +70,13 @@ def measure(task: Task, suite: str, peers: bool) -> dict[str, float]:
     model = trained(known, known.presence())[0] if suite == "tables" else model
     figures = {"F1 default": f1, "F1 copying the label": within.f1(np.repeat(within.yes, within.bags.sizes))}
     figures |= {
-        "new AP default": average_precision(new, model.logits_in_context(new.bags)),
-        "new F1 default": new.f1(model.logits_in_context(new.bags) >= 0),
+        "new AP default": average_precision(new, model.logits(new.bags)),
+        "new F1 default": new.f1(model.logits(new.bags) >= 0),
     }
     if task.threshold in (None, 1):
         model, figures["F1 default, counts or shares"], _ = trained(within, within.ranges())
         if suite != "tables":
-            figures["new AP default, shares"] = average_precision(new, model.logits_in_context(new.bags))
-            figures["new intervals that cover, shares"] = coverage(model, new)
+            figures["new AP default, shares"] = average_precision(new, model.logits(new.bags))
     if peers:
         published, figures["F1 published"], _ = trained(within, within.presence(), "paper")
         milwrap, marks = fit_milwrap(within)
@@ -95,7 +85,7 @@ def measure(task: Task, suite: str, peers: bool) -> dict[str, float]:
             published = trained(known, known.presence(), "paper")[0]
             milwrap = fit_milwrap(known)[0]
             figures |= robustness(task)
-        figures["new AP published"] = average_precision(new, published.logits(features))
+        figures["new AP published"] = average_precision(new, published.logits(new.bags))
         figures["new AP milwrap"] = average_precision(new, milwrap.decision_function(features))
         for name, targets in (("CopyLabel", np.repeat(known.yes, known.bags.sizes)), ("full supervision", known.truth)):
             scores = regression().fit(known.bags.features.astype(float), targets).decision_function(features)

@@ -78,7 +78,10 @@ def with_baseline(search: Search, seed: int) -> Iterator[Marks]:
 def scored(search: Search, marks: Iterator[Marks], **about: object) -> list[dict[str, object]]:
     return [
         {"set": search.kind, "species": search.species, "minutes": minutes, **about}
-        | {"F1": f1_score(search.truth, own), "new": f1_score(search.new_truth, new) if search.new_truth.any() else None}
+        | {
+            "F1": f1_score(search.truth, own),
+            "new": f1_score(search.new_truth, new) if search.new_truth.any() else None,
+        }
         for minutes, (own, new) in zip(MINUTES, marks, strict=True)
     ]
 

@@ -9,16 +9,15 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from benchmarks.hard_tasks import TARGETS, HardTask, hard_tasks
-from benchmarks.tasks import Task, print_table
+from benchmarks.tasks import Task, print_table, train
 from gmil_core.bags import Array, Labels
 from gmil_core.model.constants import DEFAULT_CONSTANTS, Constants
 from gmil_core.model.settings import TrainSettings
-from gmil_core.model.training import train_model
 
 
 def marks(task: Task, labels: Labels, settings: TrainSettings, constants: Constants = DEFAULT_CONSTANTS) -> Array:
-    model = train_model(task.bags, labels, settings, constants=constants).model
-    return model.infer(model.logits_in_context(task.bags), labels).posterior >= 0.5
+    model = train(task.bags, labels, settings, constants=constants).model
+    return model.infer(model.logits(task.bags), labels).posterior >= 0.5
 
 
 def measure(hard: HardTask, shares: bool) -> dict[str, float]:

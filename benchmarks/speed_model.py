@@ -16,6 +16,7 @@ from sklearn.linear_model import LogisticRegression
 from benchmarks import tasks
 from benchmarks.accuracy import trained
 from benchmarks.peers import fit_milwrap
+from benchmarks.tasks import train
 from gmil_core import SORLR
 from gmil_core.bags import Array, Bags, Labels, Layout, offsets_of, positions_within
 from gmil_core.model.constants import Constants
@@ -26,7 +27,6 @@ from gmil_core.model.labelers.table import TableLabeler
 from gmil_core.model.labelers.threshold import ThresholdLabeler
 from gmil_core.model.likelihood import Tolerance, count_likelihood
 from gmil_core.model.settings import TrainSettings
-from gmil_core.model.training import train_model
 
 
 def seconds(work: Callable[[], object], repeats: int = 3) -> float:
@@ -128,7 +128,7 @@ def fit_by_length() -> None:
         bags = Bags(
             rng.normal(size=(24 * size, 32)) + calls[:, None], offsets, Layout(1.0 * positions_within(offsets)[:, None])
         )
-        return seconds(lambda: train_model(bags, Labels.from_presence(offsets, yes), TrainSettings(3, 1, l2=0.05)), 1)
+        return seconds(lambda: train(bags, Labels.from_presence(offsets, yes), TrainSettings(3, 1, l2=0.05)), 1)
 
     fit(12)  # loads the libraries
     short, long = fit(720), fit(7200)

@@ -9,12 +9,11 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.accuracy import average_precision
-from benchmarks.tasks import SPECIES, audio_tasks, print_table, survey_of
+from benchmarks.tasks import SPECIES, audio_tasks, print_table, survey_of, train
 from gmil_core.bags import UNKNOWN, Array, Labels
 from gmil_core.media.cut_settings import CutSettings
 from gmil_core.media.segments import Segments
 from gmil_core.model.settings import TrainSettings
-from gmil_core.model.training import train_model
 from gmil_core.pipeline.survey import Survey
 
 
@@ -41,10 +40,8 @@ def accuracy(data: Path, survey: Survey) -> None:
         known, new = task.split()
         unseen = np.repeat(task.held, windows.sizes)
         labels = Labels.from_presence(survey.bags.offsets, np.where(task.held, UNKNOWN, task.yes))
-        model = train_model(survey.bags, labels, TrainSettings()).model
-        scores = on_windows(
-            model.infer(model.logits_in_context(survey.bags), labels).posterior, survey.segments, windows
-        )
+        model = train(survey.bags, labels, TrainSettings()).model
+        scores = on_windows(model.infer(model.logits(survey.bags), labels).posterior, survey.segments, windows)
         results[task.name] = {"F1": known.f1(scores[~unseen] >= 0.5), "new AP": average_precision(new, scores[unseen])}
     print_table(results)
 

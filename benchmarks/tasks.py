@@ -18,8 +18,14 @@ from gmil_core.media.cut_settings import CutSettings
 from gmil_core.media.opening import read_source
 from gmil_core.media.photo.regions import unpack_regions
 from gmil_core.media.table.reading import read_feature_table
+from gmil_core.model.annotator import Annotator
+from gmil_core.model.constants import DEFAULT_CONSTANTS, Constants
+from gmil_core.model.published import train_published
+from gmil_core.model.settings import TrainSettings
+from gmil_core.model.training import Training
 from gmil_core.pipeline.survey import Survey, SurveyReader
 from gmil_core.pipeline.workers import Workers
+from gmil_core.progress import silent
 
 TABLE_TASKS: dict[str, dict[str, tuple[int, ...]]] = {
     "hja": {
@@ -106,6 +112,14 @@ class Task:
 
     def f1(self, marked: Array) -> float:
         return float(2 * self.hits[marked].sum() / ((self.hits + self.misses)[marked].sum() + self.hits.sum()))
+
+
+def train(bags: Bags, labels: Labels, settings: TrainSettings, constants: Constants = DEFAULT_CONSTANTS) -> Training:
+    if settings.preset == "paper":
+        return train_published(bags, labels, settings, None, silent)
+    annotator = Annotator.of(settings)
+    annotator.constants = constants
+    return annotator.learn(bags, labels)
 
 
 def bands_of(amounts: Array, edges: Sequence[int], unit: str) -> list[str]:

@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import f1_score
 
+from benchmarks.tasks import train
 from gmil_core.bags import Bags, Labels, offsets_of, sum_within
 from gmil_core.model.settings import TrainSettings
-from gmil_core.model.training import train_model
 from sample_data import make_frogs
 
 METHODS = {"Default": TrainSettings(), "SORLR3": TrainSettings(case=3, preset="paper")}
@@ -28,8 +28,8 @@ def measure(seed: int) -> pd.DataFrame:
     for t in THRESHOLDS:
         labels = Labels.from_presence(bags.offsets, sum_within(truth, bags.offsets) >= t)
         for name, settings in METHODS.items():
-            model = train_model(bags, labels, settings).model
-            f1 = f1_score(truth, model.logits(bags.features) > 0)
+            model = train(bags, labels, settings).model
+            f1 = f1_score(truth, model.logits(bags) > 0)
             figures[t, name] = {"learned": model.threshold, "case": model.settings.case, "F1": np.round(f1, 3)}
     return pd.DataFrame.from_dict(figures, orient="index").unstack().rename_axis("true t")
 

@@ -95,7 +95,8 @@ def _compare(arguments: Namespace) -> None:
         visits = account_for(arguments, source, (), of_all_species(every.values()))
         with progress_bar() as progress:
             workers = inputs.workers(arguments)
-            reader = SurveyReader.open(source, cut, inputs.feature_cache(), workers, progress, arguments.feature_model)
+            reader = SurveyReader.listing(source, cut, inputs.feature_cache(), workers, progress)
+            reader = inputs.with_band(reader, every.values(), arguments, progress)
             labelled = set().union(*(said.spoken_of for said in every.values()))
             survey = reader.load(None if plan.thresholds else labelled, progress)
             report = report_so_far(reader, every.values(), visits)

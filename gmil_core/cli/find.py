@@ -15,6 +15,8 @@ from gmil_core.cli.outputs import wanted_exports
 from gmil_core.disk import replacing, write_file
 from gmil_core.errors import InputError, count_of
 from gmil_core.formats.table_writing import csv_bytes, table_writer
+from gmil_core.labels.labelling import Labelling
+from gmil_core.labels.text import YES
 from gmil_core.media.file_names import NameIndex
 from gmil_core.media.opening import open_source
 from gmil_core.media.source import Source
@@ -56,7 +58,9 @@ def run(arguments: Namespace) -> None:
         if (name := _name_in(source, like)) is None:
             check_kind(cut.medium, like.name)
         workers = inputs.workers(arguments)
-        reader = SurveyReader.open(source, cut, inputs.feature_cache(), workers, progress, arguments.feature_model)
+        reader = SurveyReader.listing(source, cut, inputs.feature_cache(), workers, progress)
+        said = [Labelling(within={(name, tuple(arguments.at)): YES})] if name and arguments.at else []
+        reader = inputs.with_band(reader, said, arguments, progress)
         if name is None:
             file = describe_example(reader.extractor, like.name, like)
         elif (file := dict(reader.described([name])).get(name)) is None:

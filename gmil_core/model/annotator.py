@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import asdict
-from typing import ClassVar
 
 import numpy as np
 
@@ -50,7 +49,7 @@ class Annotator(BagClassifier):
     converged_ : bool, and stop_reason_ : str
     """
 
-    constants: ClassVar[Constants] = DEFAULT_CONSTANTS
+    constants: Constants = DEFAULT_CONSTANTS
     _start: Start | None = None
 
     def __init__(

@@ -189,7 +189,9 @@ def fit_checks(
     nearness = np.exp(-checks.steps_from_other_yeses(bags.offsets) / constants.near_reach) if in_time else zeros
     # What each weight is until the checks say otherwise, which is to within about half of it.
     usual = np.array([0, 1, constants.likeness_slope, 0, constants.near_boost * in_time])
-    spreads = np.array([1 if taught else 2, constants.distrust, constants.likeness_slope / 2, constants.prior_weight, 1])
+    spreads = np.array(
+        [1 if taught else 2, constants.distrust, constants.likeness_slope / 2, constants.prior_weight, 1]
+    )
     chances = expit(logits) if taught else zeros
     yes = (checks.labels.presence == 1)[checks.numbers]
     posterior = chances

@@ -20,7 +20,6 @@ from gmil_core.model.trained import Boost, Judgement, TrainedModel, TrainingSumm
 from gmil_core.model.tuning import held_out
 
 
-
 @dataclass(frozen=True)
 class Training:
     """The model, and for each bag the chance that its label is wrong (0 where that was not weighed).

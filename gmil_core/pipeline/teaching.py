@@ -86,5 +86,7 @@ def next_checks(annotation: Annotation, count: int) -> list[Check]:
     in_stretches = segments.medium.in_sequence and annotation.saved.extractor.segmenter.tiles
     times = segments.boxes[:, :2] if in_stretches else None
     return list(
-        itertools.islice(choose_checks(annotation.posterior, unchecked, ~labels.spoken_of, segments.offsets, times), count)
+        itertools.islice(
+            choose_checks(annotation.posterior, unchecked, ~labels.spoken_of, segments.offsets, times), count
+        )
     )
