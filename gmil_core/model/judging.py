@@ -151,8 +151,8 @@ def judge_amounts(logits: Array, labels: Labels, folds: Folds) -> Judgement:
     units = by_site if follows_sites else np.arange(len(bags))
     gains = np.bincount(units, guessing - errors) / np.bincount(units)
     evidence = (
-        f"In files {_where(folds)}, the percent that it marked was {errors.mean():.1f} points from the label's middle on "
-        f"average. Guessing the labels' mean is {guessing.mean():.1f} points off."
+        f"In files {_where(folds)}, the percent that it marked was {errors.mean():.1f} points from the label's middle "
+        f"on average. Guessing the labels' mean is {guessing.mean():.1f} points off."
     )
     if follows_sites and not (folds.by_site and len(gains) >= 2 * FEWEST_OF_A_KIND):
         return Judgement("unknown", f"{TOO_LITTLE} the labels follow the sites. {evidence}")

@@ -57,12 +57,12 @@ def choose_checks(
 ) -> Iterator[Check]:
     """Best first. ``times`` has each row's start and end, if ``joinable`` rows can be heard as one stretch."""
     worth = (2 * np.minimum(chances, 1 - chances) + 1e-12) * unchecked  # so that even the sure ones take turns
+    unasked = unchecked.copy()
     # Drawn without replacement, in proportion to the square root of the chance (Efraimidis and Spirakis).
     draws = np.random.default_rng(unchecked.sum()).exponential(size=len(chances)) / np.sqrt(chances + 1e-12)
     drawn = (int(row) for row in np.argsort(draws)[:MOST_CANDIDATES] if unasked[row])
     rows = np.sort(np.argsort(-worth, kind="stable")[:MOST_CANDIDATES])
     worth = worth[rows]
-    unasked = unchecked.copy()
     free = unchecked & joinable
     for turn in itertools.count(1):
         if not (priority := float(worth.max(initial=0))):
