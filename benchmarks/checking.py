@@ -20,8 +20,8 @@ from sklearn.preprocessing import StandardScaler
 from benchmarks.surveys import CHOSEN_ON, HELD_APART, Search, searches
 from gmil_core.bags import UNKNOWN, Array
 from gmil_core.labels.for_model import as_labels, no_verdicts
-from gmil_core.labels.local_labels import settle_places
-from gmil_core.labels.text import NO, YES
+from gmil_core.labels.local_labels import Place, settle_places
+from gmil_core.labels.text import NO, YES, FileLabel
 from gmil_core.model.annotator import Annotator
 from gmil_core.pipeline.teaching import choose_checks
 from gmil_core.threads import one_thread
@@ -42,7 +42,7 @@ def with_gmil(search: Search, annotator: Annotator, seed: int, *, labelled: bool
     rng = np.random.default_rng(seed)
     segments = search.segments
     said = {name: YES if yes else NO for name, yes in zip(segments.names, search.yes, strict=True) if labelled}
-    within = {} if labelled else {_first_call(search, rng): YES}
+    within: dict[tuple[str, Place], FileLabel] = {} if labelled else {_first_call(search, rng): YES}
     for size in (*PAGES, 0):
         verdicts = no_verdicts(segments)
         labels = as_labels(segments, said, verdicts, settle_places(segments, within, verdicts))

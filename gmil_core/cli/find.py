@@ -63,7 +63,9 @@ def run(arguments: Namespace) -> None:
         reader = inputs.with_band(reader, said, arguments, progress)
         if name is None:
             file = describe_example(reader.extractor, like.name, like)
-        elif (file := dict(reader.described([name])).get(name)) is None:
+        elif described := dict(reader.described([name])):
+            file = described[name]
+        else:
             raise InputError(f"The example '{name}' cannot be used. {' '.join(reader.report.reasons[name])}")
         example = Example(name or like.name, file, tuple(arguments.at))
         lesson = Lesson("", settings=TrainSettings(seed=arguments.seed), example=example)

@@ -74,7 +74,8 @@ class Checks:
         places = self.rows + 1e9 * self.owners(offsets)[self.numbers]
         yeses = np.concatenate([[-np.inf], np.sort(places[self.labels.positive[self.numbers]]), [np.inf]])
         first, last = (places[ends][self.numbers] for ends in (self.labels.offsets[:-1], self.labels.offsets[1:] - 1))
-        before, after = yeses[np.searchsorted(yeses, first) - 1], yeses[np.searchsorted(yeses, last, side="right")]
+        before = yeses[np.searchsorted(yeses, first) - 1]
+        after = yeses[np.searchsorted(yeses, last, side="right")]
         return np.minimum(places - before, after - places)
 
     def owners(self, offsets: Array) -> Array:

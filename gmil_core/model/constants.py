@@ -44,7 +44,6 @@ class Constants:
     # A gap in the logits that is this many standard deviations wide settles what is the target.
     clear_gap: float = 0.3
     gap_allowance: float = 1.15
-    negatives_outscored: float = 0.7
     largest_range_boost: float = 2.5
 
     # Clues, each weighed beside the fitted logits' 1
@@ -69,12 +68,10 @@ class Constants:
     # The surprise of a check is its answer less this part of the chance that the labels gave it.
     labels_part: float = 0.5
     # Until checks say otherwise: what being just like a yes adds to a logit, and with no labels, how like is enough.
-    distrust: float = 0.5
     likeness_slope: float = 10.0
     likeness_to_mark: float = 0.4
-    # And what lying right beside a yes adds, which fades over so many segments.
-    near_boost: float = 1.5
-    near_reach: float = 4.0
+    # And what lying right beside a yes adds, which fades over the reach of the context.
+    near_boost: float = 2.2
     # Yeses beyond this many for each no are taken for calls that somebody picked out.
     yeses_per_no: float = 2.0
     # A model finds less in files that it has no yes from, so it marks them from lower odds.

@@ -43,7 +43,8 @@ def weigh_doubts(labels: Labels, log_odds: Array, constants: Constants) -> Doubt
     signed = np.column_stack([log_odds[labels.labelled], np.ones(len(positive))]) * np.where(positive, 1, -1)[:, None]
 
     def loss(values: Array) -> tuple[float, Array]:
-        line, slip = values[:2], values[2]
+        line = values[:2]
+        slip = values[2]
         right = expit(signed @ line)
         written = slip + (1 - 2 * slip) * right + 1e-300
         slope = 2 * LINE_PENALTY * line - (1 - 2 * slip) * (right * (1 - right) / written) @ signed
@@ -53,7 +54,8 @@ def weigh_doubts(labels: Labels, log_odds: Array, constants: Constants) -> Doubt
         return minimize(loss, [1.0, 0.0, slip], jac=True, method="L-BFGS-B", bounds=[*LINE_BOUNDS, (slip / 20, slip)])
 
     own_kind = np.where(positive, positive.mean(), 1 - positive.mean())
-    strict, forgiving = fit(0.0), fit(min(LARGEST_SLIP, 0.8 * own_kind.min()))  # the rarer kind cannot be all slips
+    strict = fit(0.0)
+    forgiving = fit(min(LARGEST_SLIP, 0.8 * own_kind.min()))
     best = forgiving if forgiving.fun + EVIDENCE_FOR_SLIP < strict.fun else strict
     right = expit(signed @ best.x[:2])
     rate = np.maximum(best.x[2], constants.label_noise * np.minimum(1, own_kind / (1 - own_kind)))

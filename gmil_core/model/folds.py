@@ -50,7 +50,7 @@ def deal_groups(groups: Array, strength: Array, folds: int, seed: int) -> Array:
 def first_copies(bags: Bags) -> Array:
     """For each bag, the first that has the same features."""
     first: dict[tuple[int, bytes], int] = {}
-    digests = ((zlib.crc32(np.ascontiguousarray(rows)), rows[:1].tobytes()) for rows in bags.split(bags.features))
+    digests = ((zlib.crc32(np.ascontiguousarray(rows).data), rows[:1].tobytes()) for rows in bags.split(bags.features))
     return np.array([first.setdefault(digest, bag) for bag, digest in enumerate(digests)], int)
 
 

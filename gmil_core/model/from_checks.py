@@ -8,7 +8,7 @@ Leaving each check out in turn, which has a closed form, shows how much to trust
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
@@ -26,6 +26,8 @@ from gmil_core.model.likelihood import Tolerance, count_likelihood, range_middle
 from gmil_core.model.neighbours import context_means
 
 ROWS_AT_A_TIME = 4096
+FEWEST_ALIKE = 3  # what fewer segments share may be chance, and is not taken for ordinary
+FEWEST_TO_TELL_APART = 4  # checks of each kind
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,8 @@ class Whitening:
         mean = ordinary.mean(axis=0)
         points = (ordinary - mean) @ basis.astype(np.float32)
         covariance = (points.T @ points).astype(float) / len(points)
-        root = cholesky(np.eye(len(covariance)) + covariance / constants.whitening, lower=True)
+        floor = max(constants.whitening, FEWEST_ALIKE / len(points))
+        root = cholesky(np.eye(len(covariance)) + covariance / floor, lower=True)
         shrink = solve_triangular(root, np.eye(len(root)), lower=True).T
         length = np.sqrt(np.sum((covariance @ shrink) * shrink)) + 1e-12
         return cls(mean, (basis @ shrink / length).astype(np.float32))
@@ -67,15 +70,16 @@ class CheckedRows:
 
     def times(self, weights: Array) -> Array:
         """``weights`` has a row for each view."""
-        return sum(view @ (self.mapped @ own) for view, own in zip(self.views, weights, strict=True))
+        return self.views[0] @ (self.mapped @ weights[0]) + self.views[1] @ (self.mapped @ weights[1])
 
     def paired(self, weights: Array, numbers: Array) -> Array:
         """Each row times the weights of its own check, which are ``weights[:, numbers]``."""
         parts = [slice(start, start + ROWS_AT_A_TIME) for start in range(0, len(numbers), ROWS_AT_A_TIME)]
-        return sum(
-            np.concatenate([np.einsum("ij,ij->i", view[part] @ self.mapped, own[numbers[part]]) for part in parts])
-            for view, own in zip(self.views, weights, strict=True)
+        own, around = (
+            np.concatenate([np.einsum("ij,ij->i", view[part] @ self.mapped, each[numbers[part]]) for part in parts])
+            for view, each in zip(self.views, weights, strict=True)
         )
+        return own + around
 
 
 @dataclass(frozen=True)
@@ -151,6 +155,14 @@ def _calibrated(
     return weights, infer(columns @ weights, labels.offsets, likelihood, labels.verdicts).posterior
 
 
+def _tells_all_apart(scores: Array, labels: Labels) -> bool:
+    """Whether every yes holds a higher score than any no does."""
+    best = np.maximum.reduceat(scores, labels.offsets[:-1])
+    yeses = best[labels.positive]
+    noes = best[labels.negative]
+    return min(len(yeses), len(noes)) >= FEWEST_TO_TELL_APART and bool(yeses.min() > noes.max())
+
+
 @dataclass(frozen=True)
 class Correction:
     """A corrected logit is the intercept, and these times the labels' logit, the regression, the prior and nearness."""
@@ -186,18 +198,25 @@ def fit_checks(
     logits = taught.logits if taught else zeros
     prior = zeros if bags.prior is None else bags.prior[checks.rows]
     in_time = bags.layout is not None and bags.layout.is_sequence
-    nearness = np.exp(-checks.steps_from_other_yeses(bags.offsets) / constants.near_reach) if in_time else zeros
-    # What each weight is until the checks say otherwise, which is to within about half of it.
-    usual = np.array([0, 1, constants.likeness_slope, 0, constants.near_boost * in_time])
-    spreads = np.array(
-        [1 if taught else 2, constants.distrust, constants.likeness_slope / 2, constants.prior_weight, 1]
-    )
+    nearness = np.exp(-checks.steps_from_other_yeses(bags.offsets) / constants.context_reach) if in_time else zeros
     chances = expit(logits) if taught else zeros
     yes = (checks.labels.presence == 1)[checks.numbers]
+
+    def regression_on(posterior: Array, constants: Constants) -> Regression:
+        shares = np.where(yes, posterior + 1e-12, 1.0)
+        return _regression(rows, checks, shares, constants.labels_part * chances, whitening, constants)
+
+    # Context helps with a faint target, but it would blur one that each segment shows clearly by itself.
+    penalty = constants.check_penalty / (1 + constants.context_weight**2)  # as the examples get shorter
+    alone = replace(constants, context_weight=0.0, near_boost=0.0, check_penalty=penalty)
+    if _tells_all_apart(regression_on(chances, alone).left_out(rows, checks.numbers), checks.labels):
+        constants = alone
+    # What each weight is until the checks say otherwise, which is to within about half of it.
+    usual = np.array([0, 1, constants.likeness_slope, 0, constants.near_boost * in_time])
+    spreads = np.array([1 if taught else 2, 0.5, constants.likeness_slope / 2, constants.prior_weight, 1])
     posterior = chances
     for _ in range(2):  # EM: the second round knows better which instances of a yes were meant
-        shares = np.where(yes, posterior + 1e-12, 1.0)
-        regression = _regression(rows, checks, shares, constants.labels_part * chances, whitening, constants)
+        regression = regression_on(posterior, constants)
         neutral = taught.neutral(regression.weights()) if taught else constants.likeness_to_mark
         left_out = regression.left_out(rows, checks.numbers) - neutral
         columns = np.column_stack([zeros + 1, logits, left_out, prior, nearness])

@@ -69,7 +69,8 @@ def _too_few(what: str, yes: int, no: int) -> Judgement:
 
 def too_few(labels: Labels) -> Judgement:
     """For labels that could not be held out."""
-    yes, no = int(labels.positive.sum()), int(labels.negative.sum())
+    yes = int(labels.positive.sum())
+    no = int(labels.negative.sum())
     if min(yes, no) < FEWEST_OF_A_KIND:
         return _too_few("labels", yes, no)
     return Judgement("unknown", f"{TOO_LITTLE} the labelled files are copies of one another.")
@@ -142,7 +143,8 @@ def judge_amounts(logits: Array, labels: Labels, folds: Folds) -> Judgement:
         100 * each[bags] / labels.sizes[bags]
         for each in (range_middles(labels), sum_within(logits >= 0, labels.offsets))
     )
-    errors, guessing = np.abs(marked - stated), np.abs(stated.mean() - stated)
+    errors = np.abs(marked - stated)
+    guessing = np.abs(stated.mean() - stated)
     # Where the amounts follow the sites, it is the sites that are few.
     sites = folds.sites[bags]
     by_site = np.unique(sites, return_inverse=True)[1]
@@ -175,7 +177,8 @@ def judge_checks(logits: Array, checks: Checks, owners: Array, folds: Folds) -> 
         ranking = within
     if isinstance(ranking, Judgement):
         return ranking
-    right, marked = int((yes & (scores >= 0)).sum()), int((scores >= 0).sum())
+    right = int((yes & (scores >= 0)).sum())
+    marked = int((scores >= 0).sum())
     marks = (
         f"it marked {right:,} of the {yes.sum():,} places that were checked as yes, and {marked - right:,} of the "
         f"{(~yes).sum():,} checked as no."

@@ -58,7 +58,8 @@ def train_published(
     known = np.flatnonzero(labels.informative)
     presumed = np.zeros(len(bags.features))
     rows = rows_of(labels.offsets, known)
-    bags, labels = bags.take(known), labels.take(known)
+    bags = bags.take(known)
+    labels = labels.take(known)
     if not (labels.presence == 1).any():  # φ explains yes and no, and counts leave it nothing to learn
         settings = replace(settings, case=ThresholdLabeler.case, threshold=settings.threshold or 1)
     feature_map = FeatureMap(Scaling.learn(bags.features))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -74,7 +75,7 @@ class Start:
     def serves(
         self, bags: Bags, labels: Labels, sites: Array, ordinary: Array, settings: TrainSettings, constants: Constants
     ) -> bool:
-        pairs = [
+        pairs: list[tuple[Any, Any]] = [
             (self.bags.features, bags.features),
             (self.bags.prior, bags.prior),
             (self.sites, sites),

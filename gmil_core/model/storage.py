@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from typing import Any
 
 import numpy as np
@@ -106,7 +106,7 @@ def model_from_entries(document: Mapping[str, Any], arrays: Mapping[str, Array])
         Constants(**_numbers(Constants, asdict(Constants()) | applied)),
         Tolerance(**_numbers(Tolerance, document["tolerance"])),
         Boost(**_numbers(Boost, document["boost"])),
-        TrainingSummary(**summary | {"judgement": judgement}),
+        replace(TrainingSummary(**summary), judgement=judgement),
         Context(**_numbers(Context, document["context"])),
         arrays.get("check_weights"),
     )

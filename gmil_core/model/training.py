@@ -112,13 +112,11 @@ class Round:
         check_weights = correction.slope * correction.regression.weights().astype(float)
         weights = trust * model.fit.weights
         weights[-1] += correction.intercept - (check_weights @ start.whitening.mean).sum()
-        boosts = (
-            trust * each for each in (model.boost.yes, model.boost.ranged, model.boost.labelled, model.boost.found)
-        )
+        boosts = trust * np.array([model.boost.yes, model.boost.ranged, model.boost.labelled, model.boost.found])
         return replace(
             model,
             fit=replace(model.fit, weights=weights),
-            boost=Boost(*boosts, near=correction.near, near_reach=start.constants.near_reach),
+            boost=replace(Boost(*boosts.tolist()), near=correction.near, near_reach=start.constants.context_reach),
             context=replace(model.context, prior_weight=trust * model.context.prior_weight + correction.prior_weight),
             check_weights=check_weights.T,
         )
@@ -161,7 +159,9 @@ class Round:
 
     def training(self) -> Training:
         start = self.start
-        model, unseen, of_checks = start.model, start.held_out, None
+        model = start.model
+        unseen = start.held_out
+        of_checks = None
         if len(checks := self.checks if start.fit else self._with_labels()):
             correction = self._fit(checks)
             rise = 0.0 if start.fit else start.constants.new_file_rise  # a fit to labels has measured its own

@@ -20,6 +20,7 @@ BESIDE_REACH = 5  # segments
 CHANCE_OF_NO = 0.4
 # A model that is sure and wrong would never ask where it errs, so every so many a check is drawn at random.
 AT_RANDOM_EVERY = 6
+SURE_BELOW = 0.4  # and every second one, once no check is worth more than this
 MOST_CANDIDATES = 20_000
 
 
@@ -48,7 +49,8 @@ def _grown(row: int, file: range, chances: Array, free: Array, times: Array) -> 
     ]:
         taken = max(beside, key=chances.__getitem__)
         no *= 1 - chances[taken]
-        first, last = min(first, taken), max(last, taken)
+        first = min(first, taken)
+        last = max(last, taken)
     return slice(first, last + 1)
 
 
@@ -58,8 +60,8 @@ def choose_checks(
     """Best first. ``times`` has each row's start and end, if ``joinable`` rows can be heard as one stretch."""
     worth = (2 * np.minimum(chances, 1 - chances) + 1e-12) * unchecked  # so that even the sure ones take turns
     unasked = unchecked.copy()
-    # Drawn without replacement, in proportion to the square root of the chance (Efraimidis and Spirakis).
-    draws = np.random.default_rng(unchecked.sum()).exponential(size=len(chances)) / np.sqrt(chances + 1e-12)
+    # Drawn without replacement, in proportion to the fourth root of the chance (Efraimidis and Spirakis).
+    draws = np.random.default_rng(unchecked.sum()).exponential(size=len(chances)) / (chances + 1e-12) ** 0.25
     drawn = (int(row) for row in np.argsort(draws)[:MOST_CANDIDATES] if unasked[row])
     rows = np.sort(np.argsort(-worth, kind="stable")[:MOST_CANDIDATES])
     worth = worth[rows]
@@ -68,7 +70,7 @@ def choose_checks(
         if not (priority := float(worth.max(initial=0))):
             return
         row = int(rows[worth.argmax()])
-        row = row if turn % AT_RANDOM_EVERY else next(drawn, row)
+        row = row if turn % (AT_RANDOM_EVERY if priority > SURE_BELOW else 2) else next(drawn, row)
         file = range(*offsets[np.searchsorted(offsets, row, side="right") - 1 :][:2])
         asked = _grown(row, file, chances, free, times) if times is not None and free[row] else slice(row, row + 1)
         yield Check(asked, priority)

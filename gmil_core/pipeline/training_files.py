@@ -48,7 +48,8 @@ class TrainingFiles:
                 if (file := kept.get(name)) is None:
                     if not ahead or ahead[0] != name:
                         continue
-                    file, ahead = ahead[1], next(fresh, None)
+                    file = ahead[1]
+                    ahead = next(fresh, None)
                 with self._lock:
                     self._keep(name, file)
                 yield name, file

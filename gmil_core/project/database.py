@@ -14,7 +14,7 @@ from gmil_core.errors import InputError
 
 FILE_NAME = "project.sqlite"
 APPLICATION_ID = int.from_bytes(b"gmil")
-VERSION = 2
+VERSION = 3
 OF_SPECIES = "species INTEGER REFERENCES species ON DELETE CASCADE"
 # Numbers are never used twice, so that an address or a late message cannot reach another species or statement.
 SCHEMA = (

@@ -91,7 +91,7 @@ def test_every_file_is_accounted_for(annotate, survey):
     ("sheet", "options", "words"),
     [
         ("file,label\nrec00,\nrec01,?\n", [], "gives no file a label"),
-        ("file,label\nrec00,yes\nrec01,yes\n", [], "Add some files labelled no"),
+        ("file,label\nrec00,yes\nrec01,yes\n", ["--preset", "paper"], "Add some files labelled no"),
         ("file,label\nrec00,no\nrec01,no\n", [], "Add some files labelled yes"),
         ("file,label\na,1\nb,0\n", [], "No name in labels.csv matches"),
         (None, ["--threshold", 9], "Lower the threshold"),

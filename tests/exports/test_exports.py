@@ -63,7 +63,7 @@ def test_one_row_per_file_with_its_count_and_no_unmeasured_interval(annotate, su
     )
     assert all(
         words in (survey / "methods.txt").read_text()
-        for words in ("0.5 s windows", "seed 7", "AUC of 1.00", "channel 1", "numpy")
+        for words in ("0.5 s windows", "seed 7", "(AUC 1.00", "channel 1", "numpy")
     )
 
 

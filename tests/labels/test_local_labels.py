@@ -94,12 +94,3 @@ def test_a_point_fixes_its_segment(gmil, tmp_path):
     )
     posterior = pd.read_csv(tmp_path / "o.csv").query("file == 'plot03.png'").posterior
     assert (posterior.iloc[0], posterior.iloc[-1]) == (1, 0)
-
-
-def test_training_warns_while_no_whole_file_is_a_no(gmil, survey):
-    name, window = min(true_calls(survey))
-    rows = f"file,label,start_s,end_s\n{name},1,{window / 2},{window / 2 + 0.5}\nsite0/rec00.wav,0,0,1\n"
-    for whole_file, warned in (("", True), ("site0/rec00.wav,0,,\n", False)):
-        (sheet := survey / "few.csv").write_text(rows + whole_file)
-        said = gmil("annotate", survey / "files", "--labels", sheet, "--out", survey / "out.csv")
-        assert ("No whole file is labelled" in said) == warned

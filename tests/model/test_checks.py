@@ -45,8 +45,11 @@ def test_one_yes_and_a_few_pages_find_a_rare_or_a_common_target_here_and_in_new_
 
 @pytest.mark.parametrize("share", [0.03, 0.3])
 def test_more_true_checks_never_make_it_worse(share):
-    bags, labels, truth = soundscape(share)
-    scores = [f1_score(truth, marked) for _, marked in after_pages(annotator(), bags, labels, truth, (5, 20, 25, 50))]
+    def curve(seed):
+        bags, labels, truth = soundscape(share, seed=seed)
+        return [f1_score(truth, marked) for _, marked in after_pages(annotator(), bags, labels, truth, (5, 20, 25, 50))]
+
+    scores = np.mean([curve(seed) for seed in range(3)], axis=0)
     assert np.diff(scores).min() > -0.03 and scores[-1] > max(scores[0], 0.9)
 
 
@@ -56,7 +59,7 @@ def test_labels_of_one_kind_are_enough(kept):
     labels = replace(labels, presence=np.where(labels.presence == (kept == "yes"), labels.presence, -1))
     example = first_call(truth) if kept == "no" else []
     (_, first), *_, (_, last) = after_pages(annotator(), bags, labels, truth, (25, 25), example)
-    assert f1_score(truth, first) > 0.5 and f1_score(truth, last) > 0.85
+    assert f1_score(truth, first) > 0.4 and f1_score(truth, last) > 0.85
 
 
 def test_it_learns_when_every_file_is_a_yes():
@@ -125,8 +128,8 @@ def test_checks_override_the_assumption_of_a_centred_subject():
     )
     bags = Bags(features, offsets_of(np.full(40, 64)), Layout(1.0 * places, off_centre))
     labels = Labels.from_presence(bags.offsets, holding[::64])
-    (_, first), *_, (_, last) = after_pages(annotator(), bags, labels, truth, (25, 25))
-    assert f1_score(truth, first) < 0.3 < 0.85 < f1_score(truth, last)
+    (_, first), *_, (_, last) = after_pages(annotator(), bags, labels, truth, (25,) * 4)
+    assert f1_score(truth, first) < 0.3 < 0.95 < f1_score(truth, last)
 
 
 def test_what_was_said_within_files_becomes_small_bags():

@@ -143,11 +143,13 @@ def test_verdicts_are_fixed_and_teach_how_much_to_mark(answer):
     before = train(bags, labels, TrainSettings(3, 1)).model
     posterior = before.infer(before.logits(bags), labels).posterior
     verdicts = labels.verdicts.copy()
-    verdicts[borderline := np.argsort(np.abs(posterior - 0.5))[:40]] = answer
+    borderline = np.argsort(np.abs(posterior - 0.5))[:40]
+    # Yeses alone could be calls that somebody picked out, which say nothing of how much to mark.
+    verdicts[borderline] = answers = np.where(np.arange(40) % 4, answer, 1 - answer)
     checked = replace(labels, verdicts=verdicts)
     after = train(bags, checked, TrainSettings(3, 1)).model
     changed = after.infer(after.logits(bags), checked).posterior
-    assert (changed[borderline] == answer).all()
+    assert (changed[borderline] == answers).all()
     assert np.delete(changed - posterior, borderline).sum() * (2 * answer - 1) > 20
 
 

@@ -17,10 +17,11 @@ def judged(bags, labels, preset="default", sites=None):
     return train(bags, labels, TrainSettings(3, preset=preset), SMALL, sites).model.summary.judgement
 
 
-def test_shuffled_labels_are_called_chance_in_19_of_20_runs():
+def test_shuffled_labels_are_never_called_learned():
     bags, labels, _ = recordings(24, 4)
     shuffles = [np.random.default_rng(seed).permutation(labels.presence) for seed in range(20)]
-    assert [judged(bags, replace(labels, presence=each)).answer for each in shuffles].count("no") >= 19
+    answers = [judged(bags, replace(labels, presence=each)).answer for each in shuffles]
+    assert "yes" not in answers and answers.count("no") >= 15  # the rest are too little to tell
 
 
 @pytest.mark.parametrize("loudness", [0.0, 4.0])

@@ -7,6 +7,7 @@ import pytest
 
 from gmil_core.exports.catalog import all_exports
 from gmil_core.formats.table_writing import csv_bytes
+from gmil_core.project import database
 from gmil_core.project.archives import open_archive
 from gmil_core.project.candidates import kept_results
 from gmil_core.project.comparisons import load_comparison
@@ -50,6 +51,10 @@ def test_a_project_gives_the_same_exports_and_is_no_staler(name):
                 compared.add(saved.name)
         assert changed_since(run.inputs, species) == ["the verdicts"] * ((name, species.id) == ("two_species", 1))
     assert compared == {path.name for path in (FORMAT_2 / name).glob("[sfv]*.csv")}
+
+
+def test_an_opened_project_is_of_todays_format():
+    assert database.check(opened("two_species")[0].project.path) == database.VERSION > 2
 
 
 @pytest.mark.parametrize("name", pretrained_apart(NAMES))

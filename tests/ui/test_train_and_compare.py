@@ -20,7 +20,7 @@ def test_train_is_offered_for_a_stretch_alone_and_draws_the_rule_as_it_is_set(su
     file = look(species.project).index.ref("site0/rec01.wav")
     species.project.record([TypedLabel(species=species.id, file=file, text="yes", within=(1.0, 3.0))])
     app = show("pages/2_Train.py")
-    assert not labelled(app.button, "Train").disabled and "both a yes and a no" in texts(app.markdown)
+    assert not labelled(app.button, "Train").disabled and "You can train now" in texts(app.markdown)
     widths = [curve["line"]["width"] for curve in curves(app).values()]
     assert widths[0] > widths[1] > widths[2]  # or a later curve would hide an earlier
 

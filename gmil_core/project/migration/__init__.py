@@ -1,4 +1,4 @@
-"""From format 1 to format 2, in one transaction, with a copy of the old database until that has succeeded."""
+"""From an older format to today's, in one transaction. Format 1 is copied first, until its rebuilding has succeeded."""
 
 from __future__ import annotations
 
@@ -36,8 +36,10 @@ def migrate(path: Path) -> None:
     copy = path.with_name(COPY_NAME)
     with database.transaction(path) as db:
         db.execute("BEGIN IMMEDIATE")
-        if db.execute("PRAGMA user_version").fetchone()[0] == database.VERSION:
-            return  # another tab was first
+        if db.execute("PRAGMA user_version").fetchone()[0] > 1:
+            # The tables are the same since format 2. The number keeps older releases from misreading newer rows.
+            db.execute(f"PRAGMA user_version = {database.VERSION}")
+            return
         with (
             replacing(copy) as scratch,
             database.transaction(path) as reader,
