@@ -17,7 +17,7 @@ from benchmarks import tasks
 from benchmarks.peers import fit_milwrap, regression
 from benchmarks.tasks import Task, train
 from gmil_core.bags import Array, Labels
-from gmil_core.model.likelihood import DOUBTED_ABOVE
+from gmil_core.model.fit.likelihood import DOUBTED_ABOVE
 from gmil_core.model.settings import TrainSettings
 from gmil_core.model.trained import TrainedModel
 

@@ -23,11 +23,12 @@ from gmil_core.bags import Array
 from gmil_core.labels.labelling import Labelling
 from gmil_core.labels.text import NO, YES
 from gmil_core.media.cache import FeatureCache
-from gmil_core.media.cut_settings import DEFAULT_BAND_HZ, CutSettings
-from gmil_core.media.source import Source
-from gmil_core.pipeline.band import choose_band
-from gmil_core.pipeline.survey import SurveyReader
-from gmil_core.pipeline.workers import Workers
+from gmil_core.media.cut_options import DEFAULT_BAND_HZ
+from gmil_core.media.cut_settings import CutSettings
+from gmil_core.media.sources.source import Source
+from gmil_core.pipeline.reading.band import choose_band
+from gmil_core.pipeline.reading.survey import SurveyReader
+from gmil_core.pipeline.reading.workers import Workers
 
 # With a rate, the set is resampled to it, over faint simulated noise, as if another recorder had made it.
 SETS = {name: (name, 0) for name in ("danum", "mosquito", "donana", "night", "nips4b", "whale")}

@@ -21,8 +21,8 @@ from ai_edge_litert.interpreter import Interpreter
 from benchmarks import tasks
 from benchmarks.minutes import write_minutes
 from gmil_core.bags import Array, sum_within
-from gmil_core.media.audio.birdnet_network import RATE, SAMPLES, class_names
-from gmil_core.media.audio.truth import timed_truth
+from gmil_core.media.audio.annotations.truth import timed_truth
+from gmil_core.media.audio.birdnet.network import RATE, SAMPLES, class_names
 from gmil_core.media.cut_settings import CutSettings
 from gmil_core.media.prior import class_named
 

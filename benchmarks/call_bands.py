@@ -12,7 +12,7 @@ from pathlib import Path
 import pandas as pd
 
 from gmil_core.cli import main
-from gmil_core.media.audio.events import read_events
+from gmil_core.media.audio.annotations.events import read_events
 from sample_data.make_birds import make_birds
 
 BOX = ["start_s", "end_s", "low_hz", "high_hz"]

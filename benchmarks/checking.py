@@ -23,7 +23,7 @@ from gmil_core.labels.for_model import as_labels, no_verdicts
 from gmil_core.labels.local_labels import Place, settle_places
 from gmil_core.labels.text import NO, YES, FileLabel
 from gmil_core.model.annotator import Annotator
-from gmil_core.pipeline.teaching import choose_checks
+from gmil_core.pipeline.checking.teaching import choose_checks
 from gmil_core.threads import one_thread
 
 PAGES = (25, 25, 50, 100)

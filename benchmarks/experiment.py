@@ -10,7 +10,7 @@ from plotly.subplots import make_subplots
 
 from gmil_core.cli import main as gmil
 from gmil_core.plots.comparisons import against_threshold
-from tests.browser import browser_page
+from tests.support.browser import browser_page
 
 EXPERIMENTS = {"hja": ("BRCR,WIWR,PSFL,RBNU", "1,2,3,4,5"), "mscv2": ("building,grass,tree,sky", "1,2,3")}
 LEVELS = ("segment", "file")

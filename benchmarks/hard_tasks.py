@@ -17,10 +17,10 @@ from gmil_core.bags import Labels, sum_within
 from gmil_core.labels.for_model import as_labels
 from gmil_core.labels.local_labels import Place, settle_places
 from gmil_core.labels.text import parse_typed
-from gmil_core.media.audio.truth import timed_truth
+from gmil_core.media.audio.annotations.truth import timed_truth
 from gmil_core.media.cut_settings import CutSettings
+from gmil_core.media.medium import Segments
 from gmil_core.media.photo.regions import unpack_regions
-from gmil_core.media.segments import Segments
 
 TARGETS = {"minutes": SPECIES, "mosquito": "Culex quinquefasciatus", "objects": "cow,sheep,flower,cat,sign,bird"}
 HEARD_S = 2.0

@@ -7,7 +7,7 @@ from itertools import product
 
 import pandas as pd
 
-from tests.simulated_marks import HISTORIES, MODELS, photos, recordings
+from tests.support.simulated_marks import HISTORIES, MODELS, photos, recordings
 
 RATES = {"rare": 0.02, "common": 0.25}
 MEDIA = {"sound": recordings, "photos": photos}

@@ -25,11 +25,11 @@ def annotate(survey: Path, *options: object, warm: bool = False) -> Cost:
 
 def train_project(survey: str) -> None:
     """What the Data and Train pages do."""
-    from gmil_core.project.files import read_in_place
+    from gmil_core.project.files.changes import read_in_place
+    from gmil_core.project.labelling.sheets import give_sheet
+    from gmil_core.project.models.training import train
     from gmil_core.project.project import Project
-    from gmil_core.project.sheets import give_sheet
     from gmil_core.project.species import Species
-    from gmil_core.project.training import train
 
     os.environ["GMIL_JOBS"] = "1"
     (species,) = Species.all_of(Project.create("Simulated survey"))
@@ -93,8 +93,8 @@ def compare_pages(sample: Path, *surveys: Path) -> None:
 
 def train_sample() -> None:
     from gmil_core.pipeline.samples import SAMPLES
+    from gmil_core.project.models.training import train
     from gmil_core.project.samples import sample_project
-    from gmil_core.project.training import train
 
     train(sample_project(SAMPLES["birds"]))
 

@@ -27,17 +27,17 @@ from gmil_core.media.cache import FeatureCache, store_segments
 from gmil_core.media.cut_settings import CutSettings
 from gmil_core.media.extractor import Extractor
 from gmil_core.media.segments import STRETCH, SegmentPlace
-from gmil_core.pipeline.check_places import TeachingCheck, teaching_checks
-from gmil_core.project.extractors import keep_extractor
-from gmil_core.project.files import read_in_place
+from gmil_core.pipeline.checking.check_places import TeachingCheck, teaching_checks
+from gmil_core.project.checking.verdicts import ShownAnswer, record_shown
+from gmil_core.project.files.changes import read_in_place
+from gmil_core.project.files.extractors import keep_extractor
 from gmil_core.project.jobs import stop_quiet_jobs
-from gmil_core.project.labels import type_labels
-from gmil_core.project.learning import catch_up, keep_up, rescored_pool
+from gmil_core.project.labelling.labels import type_labels
+from gmil_core.project.models.learning import catch_up, keep_up, rescored_pool
+from gmil_core.project.models.runs import load_run
+from gmil_core.project.models.training import train
 from gmil_core.project.project import Project
-from gmil_core.project.runs import load_run
 from gmil_core.project.species import Species
-from gmil_core.project.training import train
-from gmil_core.project.verdicts import ShownAnswer, record_shown
 
 HOURS = (10, 100)
 DISTINCT = 120  # minutes, which are also the labelled ones

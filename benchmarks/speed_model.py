@@ -20,12 +20,12 @@ from benchmarks.tasks import train
 from gmil_core import SORLR
 from gmil_core.bags import Array, Bags, Labels, Layout, offsets_of, positions_within
 from gmil_core.model.constants import Constants
-from gmil_core.model.counts import infer
+from gmil_core.model.fit.likelihood import Tolerance, count_likelihood
+from gmil_core.model.inference.counts import infer
 from gmil_core.model.labelers import Labeler
 from gmil_core.model.labelers.logistic import LogisticLabeler
 from gmil_core.model.labelers.table import TableLabeler
 from gmil_core.model.labelers.threshold import ThresholdLabeler
-from gmil_core.model.likelihood import Tolerance, count_likelihood
 from gmil_core.model.settings import TrainSettings
 
 

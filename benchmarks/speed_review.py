@@ -17,14 +17,14 @@ import numpy as np
 import soundfile
 
 from gmil_core.pipeline.samples import SAMPLES
-from gmil_core.project.applying import apply_models, project_for
-from gmil_core.project.files import read_in_place
-from gmil_core.project.inventory import current_source
+from gmil_core.project.files.changes import read_in_place
+from gmil_core.project.files.inventory import current_source
+from gmil_core.project.models.applying import apply_models, project_for
+from gmil_core.project.models.runs import load_run
+from gmil_core.project.models.training import train
 from gmil_core.project.project import Project
-from gmil_core.project.runs import load_run
 from gmil_core.project.samples import sample_project
-from gmil_core.project.training import train
-from tests.browser import Server, browser_page, see, settle
+from tests.support.browser import Server, browser_page, see, settle
 
 FILES = 250
 DISTINCT_FILES = 10  # the rest are copies, which are quick to describe
@@ -115,7 +115,7 @@ def main(folder: Path) -> None:
     with Server() as app, Server(bare_app) as bare, browser_page() as page:
         page.add_init_script(FIRST_TO_HEAR)
         theirs = median_lap(page, bare.url, "many", '[data-testid="stMain"]')
-        ours = median_lap(page, f"{app.url}/Review?order=highest", "100,000", ".desk .question")
+        ours = median_lap(page, f"{app.url}/Review?order=highest", "100,000", ".mode .question")
         short, long = (opening_s(page, f"{app.url}/Data?view=listen&project={lengths}", name) for name in LENGTHS)
     print(f"opening an hour: {long:.2f} s, a minute {short:.2f} s: {long / short:.2f} times")
     print(f"key to next item: {ours:.0f} ms, bare button {theirs:.0f} ms: {ours / theirs:.2f} times")

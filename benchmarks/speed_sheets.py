@@ -17,9 +17,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from gmil_core.cli.sheet_options import add_labels
+from gmil_core.cli.options.sheets import add_labels
 from gmil_core.cli.sheets import read_labels
-from gmil_core.media.source import Source
+from gmil_core.media.sources.source import Source
 
 SIZE = 192 * 10**6
 FILES = 20_000

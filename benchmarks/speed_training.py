@@ -16,8 +16,8 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks.tasks import SPECIES
-from tests.browser import Server, browser_page, see, settle
-from tests.projects import make_project
+from tests.support.browser import Server, browser_page, see, settle
+from tests.support.projects import make_project
 
 ROUNDS = 3
 

@@ -14,8 +14,8 @@ from benchmarks.minutes import write_minutes
 from benchmarks.tasks import survey_of
 from gmil_core.bags import Array, Bags, rows_of, sum_within
 from gmil_core.media.cut_settings import CutSettings
-from gmil_core.media.segments import Segments
-from gmil_core.pipeline.teaching import LONGEST_CHECK_S
+from gmil_core.media.medium import Segments
+from gmil_core.pipeline.checking.teaching import LONGEST_CHECK_S
 
 # A name stands for all species that start with it.
 CHOSEN_ON = {

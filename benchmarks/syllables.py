@@ -12,9 +12,9 @@ from benchmarks.accuracy import average_precision
 from benchmarks.tasks import SPECIES, audio_tasks, print_table, survey_of, train
 from gmil_core.bags import UNKNOWN, Array, Labels
 from gmil_core.media.cut_settings import CutSettings
-from gmil_core.media.segments import Segments
+from gmil_core.media.medium import Segments
 from gmil_core.model.settings import TrainSettings
-from gmil_core.pipeline.survey import Survey
+from gmil_core.pipeline.reading.survey import Survey
 
 
 def covered(times: Array, spans: Array) -> Array:

@@ -11,20 +11,20 @@ import pandas as pd
 from PIL import Image
 
 from gmil_core.bags import UNKNOWN, Array, Bags, Labels, offsets_of, rows_of, sum_within
-from gmil_core.cli.inputs import feature_cache
+from gmil_core.cli.options.inputs import feature_cache
 from gmil_core.labels.text import parse_label
-from gmil_core.media.audio.truth import timed_truth
+from gmil_core.media.audio.annotations.truth import timed_truth
 from gmil_core.media.cut_settings import CutSettings
 from gmil_core.media.opening import read_source
 from gmil_core.media.photo.regions import unpack_regions
 from gmil_core.media.table.reading import read_feature_table
 from gmil_core.model.annotator import Annotator
 from gmil_core.model.constants import DEFAULT_CONSTANTS, Constants
-from gmil_core.model.published import train_published
+from gmil_core.model.learning.published import train_published
+from gmil_core.model.learning.training import Training
 from gmil_core.model.settings import TrainSettings
-from gmil_core.model.training import Training
-from gmil_core.pipeline.survey import Survey, SurveyReader
-from gmil_core.pipeline.workers import Workers
+from gmil_core.pipeline.reading.survey import Survey, SurveyReader
+from gmil_core.pipeline.reading.workers import Workers
 from gmil_core.progress import silent
 
 TABLE_TASKS: dict[str, dict[str, tuple[int, ...]]] = {

@@ -12,7 +12,7 @@ from gmil_core.errors import InputError
 
 if TYPE_CHECKING:
     from gmil_core.model.annotator import Annotator
-    from gmil_core.model.counts import bag_posterior
+    from gmil_core.model.inference.counts import bag_posterior
     from gmil_core.model.sorlr import SORLR
 
 __version__ = "0.1.0"
@@ -22,7 +22,7 @@ __all__ = ["SORLR", "Annotator", "InputError", "bag_posterior"]
 _LAZY = {
     "Annotator": "gmil_core.model.annotator",
     "SORLR": "gmil_core.model.sorlr",
-    "bag_posterior": "gmil_core.model.counts",
+    "bag_posterior": "gmil_core.model.inference.counts",
 }
 
 

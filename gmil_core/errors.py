@@ -3,8 +3,52 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from importlib import import_module
 from types import ModuleType
+
+
+@dataclass(frozen=True)
+class Option:
+    """Something that the user can set: a flag on the command line, and a control in the app."""
+
+    flag: str
+    example: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.flag} {self.example}".strip()
+
+
+@dataclass(frozen=True)
+class Frequency:
+    hz: float
+
+    def __str__(self) -> str:
+        return f"{self.hz:,g} Hz"
+
+
+class Message(str):
+    """Text in the command line's words. It keeps its ``parts``, so that the app can word them in its own way."""
+
+    parts: tuple[object, ...]
+
+    def __new__(cls, *parts: object) -> Message:
+        message = super().__new__(cls, "".join(map(str, parts)))
+        message.parts = tuple(each for part in parts for each in parts_of(part))
+        return message
+
+    def __str__(self) -> str:
+        return self  # so that str(error) keeps the parts
+
+
+def parts_of(text: object) -> tuple[object, ...]:
+    text = str(text) if isinstance(text, Exception) else text
+    return text.parts if isinstance(text, Message) else (text,)
+
+
+def sentences(*texts: object) -> Message:
+    """Joined by spaces, leaving out the blank ones."""
+    return Message(*[part for text in texts if text for part in (" ", text)][1:])
 
 
 class InputError(ValueError):

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from gmil_core.errors import InputError
-from gmil_core.project.runs import load_run
+from gmil_core.project.models.runs import load_run
 from gmil_core.ui.frame import DATA, page
 from gmil_core.ui.learning import wait_for_learning
 from gmil_core.ui.results import has_labels, note_unlearned_checks, train_all_button, warn_if_stale

@@ -7,8 +7,8 @@ import streamlit as st
 from gmil_core.ui.annotate.counts import show_counts
 from gmil_core.ui.annotate.file_picker import file_list, listed_files
 from gmil_core.ui.components.workbench import workbench
-from gmil_core.ui.desks.annotating import AnnotateDesk
 from gmil_core.ui.frame import RESULTS, REVIEW, page
+from gmil_core.ui.modes.annotating import AnnotateMode
 from gmil_core.ui.results import require_run
 from gmil_core.ui.widgets import next_step, stored
 
@@ -24,7 +24,7 @@ with page("Annotate", "What the model found in each file. Correct a segment, and
     if files.empty:
         st.info("No file fits this filter.")
         st.stop()
-    workbench(AnnotateDesk(species, run, files.file.tolist()), partial(show_counts, species, run))
+    workbench(AnnotateMode(species, run, files.file.tolist()), partial(show_counts, species, run))
     file_list(files)
     with st.container(horizontal=True):
         next_step(RESULTS, "Next: results")

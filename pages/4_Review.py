@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from gmil_core.project.candidates import result_ids
-from gmil_core.project.runs import RUN, load_run
+from gmil_core.project.labelling.birdnet_results import result_ids
+from gmil_core.project.models.runs import RUN, load_run
 from gmil_core.ui.checking import note_set_aside
 from gmil_core.ui.frame import DATA, busy, page
 from gmil_core.ui.results import has_labels, has_no_model, require_run, train_button
 from gmil_core.ui.review.accuracy import accuracy_view
-from gmil_core.ui.review.candidates import candidates_view, may_have_candidates
 from gmil_core.ui.review.example import ask_for_example
+from gmil_core.ui.review.from_birdnet import candidates_view, may_have_candidates
 from gmil_core.ui.review.queue import queue_view
 from gmil_core.ui.review.verdict_list import verdict_list
 from gmil_core.ui.widgets import in_address, next_step

@@ -3,8 +3,8 @@
 import streamlit as st
 
 from gmil_core.pipeline.samples import SAMPLES
-from gmil_core.project.comparisons import EXPERIMENT, OWN_LABELS, load_comparison
-from gmil_core.project.inventory import look
+from gmil_core.project.files.inventory import look
+from gmil_core.project.models.comparisons import EXPERIMENT, OWN_LABELS, load_comparison
 from gmil_core.ui.access import check_files
 from gmil_core.ui.compare.results import show_experiment, show_own_labels
 from gmil_core.ui.compare.setup import experiment_controls, start_button, truth_controls

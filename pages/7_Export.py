@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from gmil_core.project.runs import RUN
+from gmil_core.project.models.runs import RUN
 from gmil_core.ui.export import archive_download, downloads
 from gmil_core.ui.frame import DATA, page
 from gmil_core.ui.results import require_run

@@ -1,7 +1,7 @@
 """Simulate a table of frog calls: `python -m sample_data.make_frogs [FOLDER]`.
 
 The species and ponds are invented. Each row is a call, with the measurements that a detector would give, and each bag
-a visit to a pond. Visits hold anything from no reed frog to many, and the surveyor writes yes only for a chorus.
+a visit to a pond. SitesAndTimes hold anything from no reed frog to many, and the surveyor writes yes only for a chorus.
 So, unlike in the bird sample, a different threshold gives different labels.
 """
 

@@ -8,7 +8,7 @@ import pandas as pd
 from PIL import Image, ImageDraw, ImageFont
 
 from gmil_core.media.audio.listening import spectrogram
-from gmil_core.media.audio.recording import Recording
+from gmil_core.media.audio.reading.recording import Recording
 from gmil_core.plots.style import BLUE, GREY, INK, VERMILION
 from sample_data.make_birds import DURATION_S, TARGET
 

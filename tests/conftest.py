@@ -7,8 +7,8 @@ from threadpoolctl import threadpool_limits
 
 from gmil_core.cli import main
 from gmil_core.project import jobs
-from tests.needs import missing, package, shared_data
-from tests.sounds import write_survey
+from tests.support.needs import missing, package, shared_data
+from tests.support.sounds import write_survey
 
 
 @pytest.fixture(autouse=True)

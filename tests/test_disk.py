@@ -1,50 +1,44 @@
 import errno
 import os
-import stat
 from pathlib import Path
 
 import pytest
 
 from gmil_core.disk import move_durably, replacing, write_file
 
-FOLDER = [] if os.name == "nt" else ["sync folder"]
 
-
-@pytest.fixture
-def calls(monkeypatch):
-    seen = []
+def on_a_disk_that_loses_power(monkeypatch, path):
+    """After each rename, what a loss of power could leave at ``path``: only content that was synced is safe."""
+    synced = {}
+    left = []
     rename = Path.replace
 
     def fsync(descriptor):
-        status = os.fstat(descriptor)
-        seen.append("sync folder" if stat.S_ISDIR(status.st_mode) else f"sync {status.st_size} bytes")
+        synced[os.fstat(descriptor).st_ino] = os.fstat(descriptor).st_size
 
     def replace(source, target):
-        seen.append("rename")
-        return rename(source, target)
+        rename(source, target)
+        left.append(path.read_bytes()[: synced.get(path.stat().st_ino, 0)])
 
     monkeypatch.setattr(os, "fsync", fsync)
     monkeypatch.setattr(Path, "replace", replace)
-    return seen
+    return left
 
 
-def test_the_content_reaches_the_disk_before_its_name(tmp_path, calls):
-    write_file(tmp_path / "a", b"new")
-    assert calls == ["sync 3 bytes", "rename", *FOLDER]
-    assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {"a": b"new"}
+def test_a_loss_of_power_never_leaves_a_part_of_a_file(tmp_path, monkeypatch):
+    left = on_a_disk_that_loses_power(monkeypatch, path := tmp_path / "b/c/d")
+    write_file(path, b"first")
+    (tmp_path / "a").write_bytes(b"second")
+    move_durably(tmp_path / "a", path)
+    assert left == [b"first", b"second"] and [each.name for each in path.parent.iterdir()] == ["d"]
 
 
-def test_a_move_makes_and_syncs_the_folders_it_needs(tmp_path, calls):
-    (tmp_path / "a").write_bytes(b"new")
-    move_durably(tmp_path / "a", tmp_path / "b/c/d")
-    assert calls == [*FOLDER, *FOLDER, "sync 3 bytes", "rename", *FOLDER]
-    assert (tmp_path / "b/c/d").read_bytes() == b"new"
-
-
-def test_a_cache_does_not_wait_for_the_disk(tmp_path, calls):
-    with replacing(tmp_path / "b/a", durable=False) as scratch:
-        scratch.write_bytes(b"new")
-    assert calls == ["rename"]
+def test_a_write_that_is_broken_off_keeps_the_old_file(tmp_path):
+    write_file(tmp_path / "a", b"old")
+    with pytest.raises(KeyboardInterrupt), replacing(tmp_path / "a") as scratch:
+        scratch.write_bytes(b"ne")
+        raise KeyboardInterrupt
+    assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {"a": b"old"}
 
 
 def fail_fsync(monkeypatch, code):

@@ -7,11 +7,11 @@ from gmil_core.exports.catalog import EXPORTS
 from gmil_core.media.catalog import EMBEDDERS
 from gmil_core.model.labeler_table import LABELERS
 from gmil_core.pipeline.model_file import read_models
-from gmil_core.project.runs import load_run
-from gmil_core.project.training import train
-from tests.pages import labelled, show
-from tests.projects import make_project
-from tests.sounds import marked, true_calls
+from gmil_core.project.models.runs import load_run
+from gmil_core.project.models.training import train
+from tests.support.pages import labelled, show
+from tests.support.projects import make_project
+from tests.support.sounds import marked, true_calls
 from tests.toys import labeler
 
 STRENGTH = "tests.toys.embedder:Strength"

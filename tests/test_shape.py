@@ -1,29 +1,17 @@
-"""The rules of the layout, read from the source."""
+"""The rules of the layout, read from the source. import-linter checks the layers; see pyproject.toml."""
 
 import ast
 import re
 
 import pytest
 
+from gmil_core.errors import InputError, Message, Option, sentences
 from gmil_core.media.catalog import EMBEDDERS, MEDIA, SEGMENTERS
-from gmil_core.ui.wording import CONTROLS
-from tests.needs import ROOT
+from gmil_core.media.cut_settings import CutSettings
+from gmil_core.ui.wording import CONTROLS, in_app_words
+from tests.support.needs import ROOT
 
 PACKAGE = ROOT / "gmil_core"
-LAYERS = [
-    "model",
-    "baselines",
-    "formats",
-    "media",
-    "labels",
-    "evaluation",
-    "pipeline",
-    "exports",
-    "project",
-    "plots",
-    "ui",
-    "cli",
-]
 TREES = {path.relative_to(ROOT): ast.parse(path.read_text("utf-8")) for path in PACKAGE.rglob("*.py")}
 PAGES = {path.relative_to(ROOT): ast.parse(path.read_text("utf-8")) for path in (ROOT / "pages").glob("*.py")}
 
@@ -48,16 +36,6 @@ def imports():
     for path, node in nodes(ast.Import | ast.ImportFrom):
         prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
         yield from ((path, (prefix + alias.name).split(".")) for alias in node.names)
-
-
-def test_each_package_imports_only_from_those_above_it():
-    assert {path.parts[1] for path in TREES if len(path.parts) > 2} == set(LAYERS)
-    upward = [
-        (path, name)
-        for path, name in imports()
-        if path.parts[1] in LAYERS and name[0] == "gmil_core" and name[1] in LAYERS[LAYERS.index(path.parts[1]) + 1 :]
-    ]
-    assert not upward
 
 
 @pytest.mark.parametrize(("library", "packages"), [("sqlite3", {"project"}), ("streamlit", {"ui", "cli"})])
@@ -91,6 +69,15 @@ def test_one_assignment_to_a_line():
     assert not several
 
 
-def test_every_flag_in_a_shared_message_has_a_control_in_the_app():
-    flags = {flag for _, text in texts(["cli", "ui"]) for flag in re.findall(r"--[a-z][a-z-]+", text)}
-    assert flags == set(CONTROLS)
+def test_a_shared_message_names_an_option_as_a_part_that_the_app_can_word():
+    shared = [text for _, text in texts(["cli", "ui"]) if re.search(r"--[a-z][a-z-]+", text)]
+    assert set(shared) == set(CONTROLS)
+
+
+def test_the_app_words_options_and_frequencies_in_its_own_way():
+    with pytest.raises(InputError, match="9,000 Hz to 2,000 Hz") as refusal:
+        CutSettings(band_hz=(9000, 2000))
+    assert "9 kHz to 2 kHz" in in_app_words(refusal.value) and " Hz" not in in_app_words(refusal.value)
+    error = InputError(sentences("A file is called --target.", Message("Use ", Option("--column", "x=NAME"), ".")))
+    assert str(error) == "A file is called --target. Use --column x=NAME."
+    assert in_app_words(error) == "A file is called --target. Use 'Columns' on the Data page."

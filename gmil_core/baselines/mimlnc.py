@@ -13,9 +13,9 @@ from scipy.special import log_softmax
 from gmil_core.bags import Array, sum_within
 from gmil_core.baselines.task import Scores, Task, ranked_chances
 from gmil_core.model.constants import DEFAULT_CONSTANTS
-from gmil_core.model.em import Problem
-from gmil_core.model.fitting import starting_weights
-from gmil_core.model.published import PAPER_L2
+from gmil_core.model.fit.em import Problem
+from gmil_core.model.fit.fitting import starting_weights
+from gmil_core.model.learning.published import PAPER_L2
 
 NOVEL = 0
 KNOWN = 1

@@ -11,10 +11,10 @@ from gmil_core.bags import Labels
 from gmil_core.baselines.task import Scores, Task
 from gmil_core.model.annotator import Annotator
 from gmil_core.model.constants import DEFAULT_CONSTANTS
-from gmil_core.model.em import Fit, Problem
-from gmil_core.model.fitting import fit_case
+from gmil_core.model.fit.em import Fit, Problem
+from gmil_core.model.fit.fitting import fit_case
 from gmil_core.model.labelers.threshold import ThresholdLabeler
-from gmil_core.model.published import PAPER_L2
+from gmil_core.model.learning.published import PAPER_L2
 from gmil_core.model.settings import TrainSettings
 
 # Scores settle long before the last digits of the likelihood do.

@@ -8,8 +8,8 @@ from gmil_core.bags import UNKNOWN, Array
 from gmil_core.baselines.task import Scores, Task
 from gmil_core.errors import InputError
 from gmil_core.model.labelers.threshold import ThresholdLabeler
+from gmil_core.model.learning.published import PAPER_L2
 from gmil_core.model.logistic import maximise_logistic
-from gmil_core.model.published import PAPER_L2
 
 
 def _regression(task: Task, targets: Array) -> Scores:

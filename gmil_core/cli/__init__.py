@@ -28,7 +28,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     try:
         with _starting_up() if own_process else nullcontext():
-            parser = import_module("gmil_core.cli.arguments").build_parser(argv[0] if argv else None)
+            parser = import_module("gmil_core.cli.options.arguments").build_parser(argv[0] if argv else None)
             arguments = parser.parse_args(argv)
             # Each command is a module, imported only when it runs, so that none waits for another's libraries.
             command = import_module(f"gmil_core.cli.{arguments.command or 'app'}")

@@ -5,10 +5,10 @@ from __future__ import annotations
 from argparse import Namespace
 from collections.abc import Mapping, Sequence
 
-from gmil_core.cli import inputs
 from gmil_core.cli.accounting import account_for, early_report, report_so_far
 from gmil_core.cli.claims import claiming
 from gmil_core.cli.console import progress_bar, say, say_report
+from gmil_core.cli.options import inputs
 from gmil_core.cli.outputs import label_files, wanted_exports
 from gmil_core.cli.sheets import read_labels
 from gmil_core.cli.verdicts import VerdictSheets
@@ -19,11 +19,11 @@ from gmil_core.media.cut_settings import CutSettings
 from gmil_core.media.opening import open_source
 from gmil_core.model.settings import DEFAULT_CUTOFF
 from gmil_core.pipeline.annotation import check_cutoff
-from gmil_core.pipeline.learned import judgement_line, training_notes
-from gmil_core.pipeline.lesson import Lesson, Trained
-from gmil_core.pipeline.survey import SurveyReader
-from gmil_core.pipeline.training import none_trained, train_each
-from gmil_core.pipeline.training_files import TrainingFiles
+from gmil_core.pipeline.reading.survey import SurveyReader
+from gmil_core.pipeline.training.learned import judgement_line, training_notes
+from gmil_core.pipeline.training.spec import Trained, TrainingSpec
+from gmil_core.pipeline.training.train import none_trained, train_each
+from gmil_core.pipeline.training.training_files import TrainingFiles
 
 
 def _hopeless(said: Mapping[str, Labelling], cut: CutSettings, checked: VerdictSheets) -> dict[str, InputError]:
@@ -61,7 +61,7 @@ def run(arguments: Namespace) -> None:
         refused = _hopeless(said, cut, checked)
         if source.other_columns:
             say(f"Columns not used as features: {name_some(source.other_columns, 10)}.")
-        visits = account_for(arguments, source, targets, of_all_species(said.values()), said)
+        sites_and_times = account_for(arguments, source, targets, of_all_species(said.values()), said)
         hopeful = {target: labelling for target, labelling in said.items() if target not in refused}
         with progress_bar() as progress:
             workers = inputs.workers(arguments)
@@ -71,16 +71,18 @@ def run(arguments: Namespace) -> None:
             files = TrainingFiles(reader)
             spoken_of = checked.files(reader).union(*(each.spoken_of for each in hopeful.values()))
             segments = files.segments(spoken_of, progress)
-            lessons = [
-                Lesson(target, labelling, checked.on(segments, target, reader), settings, cutoff, visits.site)
+            specs = [
+                TrainingSpec(
+                    target, labelling, checked.on(segments, target, reader), settings, cutoff, sites_and_times.site
+                )
                 for target, labelling in hopeful.items()
             ]
-            told = report_so_far(reader, said.values(), visits)
-            say_report(told, early_report(visits))
-            outcomes = dict(zip(hopeful, train_each(files, lessons, arguments.jobs, progress), strict=True))
+            told = report_so_far(reader, said.values(), sites_and_times)
+            say_report(told, early_report(sites_and_times))
+            outcomes = dict(zip(hopeful, train_each(files, specs, arguments.jobs, progress), strict=True))
             del files
             refused |= {target: each for target, each in outcomes.items() if isinstance(each, InputError)}
             if not (trained := [each for each in outcomes.values() if isinstance(each, Trained)]):
                 raise none_trained(refused)
             _say_outcomes(trained, refused)
-            label_files(arguments, targets, trained, checked, reader, visits, told, progress)
+            label_files(arguments, targets, trained, checked, reader, sites_and_times, told, progress)

@@ -8,7 +8,7 @@ from argparse import Namespace
 from streamlit.web.cli import main as streamlit
 
 from gmil_core.disk import app_root
-from gmil_core.pipeline.workers import JOBS_VARIABLE, SCHEDULER_VARIABLE
+from gmil_core.pipeline.reading.workers import JOBS_VARIABLE, SCHEDULER_VARIABLE
 
 
 def run(arguments: Namespace) -> None:

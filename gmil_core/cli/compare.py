@@ -8,10 +8,10 @@ from collections.abc import Mapping
 import pandas as pd
 
 from gmil_core.baselines import METHODS
-from gmil_core.cli import inputs
 from gmil_core.cli.accounting import account_for, early_report, report_so_far
 from gmil_core.cli.claims import claiming
 from gmil_core.cli.console import progress_bar, say, say_report
+from gmil_core.cli.options import inputs
 from gmil_core.cli.outputs import wanted_exports
 from gmil_core.cli.sheets import read_labels
 from gmil_core.disk import write_file
@@ -23,10 +23,11 @@ from gmil_core.formats.table_writing import csv_bytes
 from gmil_core.labels.for_model import check_file_labels
 from gmil_core.labels.labelling import Labelling, of_all_species
 from gmil_core.media.opening import open_source
+from gmil_core.media.truth import read_truth
 from gmil_core.model.settings import TrainSettings
-from gmil_core.pipeline.comparing import result_table, study_of
-from gmil_core.pipeline.survey import SurveyReader
-from gmil_core.pipeline.workers import Workers
+from gmil_core.pipeline.reading.survey import SurveyReader
+from gmil_core.pipeline.reading.workers import Workers
+from gmil_core.pipeline.training.comparing import result_table, study_of
 from gmil_core.progress import Progress
 
 SHOWN = ["segment_accuracy", "segment_f1", "segment_auc", "file_accuracy", "file_auc"]
@@ -77,7 +78,7 @@ def _compare(arguments: Namespace) -> None:
     plan = _plan(arguments)
     with open_source(arguments.data, [name for name in (arguments.truth_column, arguments.group) if name]) as source:
         cut = inputs.cut_settings(arguments, source)
-        if truth := source.medium.read_truth(source, arguments.truth, arguments.truth_column):
+        if truth := read_truth(source, arguments.truth, arguments.truth_column):
             truth.checked(arguments.positive)
             if truth.unmatched:
                 say(truth.unmatched_in_words)
@@ -92,18 +93,18 @@ def _compare(arguments: Namespace) -> None:
             raise InputError("The truth is that of one species, which --positive names. Give one --target with it.")
         if not plan.thresholds and len(every) == 1:
             check_file_labels(next(iter(every.values())), cut)
-        visits = account_for(arguments, source, (), of_all_species(every.values()))
+        sites_and_times = account_for(arguments, source, (), of_all_species(every.values()))
         with progress_bar() as progress:
             workers = inputs.workers(arguments)
             reader = SurveyReader.listing(source, cut, inputs.feature_cache(), workers, progress)
             reader = inputs.with_band(reader, every.values(), arguments, progress)
             labelled = set().union(*(said.spoken_of for said in every.values()))
             survey = reader.load(None if plan.thresholds else labelled, progress)
-            report = report_so_far(reader, every.values(), visits)
+            report = report_so_far(reader, every.values(), sites_and_times)
             report.note_absent(truth.unmatched if truth else (), "The truth")
-            say_report(report, early_report(visits))
+            say_report(report, early_report(sites_and_times))
             known = truth.of(survey.segments, survey.extractor.segmenter, arguments.positive) if truth else None
-            studies = {target: study_of(survey, visits, said, known) for target, said in every.items()}
+            studies = {target: study_of(survey, sites_and_times, said, known) for target, said in every.items()}
             comparisons = _of_each(studies, plan, Workers(arguments.jobs), progress)
     wanted_exports(arguments)  # one may have been opened in Excel meanwhile
     tables = [result_table(each, target, arguments.positive) for target, each in comparisons.items()]

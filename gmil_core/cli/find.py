@@ -8,25 +8,25 @@ from pathlib import Path
 
 import pandas as pd
 
-from gmil_core.cli import inputs
-from gmil_core.cli.candidates import list_candidates
 from gmil_core.cli.console import progress_bar, say, say_report
+from gmil_core.cli.find_candidates import list_candidates
+from gmil_core.cli.options import inputs
 from gmil_core.cli.outputs import wanted_exports
 from gmil_core.disk import replacing, write_file
 from gmil_core.errors import InputError, count_of
 from gmil_core.formats.table_writing import csv_bytes, table_writer
 from gmil_core.labels.labelling import Labelling
 from gmil_core.labels.text import YES
-from gmil_core.media.file_names import NameIndex
 from gmil_core.media.opening import open_source
-from gmil_core.media.source import Source
+from gmil_core.media.sources.file_names import NameIndex
+from gmil_core.media.sources.source import Source
 from gmil_core.model.settings import TrainSettings
-from gmil_core.pipeline.examples import Example, check_kind, describe_example
-from gmil_core.pipeline.lesson import Lesson, Trained
 from gmil_core.pipeline.predict import Scored, predict
-from gmil_core.pipeline.survey import SurveyReader
-from gmil_core.pipeline.training import train_species
-from gmil_core.pipeline.training_files import TrainingFiles
+from gmil_core.pipeline.reading.survey import SurveyReader
+from gmil_core.pipeline.training.examples import Example, check_kind, describe_example
+from gmil_core.pipeline.training.spec import Trained, TrainingSpec
+from gmil_core.pipeline.training.train import train_species
+from gmil_core.pipeline.training.training_files import TrainingFiles
 
 
 def _name_in(source: Source, like: Path) -> str | None:
@@ -68,8 +68,8 @@ def run(arguments: Namespace) -> None:
         else:
             raise InputError(f"The example '{name}' cannot be used. {' '.join(reader.report.reasons[name])}")
         example = Example(name or like.name, file, tuple(arguments.at))
-        lesson = Lesson("", settings=TrainSettings(seed=arguments.seed), example=example)
-        trained = train_species(TrainingFiles(reader), lesson, progress)
+        spec = TrainingSpec("", settings=TrainSettings(seed=arguments.seed), example=example)
+        trained = train_species(TrainingFiles(reader), spec, progress)
         table = _most_similar_first(trained, predict([trained.saved], reader, progress))
     with replacing(arguments.out) as scratch, table_writer(scratch) as write:
         write(table)

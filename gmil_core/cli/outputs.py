@@ -15,17 +15,18 @@ from gmil_core.cli.verdicts import VerdictSheets
 from gmil_core.errors import InputError, count_of
 from gmil_core.exports.accuracy import accuracy_in_words
 from gmil_core.exports.catalog import all_exports
-from gmil_core.exports.choices import Choices, DetectionRule
-from gmil_core.exports.error_rates import cautions, rates_by_site_in_words, rates_in_words
-from gmil_core.exports.export import Export, FolderExport, Part, Results
+from gmil_core.exports.export import Export, FolderExport, Part
 from gmil_core.exports.writing import write_exports
 from gmil_core.labels.identity import FileIndex
-from gmil_core.labels.visits import Visits
-from gmil_core.pipeline.lesson import Trained
+from gmil_core.metadata.sites_and_times import SitesAndTimes
 from gmil_core.pipeline.predict import Scored, predict
+from gmil_core.pipeline.reading.survey import SurveyReader
 from gmil_core.pipeline.report import Report
-from gmil_core.pipeline.survey import SurveyReader
+from gmil_core.pipeline.training.spec import Trained
 from gmil_core.progress import Progress
+from gmil_core.summaries.choices import Choices, DetectionRule
+from gmil_core.summaries.error_rates import cautions, rates_by_site_in_words, rates_in_words
+from gmil_core.summaries.results import Results
 
 REPEATED_INPUTS = ("labels", "metadata", "verdicts", "candidates")
 INPUTS = {
@@ -87,7 +88,7 @@ def _parts(
             annotation.report_problems(report, lead)
         yield part
     for each, lead in zip(trained, leads, strict=True):
-        report.note_sheets(each.lesson.said, lead)
+        report.note_sheets(each.spec.said, lead)
 
 
 def _say_unheeded(arguments: Namespace, heeded: Collection[str]) -> None:
@@ -114,7 +115,7 @@ def label_files(
     trained: Sequence[Trained],
     checked: VerdictSheets,
     reader: SurveyReader,
-    visits: Visits,
+    sites_and_times: SitesAndTimes,
     told: Report,
     progress: Progress,
 ) -> None:
@@ -134,7 +135,7 @@ def label_files(
     every = [
         Results(
             each.saved,
-            visits,
+            sites_and_times,
             lambda: report,
             files=FileIndex(reader.contents),
             trained_elsewhere=elsewhere,
@@ -156,7 +157,7 @@ def label_files(
             say(f"{results.saved.target}: {measured}" if len(every) > 1 else measured)
     for notice in dict.fromkeys(notice for results in every for notice in results.notices):
         say(notice)
-    report.note_visits(visits)
+    report.note_sites_and_times(sites_and_times)
     if report != told:
         say_report(report, told)
     segments = count_of(every[0].segments, "segment")

@@ -10,19 +10,26 @@ from gmil_core.cli.console import PROBLEMS_SHOWN, say
 from gmil_core.cli.verdicts import species_checked
 from gmil_core.errors import InputError, count_of, name_some
 from gmil_core.formats.cells import spelling_key
-from gmil_core.labels.first_reading import check_columns, settled
 from gmil_core.labels.folder_names import labels_from_folders
 from gmil_core.labels.given_files import at_path, sheets_from
 from gmil_core.labels.identity import FileIndex
+from gmil_core.labels.importers.importer import UNNAMED_TARGET
 from gmil_core.labels.labelling import Labelling, derive
 from gmil_core.labels.ledger import Ledger
-from gmil_core.labels.sheet import choose_target, is_unnamed, layouts_of, names_a_species, spelled_in, targets_in
 from gmil_core.labels.sheet_account import account_of
 from gmil_core.labels.sheet_outcome import check_new_sheet
-from gmil_core.labels.sheet_tables import LabelSheet, read_label_sheet
+from gmil_core.labels.sheets.first_reading import check_columns, settled
+from gmil_core.labels.sheets.tables import LabelSheet, read_label_sheet
+from gmil_core.labels.sheets.targets import (
+    choose_target,
+    is_unnamed,
+    layouts_of,
+    names_a_species,
+    spelled_in,
+    targets_in,
+)
 from gmil_core.labels.statements import GivenSheet, SheetReading
-from gmil_core.labels.tools import UNNAMED_TARGET
-from gmil_core.media.source import Source
+from gmil_core.media.sources.source import Source
 
 SPECIES = 0
 Readings = Sequence[tuple[LabelSheet, SheetReading]]

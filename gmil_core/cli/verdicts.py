@@ -12,16 +12,10 @@ from gmil_core.bags import UNKNOWN, Array
 from gmil_core.cli.console import say
 from gmil_core.errors import count_of, name_some
 from gmil_core.formats.cells import Sheet, read_bytes
-from gmil_core.labels.check_rows import Checks, RowProblems, numbered_answers, read_checks
-from gmil_core.labels.extents import outside_test
-from gmil_core.labels.for_model import no_verdicts
-from gmil_core.labels.identity import FileIndex
-from gmil_core.labels.labelling import Labelling
-from gmil_core.labels.measuring import MeasuringCheck, Sample
-from gmil_core.labels.sheet import names_a_species
-from gmil_core.labels.statements import Verdict
-from gmil_core.labels.text import NO, YES
-from gmil_core.labels.verdict_sheet import (
+from gmil_core.labels.checks.check_rows import Checks, RowProblems, numbered_answers, read_checks
+from gmil_core.labels.checks.extents import outside_test
+from gmil_core.labels.checks.measuring import MeasuringCheck, Sample
+from gmil_core.labels.checks.verdict_sheet import (
     has_verdicts,
     is_log,
     lists_places,
@@ -32,13 +26,18 @@ from gmil_core.labels.verdict_sheet import (
     rows_naming,
     species_answered,
 )
+from gmil_core.labels.for_model import no_verdicts
+from gmil_core.labels.identity import FileIndex
+from gmil_core.labels.labelling import Labelling
+from gmil_core.labels.sheets.targets import names_a_species
+from gmil_core.labels.statements import Verdict
+from gmil_core.labels.text import NO, YES
 from gmil_core.labels.verdicts import answer_segments, latest_by_stretch
-from gmil_core.media.file_names import NameIndex
-from gmil_core.media.medium import Medium
-from gmil_core.media.segments import Segments
-from gmil_core.media.source import Source
-from gmil_core.pipeline.lesson import verdicts_by_file
-from gmil_core.pipeline.survey import SurveyReader
+from gmil_core.media.medium import Medium, Segments
+from gmil_core.media.sources.file_names import NameIndex
+from gmil_core.media.sources.source import Source
+from gmil_core.pipeline.reading.survey import SurveyReader
+from gmil_core.pipeline.training.spec import verdicts_by_file
 
 LABELS = {1: YES, 0: NO}
 
@@ -93,7 +92,7 @@ class VerdictSheets:
             if is_log(sheet):
                 return sheet
             checks = read_checks(sheet, names, medium, why_outside, problems)
-            if ready := source.ready_made():
+            if ready := source.precomputed():
                 numbered_answers(checks, ready.segments, problems)
             return checks
 

@@ -15,7 +15,7 @@ from gmil_core.errors import InputError
 from gmil_core.evaluation.metrics import METRIC_COLUMNS
 from gmil_core.evaluation.scoring import fold_figures, score_fold
 from gmil_core.evaluation.study import LabelledStudy, Plan, Study
-from gmil_core.model.folds import deal_groups, linked_groups
+from gmil_core.model.fit.folds import deal_groups, linked_groups
 from gmil_core.model.settings import TrainSettings
 from gmil_core.progress import Progress, silent
 
@@ -68,8 +68,8 @@ def _prepare(study: Study, plan: Plan) -> tuple[dict[int, LabelledStudy], Array,
 def compare(study: Study, plan: Plan, run_all: Map, progress: Progress = silent) -> Comparison:
     studies, strength, plan = _prepare(study, plan)
     study = next(iter(studies.values()))
-    groups = linked_groups(study.twins, list(study.sites))
-    by_content = linked_groups(study.twins)
+    groups = linked_groups(study.originals, list(study.sites))
+    by_content = linked_groups(study.originals)
     by_site = 1 < len(np.unique(groups)) < len(np.unique(by_content))
     folds = deal_groups(groups if by_site else by_content, strength, plan.folds, plan.settings.seed)
     if folds.max() < 1:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 from scipy import stats
-from sklearn.metrics import average_precision_score, roc_auc_score
+from sklearn.metrics import accuracy_score, average_precision_score, f1_score, roc_auc_score
 
 from gmil_core.bags import Array
 
@@ -18,8 +18,8 @@ def measure(truth: Array, scores: Array) -> dict[str, float]:
     called = scores >= 0.5
     both = truth.any() and not truth.all()
     return {
-        "accuracy": float(np.mean(truth == called)) if len(truth) else np.nan,
-        "f1": float(2 * (truth & called).sum() / (truth.sum() + called.sum())) if truth.any() else np.nan,
+        "accuracy": float(accuracy_score(truth, called)) if len(truth) else np.nan,
+        "f1": float(f1_score(truth, called)) if truth.any() else np.nan,
         "auc": float(roc_auc_score(truth, scores)) if both else np.nan,
         "ap": float(average_precision_score(truth, scores)) if both else np.nan,
     }

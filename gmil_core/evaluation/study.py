@@ -19,13 +19,13 @@ class Study:
     names: Array
     bags: Bags
     sites: Array
-    twins: Array
+    originals: Array
     truth: Array | None = None
     labels: Labels | None = None
 
     def take(self, chosen: Array) -> Study:
         truth = None if self.truth is None else self.truth[rows_of(self.bags.offsets, chosen)]
-        _, first, same = np.unique(self.twins[chosen], return_index=True, return_inverse=True)
+        _, first, same = np.unique(self.originals[chosen], return_index=True, return_inverse=True)
         labels = self.labels.take(chosen) if self.labels else None
         return Study(self.names[chosen], self.bags.take(chosen), self.sites[chosen], first[same], truth, labels)
 
@@ -49,7 +49,7 @@ class Study:
         return replace(self, bags=bags, truth=self.truth[known], labels=None).take(kept), counts[kept]
 
     def labelled_as(self, labels: Labels) -> LabelledStudy:
-        return LabelledStudy(self.names, self.bags, self.sites, self.twins, self.truth, labels=labels)
+        return LabelledStudy(self.names, self.bags, self.sites, self.originals, self.truth, labels=labels)
 
 
 @dataclass(frozen=True)

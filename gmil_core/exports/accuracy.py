@@ -10,13 +10,15 @@ import pandas as pd
 
 from gmil_core.errors import InputError, count_of
 from gmil_core.evaluation.accuracy import UNMEASURED, Accuracy, Interval
-from gmil_core.exports.export import Results, SummaryExport
-from gmil_core.exports.result_table import ResultTable, Summary
-from gmil_core.exports.schedule import NO_SITE
+from gmil_core.exports.export import SummaryExport
+from gmil_core.exports.result_tables import ResultTable
 from gmil_core.exports.to_check import checks_table
 from gmil_core.formats.table_writing import csv_bytes
 from gmil_core.media.medium import Medium
-from gmil_core.pipeline.measurement import FEWEST_CHECKS
+from gmil_core.metadata.schedule import NO_SITE
+from gmil_core.pipeline.measuring.measurement import FEWEST_CHECKS
+from gmil_core.summaries.results import Results
+from gmil_core.summaries.summary import Summary
 
 MEASURES = ("precision", "recall", "amount")
 COLUMNS = ["measure", "estimate", "low", "high", "checks", "site", "cutoff"]

@@ -5,11 +5,9 @@ from __future__ import annotations
 import io
 import zipfile
 from abc import ABC, abstractmethod
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
 
@@ -18,81 +16,17 @@ import pandas as pd
 
 from gmil_core.disk import check_not_held, check_writable, inside, replacing
 from gmil_core.errors import count_of, name_some
-from gmil_core.exports.choices import Choices
 from gmil_core.exports.manifest import read_manifest
 from gmil_core.exports.owned_folder import BETWEEN_SPECIES, owned_folder
-from gmil_core.exports.schedule import schedule_of
-from gmil_core.exports.tally import add_rows, tally_of
 from gmil_core.formats.table_writing import csv_bytes, table_writer
-from gmil_core.labels.identity import FileIndex
-from gmil_core.labels.measuring import MeasuringCheck
-from gmil_core.labels.statements import Verdict
-from gmil_core.labels.visits import Visits
 from gmil_core.media.medium import Medium
+from gmil_core.metadata.sites_and_times import SitesAndTimes
 from gmil_core.pipeline.annotation import Annotation
-from gmil_core.pipeline.measurement import Measurement, Measurer
-from gmil_core.pipeline.model_file import SavedModel
-from gmil_core.pipeline.report import Report
+from gmil_core.summaries.results import Results
 
 Part = Sequence[Annotation]  # some files, once for each species
 Sink = Callable[[Part], object]
 Entry = tuple[str, str, bytes]  # a file's name without its ending, the ending, and the content
-
-
-@dataclass(eq=False)
-class Results:
-    """What exports need of one species besides its marks. ``marks`` counts those of each file that has gone by."""
-
-    saved: SavedModel
-    visits: Visits
-    report: Callable[[], Report]
-    verdicts: Sequence[Verdict] = ()
-    files: FileIndex = field(default_factory=lambda: FileIndex({}))
-    evidence: Sequence[str] = ()  # further sentences for the methods paragraph
-    trained_elsewhere: bool = False
-    scratch_folders: dict[Path, Path] = field(default_factory=dict)  # where a target is written before it is whole
-    marks: dict[str, int] = field(default_factory=dict)
-    tallies: list[pd.DataFrame] = field(default_factory=list)
-    segments: int = 0
-    notices: list[str] = field(default_factory=list)
-    choices: Choices = field(default_factory=Choices)
-    precision: float | None = None  # that a cut-off is wanted for, where the species has its own
-    measuring: Sequence[MeasuringCheck] = ()
-    measurer: Measurer = field(default_factory=Measurer)
-
-    def count(self, part: Annotation) -> None:
-        self.segments += len(part.marked)
-        self.marks.update(zip(part.segments.names, part.marks_per_file.tolist(), strict=True))
-        add_rows(self.tallies, tally_of(part))
-        self.measuring = part.measuring
-        self.measurer.add(part, self.visits.site)
-
-    @cached_property
-    def measurement(self) -> Measurement:
-        """Ask only when all the files have gone by."""
-        return self.measurer.measurement(self.files.contents)
-
-    def tally_of_latest(self, part: Annotation) -> pd.DataFrame:
-        """Of the part that was counted last."""
-        return self.tallies[-1].tail(len(part.segments.names))
-
-    @property
-    def medium(self) -> Medium:
-        return self.saved.extractor.settings.medium
-
-    @cached_property
-    def used_files(self) -> pd.DataFrame:
-        """Each file's tally, site and time. Ask only when all have gone by."""
-        return schedule_of(self.visits).joined(pd.concat(self.tallies))
-
-    @cached_property
-    def _stems(self) -> Counter[str]:
-        return Counter(name.rpartition(".")[0].casefold() for name in self.visits.source.names)
-
-    def stem(self, name: str) -> str:
-        """The name without its extension, unless another file has that too."""
-        stem = name.rpartition(".")[0]
-        return name if self._stems[stem.casefold()] > 1 else stem
 
 
 def _file_order(part: Part) -> list[str]:
@@ -124,7 +58,7 @@ class Export(ABC):
     def check_target(self, path: Path) -> None:
         check_writable(path)
 
-    def check_visits(self, visits: Visits) -> None:  # noqa: B027 (most need no sites or times)
+    def check_sites_and_times(self, sites_and_times: SitesAndTimes) -> None:  # noqa: B027 (most need no sites or times)
         """Refuse before the work, if the sites and times will not do."""
 
     def details(self, every: Sequence[Results]) -> str:

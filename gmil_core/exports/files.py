@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from gmil_core.bags import sum_within
-from gmil_core.exports.export import Results, TableExport
-from gmil_core.labels.visits import Visits
+from gmil_core.exports.export import TableExport
+from gmil_core.metadata.sites_and_times import SitesAndTimes
 from gmil_core.pipeline.annotation import Annotation
+from gmil_core.summaries.results import Results
 
 
 def _amounts(annotation: Annotation) -> pd.DataFrame:
@@ -33,17 +34,17 @@ class FileTable(TableExport):
 
     def rows(self, part: Annotation, results: Results) -> pd.DataFrame:
         table = part.overview()
-        moments = [results.visits.dating(name).moment for name in table.file]
-        table.insert(1, "site", [results.visits.site(name) for name in table.file])
+        moments = [results.sites_and_times.dating(name).moment for name in table.file]
+        table.insert(1, "site", [results.sites_and_times.site(name) for name in table.file])
         table.insert(2, "time", [f"{moment.time:%Y-%m-%d %H:%M:%S}" if moment else "" for moment in moments])
         table = table.assign(**part.segments.medium.file_columns(part.saved.extractor.settings)).join(_amounts(part))
         offsets = [moment.time.utcoffset() if moment else None for moment in moments]
         hours = [np.nan if each is None else each.total_seconds() / 3600 for each in offsets]
         return table.assign(utc_offset=hours, species=part.saved.target)
 
-    def check_visits(self, visits: Visits) -> None:
-        visits.check_times()
+    def check_sites_and_times(self, sites_and_times: SitesAndTimes) -> None:
+        sites_and_times.check_times()
 
     def details(self, every: Sequence[Results]) -> str:
-        every[0].visits.check_times()
+        every[0].sites_and_times.check_times()
         return ""

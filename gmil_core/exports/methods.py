@@ -8,9 +8,10 @@ from importlib.metadata import version
 from gmil_core import __version__
 from gmil_core.errors import count_of
 from gmil_core.exports.accuracy import accuracy_in_words
-from gmil_core.exports.error_rates import cautions, rates_by_site_in_words, rates_in_words
-from gmil_core.exports.export import Results, SummaryExport
-from gmil_core.exports.schedule import NO_SITE
+from gmil_core.exports.export import SummaryExport
+from gmil_core.metadata.schedule import NO_SITE
+from gmil_core.summaries.error_rates import cautions, rates_by_site_in_words, rates_in_words
+from gmil_core.summaries.results import Results
 
 LIBRARIES = ("numpy", "scipy", "numba", "soundfile", "scikit-image")
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from gmil_core.exports.export import Results, SummaryExport
+from gmil_core.exports.export import SummaryExport
 from gmil_core.pipeline.model_file import check_same_features, model_bytes
+from gmil_core.summaries.results import Results
 
 
 class ModelFile(SummaryExport):

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from gmil_core.exports.export import Results, SummaryExport
+from gmil_core.exports.export import SummaryExport
 from gmil_core.formats.table_writing import csv_bytes
 from gmil_core.pipeline.report import Report
+from gmil_core.summaries.results import Results
 
 
 class ReportTable(SummaryExport):
@@ -16,5 +17,5 @@ class ReportTable(SummaryExport):
 
     def content(self, every: Sequence[Results]) -> bytes:
         report = Report.joined([results.report() for results in every])
-        report.note_visits(every[0].visits)
+        report.note_sites_and_times(every[0].sites_and_times)
         return csv_bytes(report.table())

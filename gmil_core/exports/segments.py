@@ -6,8 +6,9 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from gmil_core.exports.export import Results, TableExport
+from gmil_core.exports.export import TableExport
 from gmil_core.pipeline.annotation import Annotation
+from gmil_core.summaries.results import Results
 
 
 class SegmentTable(TableExport):

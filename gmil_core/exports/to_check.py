@@ -11,17 +11,18 @@ import pandas as pd
 
 from gmil_core.disk import check_writable, replacing
 from gmil_core.errors import InputError, count_of
-from gmil_core.exports.choices import MEASURE, Choices
-from gmil_core.exports.export import Export, Part, Results, Sink
+from gmil_core.exports.export import Export, Part, Sink
 from gmil_core.formats.cells import read_bytes
 from gmil_core.formats.table_writing import csv_bytes
-from gmil_core.labels.measuring import ONE_IN, SAMPLE_COLUMNS, MeasuringCheck
-from gmil_core.labels.verdict_sheet import has_verdicts, read_verdict_sheet
+from gmil_core.labels.checks.measuring import ONE_IN, SAMPLE_COLUMNS, MeasuringCheck
+from gmil_core.labels.checks.verdict_sheet import has_verdicts, read_verdict_sheet
 from gmil_core.labels.verdicts import NO, UNSURE, WORDS, YES
 from gmil_core.media.medium import Medium
 from gmil_core.pipeline.annotation import Annotation
-from gmil_core.pipeline.check_places import TeachingCheck, teaching_checks
-from gmil_core.pipeline.sample_drawing import SampleDrawer
+from gmil_core.pipeline.checking.check_places import TeachingCheck, teaching_checks
+from gmil_core.pipeline.measuring.sample_drawing import SampleDrawer
+from gmil_core.summaries.choices import MEASURE, Choices
+from gmil_core.summaries.results import Results
 
 VERDICTS = {YES: "1", NO: "0", UNSURE: WORDS[UNSURE]}
 Row = tuple[str, TeachingCheck | MeasuringCheck]  # with its species

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from gmil_core.exports.export import Results, SummaryExport
+from gmil_core.exports.export import SummaryExport
 from gmil_core.formats.table_writing import csv_bytes
-from gmil_core.labels.verdict_log import log_table
+from gmil_core.labels.checks.verdict_log import log_table
+from gmil_core.summaries.results import Results
 
 
 class VerdictLog(SummaryExport):

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from gmil_core.exports.export import Export, Part, Results
+from gmil_core.exports.export import Export, Part
+from gmil_core.summaries.results import Results
 
 
 def write_exports(targets: Mapping[Export, Path], parts: Iterable[Part], every: Sequence[Results]) -> None:

@@ -1,4 +1,4 @@
-"""Any sheet as rows of text: whatever its encoding, separator or title rows."""
+"""What a sheet's cells and headers mean, and finding its header under any title rows. `columns` reads the rest."""
 
 from __future__ import annotations
 
@@ -218,19 +218,6 @@ def separator_and_header(text: str, title: str, finders: Sequence[FindHeader], e
     raise errors[0] if errors else no_header(title, expected)
 
 
-def rows_from_header(content: bytes, title: str, is_header: IsHeader, expected: str) -> tuple[Row, Iterator[Row]]:
-    """The header row, and the rows after it as they stand. ``expected`` describes the header for messages."""
-    find = first_row_that(is_header)
-    if content.startswith(WORKBOOK_START):
-        for tab in workbook_tabs(content, title).values():
-            if header := find(tab[:HEADER_SEARCH_ROWS]):
-                return header, iter(tab[header[0] :])
-        raise no_header(title, expected)
-    text = decode(content, title)
-    separator, header = separator_and_header(text, title, [find], expected)
-    return header, islice(text_rows(text, separator, title), header[0], None)
-
-
 def too_many_cells(title: str, number: int, cells: int, headers: int) -> InputError:
     return InputError(
         f"{title}, row {number}, has {cells} cells under {headers} headers. "
@@ -247,16 +234,6 @@ def filled_rows(rows: Iterable[Row], header: Sequence[str], title: str) -> Itera
         if any(cell.strip() for cell in cells[width:]):
             raise too_many_cells(title, number, len(cells), width)
         yield number, cells[:width] + [""] * (width - len(cells))
-
-
-def read_sheet(content: bytes, title: str, is_header: IsHeader, expected: str) -> Sheet:
-    check_size(title, len(content), limits.SHEET_BYTES)
-    (_, header), rest = rows_from_header(content, title, is_header, expected)
-    rows = [(number, [clean(cell) for cell in cells]) for number, cells in filled_rows(list(rest), header, title)]
-    for number, cells in rows:
-        for cell in cells:
-            refuse_swallowed_rows(cell, len(header), title, number)
-    return Sheet(title, [clean(cell) for cell in header], rows)
 
 
 def has_file_column(cells: Sequence[str]) -> bool:

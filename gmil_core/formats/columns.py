@@ -1,4 +1,4 @@
-"""Any sheet as Arrow columns of text: the rows that `cells` finds, at the speed that a large sheet needs."""
+"""The one reader of sheets. Arrow parses them into columns of text, at the speed that a large sheet needs."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
+from gmil_core import limits
 from gmil_core.bags import Array
 from gmil_core.errors import InputError
 from gmil_core.formats.cells import (
@@ -22,6 +23,8 @@ from gmil_core.formats.cells import (
     Headed,
     IsHeader,
     Row,
+    Sheet,
+    check_size,
     clean,
     filled_rows,
     first_row_that,
@@ -33,6 +36,7 @@ from gmil_core.formats.cells import (
     too_many_cells,
     workbook_tabs,
 )
+from gmil_core.formats.column_values import clean_texts
 from gmil_core.formats.encodings import note_on_encoding
 
 BLOCK_BYTES = 2**23  # a row must fit in one
@@ -58,6 +62,12 @@ class ColumnSheet(Headed):
     def where(self, row: int) -> str:
         return f"{self.title}, row {self.row_numbers[row]}"
 
+    def as_rows(self) -> Sheet:
+        """With its cells cleaned."""
+        columns = [clean_texts(self.cells(column)) for column in range(len(self.header))]
+        rows = zip(self.row_numbers.tolist(), map(list, zip(*columns, strict=True)), strict=True)
+        return Sheet(self.title, self.header, list(rows))
+
     def part(self, start: int, stop: int) -> ColumnSheet:
         return replace(self, table=self.table[start:stop], row_numbers=self.row_numbers[start:stop])
 
@@ -71,7 +81,7 @@ def _workbook_sheets(content: bytes, title: str, finders: Sequence[FindHeader]) 
         tab = f"{title}, tab '{name}'" if len(tabs) > 1 else title
         if header := next(filter(None, (find(rows[:HEADER_SEARCH_ROWS]) for find in finders)), None):
             number, names = header
-            # A workbook's cells cannot slip, so those beside the table are only remarks.
+            # A workbook's cells cannot shift, so those beside the table are only remarks.
             below = [(row, cells[: len(names)]) for row, cells in rows[number:]]
             yield ColumnSheet(tab, [*map(clean, names)], *_group_of([*filled_rows(below, names, tab)], len(names)))
         else:
@@ -111,6 +121,12 @@ def read_columns(content: bytes, title: str, is_header: IsHeader, expected: str)
     """The first tab that has the header."""
     (first, *others), _ = read_tabs(content, title, [first_row_that(is_header)], expected)
     return replace(first, notes=(*first.notes, *(f"Not read: {tab.title}." for tab in others)))
+
+
+def read_sheet(content: bytes, title: str, is_header: IsHeader, expected: str) -> Sheet:
+    """The same as rows."""
+    check_size(title, len(content), limits.SHEET_BYTES)
+    return read_columns(content, title, is_header, expected).as_rows()
 
 
 def _cells_of_several_lines(table: pa.Table) -> Iterator[tuple[int, str]]:

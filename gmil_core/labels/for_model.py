@@ -13,8 +13,8 @@ from gmil_core.labels.labelling import Labelling
 from gmil_core.labels.local_labels import LocalLabels
 from gmil_core.labels.text import FileLabel
 from gmil_core.media.cut_settings import CutSettings
-from gmil_core.media.segments import Segments
-from gmil_core.model.fitting import check_trainable
+from gmil_core.media.medium import Segments
+from gmil_core.model.fit.fitting import check_trainable
 
 ROOMY = 1000  # segments enough for any label
 

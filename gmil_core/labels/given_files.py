@@ -6,23 +6,23 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path, PurePosixPath
 
 from gmil_core import limits
-from gmil_core.errors import InputError, count_of, name_some
+from gmil_core.errors import InputError, count_of, name_some, sentences
 from gmil_core.formats.cells import check_size, read_bytes
-from gmil_core.labels.marked_sheet import marked_sheet
-from gmil_core.labels.sheet_tables import read_label_sheet
+from gmil_core.labels.importers.marked_sheet import marked_sheet
+from gmil_core.labels.importers.own_events import OWN_EVENTS
+from gmil_core.labels.sheets.tables import read_label_sheet
 from gmil_core.labels.statements import GivenSheet
-from gmil_core.labels.tools import OWN_EVENTS
-from gmil_core.media.audio.marked_tables import (
+from gmil_core.media.audio.annotations.marked_tables import (
     birdnet_refusal,
     has_headers,
     is_birdnet_header,
     is_birdnet_results,
     is_marked_table,
 )
-from gmil_core.media.file_names import NameIndex
-from gmil_core.media.source import Source
+from gmil_core.media.sources.file_names import NameIndex
+from gmil_core.media.sources.source import Source
+from gmil_core.media.sources.zips import texts_in_zip
 from gmil_core.media.truth import stem_that_fits, truth_files
-from gmil_core.media.zips import texts_in_zip
 
 TEXT_SUFFIXES = (".txt", ".tsv", ".csv")
 AUDACITY_FORM = "If it is Audacity's labels, every line must be start, tab, end, tab, text, with the times in seconds."
@@ -67,7 +67,7 @@ def _ordinary(title: str, content: bytes, source: Source) -> GivenSheet:
         sheet = read_label_sheet(content, title)
     except InputError as error:
         if source.medium.in_sequence and stem_that_fits(title, NameIndex(source.names)):
-            raise InputError(f"{error} {AUDACITY_FORM}") from error
+            raise InputError(sentences(error, AUDACITY_FORM)) from error
         raise
     if any(is_birdnet_header(table.sheet.header) for table in sheet.tables):
         raise birdnet_refusal(title)

@@ -10,17 +10,17 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
-from gmil_core.errors import InputError, count_of, name_some
+from gmil_core.errors import InputError, Message, Option, count_of, name_some
 from gmil_core.labels.folder_names import labels_from_folders
 from gmil_core.labels.identity import FileIndex
+from gmil_core.labels.importers.raven import OWN_RECORDING
 from gmil_core.labels.ledger import Ledger
 from gmil_core.labels.places import Place
 from gmil_core.labels.sheet_outcome import SheetOutcome, read_sheet_for
 from gmil_core.labels.statements import FileRef
 from gmil_core.labels.text import NO, FileLabel, QuestionError, notes_on, parse_typed
-from gmil_core.labels.tools import OWN_RECORDING
 from gmil_core.labels.verdicts import stretch_labels
-from gmil_core.media.source import split_season
+from gmil_core.media.sources.source import split_season
 
 TYPED = "typed"
 Value = TypeVar("Value")
@@ -168,8 +168,12 @@ def _settle_left_out(result: Labelling, files: FileIndex, seasons: Collection[st
     asking = [sheet for sheet in result.sheets if sheet.reading.by_content and any(t.is_events for t in sheet.tables)]
     if asking and not any(sheet.reading.unlisted for sheet in asking):
         question = QuestionError(
-            f"{asking[0].given.title} lists events, and has none for {count_of(len(unheard), 'file')} "
-            f"({name_some(unheard)}). Is that a no, or unknown because nobody checked? Say which with --unlisted."
+            Message(
+                f"{asking[0].given.title} lists events, and has none for {count_of(len(unheard), 'file')} "
+                f"({name_some(unheard)}). Is that a no, or unknown because nobody checked? Say which with ",
+                Option("--unlisted"),
+                ".",
+            )
         )
         result.sheets = [replace(sheet, problem=question) if sheet is asking[0] else sheet for sheet in result.sheets]
 

@@ -10,10 +10,10 @@ from typing import TypeVar
 
 from gmil_core.errors import InputError
 from gmil_core.labels.identity import FileIndex
-from gmil_core.labels.roles import Layout
-from gmil_core.labels.sheet import layouts_of
-from gmil_core.labels.sheet_names import RowMatches, match_rows, names_by_id
-from gmil_core.labels.sheet_tables import read_label_sheet
+from gmil_core.labels.sheets.file_matching import RowMatches, match_rows, names_by_id
+from gmil_core.labels.sheets.roles import Layout
+from gmil_core.labels.sheets.tables import read_label_sheet
+from gmil_core.labels.sheets.targets import layouts_of
 from gmil_core.labels.statements import (
     FileRef,
     GivenSheet,
@@ -97,7 +97,7 @@ class Ledger:
     def matches(self, reading: SheetReading, files: FileIndex) -> RowMatches:
         layouts = self._layouts(reading)
         aliases: dict[str, str] = {}
-        if any(layout.table.tool for layout in layouts):
+        if any(layout.table.importer for layout in layouts):
             for other in (*self.readings(reading.species), reading):
                 with suppress(InputError):  # that sheet's own reading reports it
                     aliases |= names_by_id(self._layouts(other))

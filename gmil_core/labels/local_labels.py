@@ -11,7 +11,8 @@ import numpy as np
 from gmil_core.bags import UNKNOWN, Array, Blocks
 from gmil_core.errors import InputError
 from gmil_core.labels.text import UNMARKED, FileLabel
-from gmil_core.media.segments import MOSTLY, Segments
+from gmil_core.media.medium import Segments
+from gmil_core.media.segments import MOSTLY
 
 Place = tuple[float, ...]
 Within = Mapping[tuple[str, Place], FileLabel]

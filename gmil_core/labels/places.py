@@ -9,12 +9,12 @@ from functools import reduce
 import numpy as np
 
 from gmil_core.bags import Array
-from gmil_core.errors import InputError
+from gmil_core.errors import InputError, Message, Option
 from gmil_core.formats.cells import header_key
 from gmil_core.formats.column_values import are_unknown, coded, to_numbers
 from gmil_core.formats.columns import ColumnSheet
 from gmil_core.labels.text import QuestionError
-from gmil_core.media.folders import medium_of
+from gmil_core.media.sources.folders import medium_of
 
 STRETCH = ("start_s", "end_s")
 POINT = ("x", "y")
@@ -62,8 +62,12 @@ def _pair(sheet: ColumnSheet, roles: Mapping[str, Sequence[int]], pair: Sequence
         names = " and ".join(sheet.header[column] for column in columns)
         if len(columns) == 1:
             raise QuestionError(
-                f"{sheet.where(rows[half[0]])}, has only one of {' and '.join(pair)}: '{names}'. "
-                f"Choose the other, or none for both, with --column {pair[1]}=NAME."
+                Message(
+                    f"{sheet.where(rows[half[0]])}, has only one of {' and '.join(pair)}: '{names}'. "
+                    f"Choose the other, or none for both, with ",
+                    Option("--column", f"{pair[1]}=NAME"),
+                    ".",
+                )
             )
         raise InputError(f"{sheet.where(rows[half[0]])}, has only one of {names}. Fill in both, or neither.")
     return numbers
@@ -88,8 +92,12 @@ def read_places(
         if len(wrong := np.flatnonzero(placed & ~fits[files])):
             headers = " and ".join(sheet.header[column] for role in pair for column in roles[role])
             raise QuestionError(
-                f"{sheet.where(rows[wrong[0]])}, has {headers}, which '{names[files[wrong[0]]]}' cannot have. "
-                f"Leave them blank, or choose none with --column {pair[0]}=none."
+                Message(
+                    f"{sheet.where(rows[wrong[0]])}, has {headers}, which '{names[files[wrong[0]]]}' cannot have. "
+                    f"Leave them blank, or choose none with ",
+                    Option("--column", f"{pair[0]}=none"),
+                    ".",
+                )
             )
         if columns == STRETCH:
             if by_length:

@@ -9,7 +9,7 @@ from gmil_core.errors import count_of, name_some
 from gmil_core.labels.identity import FileIndex
 from gmil_core.labels.scales import SCALES
 from gmil_core.labels.sheet_outcome import SheetOutcome
-from gmil_core.labels.sheet_rows import TableSays
+from gmil_core.labels.sheets.file_labels import TableSays
 from gmil_core.labels.statements import ROLES
 from gmil_core.labels.text import UNMARKED
 
@@ -25,9 +25,9 @@ def _columns(says: TableSays) -> str:
     used = {column for columns in roles.values() for column in columns}
     unused = [name for column, name in enumerate(layout.table.sheet.header) if name and column not in used]
     parts = [f"{role} = {name_some(layout.names(columns))}" for role, columns in roles.items() if columns]
-    tool = f", as {layout.table.tool.name} writes it" if layout.table.tool else ""
+    importer = f", as {layout.table.importer.name} writes it" if layout.table.importer else ""
     rest = f" Not used: {name_some(unused, 6)}." if unused else ""
-    return f"{layout.table.sheet.title}{tool}: {'; '.join(parts)}.{rest}"
+    return f"{layout.table.sheet.title}{importer}: {'; '.join(parts)}.{rest}"
 
 
 def _tally(says: TableSays, target: str) -> str:
@@ -70,4 +70,4 @@ def account_of(outcome: SheetOutcome, files: FileIndex) -> Iterator[str]:
         yield f"No file matches {count_of(rows, 'row')}: {name_some(outcome.unmatched)}."
     if outcome.tables and target and (left_out := files_left_out(outcome, files)):
         meaning = " They are read as no, unless something else labels them." if outcome.reading.unlisted == "no" else ""
-        yield f"No row names {count_of(len(left_out), 'file')}: {name_some(left_out)}.{meaning}"
+        yield f"This sheet leaves out {count_of(len(left_out), 'file')}: {name_some(left_out)}.{meaning}"

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from gmil_core.errors import InputError, name_some
+from gmil_core.errors import InputError, Message, Option, name_some
 from gmil_core.labels.identity import FileIndex
+from gmil_core.labels.importers.camtrap_dp import MEDIA_ID
 from gmil_core.labels.ledger import Ledger
-from gmil_core.labels.roles import Layout
-from gmil_core.labels.sheet import choose_target, layouts_of, require_rows
-from gmil_core.labels.sheet_names import RowMatches
-from gmil_core.labels.sheet_rows import SheetSays, TableSays, read_rows
-from gmil_core.labels.sheet_tables import LabelSheet, read_label_sheet
+from gmil_core.labels.sheets.file_labels import SheetSays, TableSays, read_rows
+from gmil_core.labels.sheets.file_matching import RowMatches
+from gmil_core.labels.sheets.roles import Layout
+from gmil_core.labels.sheets.tables import LabelSheet, read_label_sheet
+from gmil_core.labels.sheets.targets import choose_target, layouts_of, require_rows
 from gmil_core.labels.statements import GivenSheet, SheetReading
 from gmil_core.labels.text import QuestionError
-from gmil_core.labels.tools import MEDIA_ID
 
 
 @dataclass(frozen=True)
@@ -46,8 +46,12 @@ def _read_tables(sheet: LabelSheet, reading: SheetReading, matches: RowMatches) 
     require_rows(sheet)
     if not any(layout["file"] for layout in layouts):
         raise QuestionError(
-            f"It is not clear which column of {sheet.title} names the files: it has {name_some(sheet.header, 12)}. "
-            "Choose with --column file=NAME."
+            Message(
+                f"It is not clear which column of {sheet.title} names the files: it has {name_some(sheet.header, 12)}. "
+                "Choose with ",
+                Option("--column", "file=NAME"),
+                ".",
+            )
         )
     tables = [
         read_rows(layout, reading, rows, matches.refs)
@@ -85,7 +89,13 @@ def no_match(outcome: SheetOutcome, files: FileIndex) -> InputError | None:
         f"the files are {name_some(files.contents)}."
     )
     if any(layout["folder"] for layout in outcome.layouts):
-        return QuestionError(f"{fact} If they were moved out of those folders, choose none with --column folder=none.")
+        return QuestionError(
+            Message(
+                f"{fact} If they were moved out of those folders, choose none with ",
+                Option("--column", "folder=none"),
+                ".",
+            )
+        )
     if any(layout.names(layout["file"]) == [MEDIA_ID] for layout in outcome.layouts):
         return InputError(f"{fact} Give the package's media.csv first: it says which file each {MEDIA_ID} is.")
     return InputError(f"{fact} Write the files' names in its file column.")

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from gmil_core.errors import InputError
+from gmil_core.errors import InputError, Message, Option
 from gmil_core.formats.cells import is_unknown, to_number
 from gmil_core.labels.scales import SCALE_SIGNS, SCALES
 
@@ -167,8 +167,12 @@ def _infer_kind(texts: Mapping[str, str]) -> str:
     for where, text in others.items():
         if text.strip().casefold() in SCALE_SIGNS:
             raise UnclearKindError(
-                f"{where}: '{text}' looks like a class on a cover scale, such as Braun-Blanquet's or Domin's. "
-                "Say which scale it is with --label-kind."
+                Message(
+                    f"{where}: '{text}' looks like a class on a cover scale, such as Braun-Blanquet's or Domin's. "
+                    "Say which scale it is with ",
+                    Option("--label-kind"),
+                    ".",
+                )
             )
     if any("%" in text for text in others.values()):
         return "share"
@@ -177,8 +181,12 @@ def _infer_kind(texts: Mapping[str, str]) -> str:
     for where, text in others.items():
         if (to_number(text) or 0) > 0:
             raise UnclearKindError(
-                f"{where}: '{text}' could be a count of segments or of individuals, a percentage or a cover class. "
-                "Say which it is with --label-kind, or write yes and no."
+                Message(
+                    f"{where}: '{text}' could be a count of segments or of individuals, a percentage or a cover class. "
+                    "Say which it is with ",
+                    Option("--label-kind"),
+                    ", or write yes and no.",
+                )
             )
     return "presence"
 
@@ -228,6 +236,10 @@ def notes_on_column(labels: Iterable[FileLabel]) -> list[str]:
     if not (amounts and any(label.kind == "presence" and to_number(label.text) == 1 for label in distinct)):
         return []
     return [
-        f"1 and 0 are read as yes and no, and '{amounts[0].text}' as a {amounts[0].kind}. "
-        "If they are amounts too, say so with --label-kind."
+        Message(
+            f"1 and 0 are read as yes and no, and '{amounts[0].text}' as a {amounts[0].kind}. "
+            "If they are amounts too, say so with ",
+            Option("--label-kind"),
+            ".",
+        )
     ]

@@ -11,7 +11,8 @@ import numpy as np
 from gmil_core.bags import UNKNOWN, Array
 from gmil_core.labels.identity import FileIndex
 from gmil_core.labels.statements import FileRef, TypedLabel, Verdict
-from gmil_core.media.segments import SegmentPlace, Segments
+from gmil_core.media.medium import Segments
+from gmil_core.media.segments import SegmentPlace
 
 YES = 1
 NO = 0

@@ -20,7 +20,6 @@ from gmil_core.disk import content_digest, lasting_stamp, replacing
 from gmil_core.errors import InputError
 from gmil_core.media.cut_settings import CutSettings
 from gmil_core.media.extractor import Extractor
-from gmil_core.media.medium import Medium
 from gmil_core.media.segments import FileSegments
 from gmil_core.threads import one_thread
 
@@ -61,14 +60,6 @@ def load_segments(path: Path) -> FileSegments | None:
 def store_segments(path: Path, found: FileSegments) -> None:
     arrays = {name: value for name, value in vars(found).items() if value is not None}
     _store(path, {**arrays, "warnings": np.array(found.warnings, dtype=str)})
-
-
-def feature_key(medium: Medium, path: Path, content: str) -> str:
-    """From a digest or stamp of the file's content, and the way that it is decoded."""
-    with suppress(OSError):
-        if decoding := medium.decoding(path):
-            return hashlib.sha256(f"{content} {decoding}".encode()).hexdigest()
-    return content
 
 
 def _stamp(path: Path) -> str | None:
@@ -122,14 +113,10 @@ class FeatureCache:
         stamp = _stamp(path)
         if not digest:
             digest = self._known_digest(stamp) if stamp and not extractor.embedder.pretrained else self.digest(path)
-        keys = [feature_key(extractor.settings.medium, path, each) for each in (digest, stamp) if each]
-        places = [self.folder / extractor.key / f"{key[:32]}.npz" for key in keys]
+        places = [self.folder / extractor.key / f"{key[:32]}.npz" for key in (digest, stamp) if key]
         place = next(filter(Path.exists, places), places[0])
         if (found := load_segments(place)) is None:
             store_segments(place, found := extractor.describe(path))
-        elif found.spectra is None and extractor.segmenter.keeps_spectra:  # an earlier release kept none
-            spectra = extractor.segmenter.cut(path, extractor.settings, extractor.learned).spectra
-            store_segments(place, found := replace(found, spectra=spectra))
         return found
 
     def trim(self) -> None:

@@ -23,16 +23,27 @@ MEDIA = {
     "photo": "gmil_core.media.photo.medium:PHOTO",
     "table": "gmil_core.media.table.medium:TABLE",
 }
+TRUTH_READERS = {
+    "audio": "gmil_core.media.audio.annotations.truth:read_truth",
+    "photo": "gmil_core.media.photo.truth:read_truth",
+    "table": "gmil_core.media.table.source:read_truth",
+}
 SEGMENTERS = {
-    "windows": ["gmil_core.media.audio.windows:Windows", "gmil_core.media.audio.windows:WindowsWithTones"],
-    "syllables": ["gmil_core.media.audio.syllables:Syllables"],
+    "windows": [
+        "gmil_core.media.audio.segmenters.windows:Windows",
+        "gmil_core.media.audio.segmenters.windows:WindowsWithTones",
+    ],
+    "syllables": ["gmil_core.media.audio.segmenters.syllables:Syllables"],
     "superpixels": ["gmil_core.media.photo.segmenters:Superpixels"],
     "grid": ["gmil_core.media.photo.segmenters:Grid"],
     "rows": ["gmil_core.media.table.medium:Rows"],
 }
 EMBEDDERS = {
     "builtin": ["gmil_core.media.embedder:BuiltIn"],
-    "birdnet": ["gmil_core.media.audio.birdnet:BirdNet", "gmil_core.media.audio.birdnet_map:BirdNetMap"],
+    "birdnet": [
+        "gmil_core.media.audio.birdnet.embeddings:BirdNet",
+        "gmil_core.media.audio.birdnet.activations:BirdNetMap",
+    ],
     "dinov2": ["gmil_core.media.photo.dinov2:Dinov2"],
 }
 

@@ -5,15 +5,13 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from gmil_core.bags import Array
+from gmil_core.media.cut_options import CutOptions
 from gmil_core.media.medium import Medium
 from gmil_core.media.prior import Classifier
 from gmil_core.media.segments import FileSegments
-
-if TYPE_CHECKING:
-    from gmil_core.media.cut_settings import CutSettings
 
 
 @dataclass(frozen=True)
@@ -34,13 +32,13 @@ class Embedder(ABC):
     pretrained: ClassVar[Pretrained | None] = None
 
     @abstractmethod
-    def features(self, path: Path, found: FileSegments, settings: CutSettings, network: Path | None) -> Array:
+    def features(self, path: Path, found: FileSegments, settings: CutOptions, network: Path | None) -> Array:
         """A row for each of ``found``'s segments. ``network`` is the user's own copy of the pretrained model."""
 
     def suits(self, medium: Medium) -> bool:
         return self.medium in (None, medium)
 
-    def objection(self, settings: CutSettings) -> str | None:
+    def objection(self, settings: CutOptions) -> str | None:
         """Why it cannot work with these settings."""
         return None
 
@@ -56,5 +54,5 @@ class Embedder(ABC):
 class BuiltIn(Embedder):
     title = "Built-in features"
 
-    def features(self, path: Path, found: FileSegments, settings: CutSettings, network: Path | None) -> Array:
+    def features(self, path: Path, found: FileSegments, settings: CutOptions, network: Path | None) -> Array:
         return found.features

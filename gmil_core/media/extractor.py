@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from gmil_core.bags import Array, Bags
-from gmil_core.errors import InputError
+from gmil_core.errors import InputError, Message, Option
 from gmil_core.media.catalog import EMBEDDERS, SEGMENTERS, embedder_named, segmenter_named
 from gmil_core.media.cut_settings import CutSettings
 from gmil_core.media.embedder import Embedder
@@ -91,8 +91,7 @@ class Extractor:
     @cached_property
     def key(self) -> str:
         """Equal for two extractors that give the same features."""
-        digest = hashlib.sha256(json.dumps([self.recipe.segmenter, asdict(self.settings), self.columns]).encode())
-        digest.update(bytes(self.recipe.embedder - 1))  # nothing at version 1, which keeps format 1's caches in use
+        digest = hashlib.sha256(json.dumps([asdict(self.recipe), asdict(self.settings), self.columns]).encode())
         for name in sorted(self.learned):
             digest.update(self.learned[name].tobytes())
         return digest.hexdigest()[:24]
@@ -104,8 +103,12 @@ class Extractor:
         expected = self.learned.get(PROBE, answer)
         if answer.shape != expected.shape or np.linalg.norm(answer - expected) > 0.02 * np.linalg.norm(expected):
             raise InputError(
-                f"The model was trained on other features: another version of {self.settings.features}. "
-                "Name the one that it was trained with by --feature-model, or train again."
+                Message(
+                    f"The model was trained on other features: another version of {self.settings.features}. "
+                    "Name the one that it was trained with by ",
+                    Option("--feature-model"),
+                    ", or train again.",
+                )
             )
         return replace(self, learned={**self.learned, PROBE: expected}, network=network)
 

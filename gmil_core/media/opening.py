@@ -10,11 +10,11 @@ from pathlib import Path
 
 from gmil_core.disk import home
 from gmil_core.errors import InputError
-from gmil_core.media.folders import medium_of
-from gmil_core.media.source import Source, require_files
+from gmil_core.media.sources.folders import medium_of
+from gmil_core.media.sources.source import Source, require_files
+from gmil_core.media.sources.zips import unpack_zip
 from gmil_core.media.table.reading import TABLE_SUFFIXES, read_feature_table
 from gmil_core.media.table.source import TableSource
-from gmil_core.media.zips import unpack_zip
 
 
 def is_zip(path: Path) -> bool:

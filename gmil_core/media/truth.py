@@ -6,15 +6,18 @@ import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from pkgutil import resolve_name
 
 import numpy as np
 
 from gmil_core.bags import Array
-from gmil_core.errors import InputError, count_of, name_some
-from gmil_core.media.file_names import NameIndex
-from gmil_core.media.folders import is_clutter
+from gmil_core.errors import InputError, Message, Option, count_of, name_some
+from gmil_core.media.catalog import TRUTH_READERS
+from gmil_core.media.medium import Segments
 from gmil_core.media.segmenter import Segmenter
-from gmil_core.media.segments import Segments
+from gmil_core.media.sources.file_names import NameIndex
+from gmil_core.media.sources.folders import is_clutter
+from gmil_core.media.sources.source import Source
 
 ENDING = re.compile(r"[-_ ](labels?|annotations?|selections?)$", re.IGNORECASE)
 
@@ -41,7 +44,11 @@ class Truth:
     def checked(self, positive: Sequence[str]) -> set[str]:
         if not positive and len(self.classes) > 1 and not self.first_is_default:
             raise InputError(
-                f"The truth has the classes {name_some(self.classes, 12)}. Say which are positive with --positive."
+                Message(
+                    f"The truth has the classes {name_some(self.classes, 12)}. Say which are positive with ",
+                    Option("--positive"),
+                    ".",
+                )
             )
         known = {name.casefold() for name in self.classes}
         if strange := [name for name in positive if name.casefold() not in known]:
@@ -49,6 +56,11 @@ class Truth:
                 f"The truth has no class {name_some(strange)}. Choose among {name_some(self.classes, 30)}."
             )
         return {name.casefold() for name in positive or self.classes[:1]}
+
+
+def read_truth(source: Source, path: Path | None, column: str | None) -> Truth | None:
+    """None if neither argument names any."""
+    return resolve_name(TRUTH_READERS[source.medium.name])(source, path, column)
 
 
 def truth_files(path: Path, suffixes: Sequence[str]) -> dict[str, Path]:
@@ -84,4 +96,8 @@ def no_match(path: Path, names: Sequence[str]) -> InputError:
 
 def refuse_column(column: str | None) -> None:
     if column:
-        raise InputError("Recordings and photos have no columns. Give timed annotations or masks with --truth.")
+        raise InputError(
+            Message(
+                "Recordings and photos have no columns. Give timed annotations or masks with ", Option("--truth"), "."
+            )
+        )

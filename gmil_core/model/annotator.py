@@ -9,10 +9,10 @@ import numpy as np
 from gmil_core.bags import Array, Bags, Labels
 from gmil_core.model.constants import DEFAULT_CONSTANTS, Constants
 from gmil_core.model.estimator import BagClassifier
-from gmil_core.model.fitting import check_trainable
+from gmil_core.model.fit.fitting import check_trainable
+from gmil_core.model.learning.starting_model import StartingModel
+from gmil_core.model.learning.training import Round, Training
 from gmil_core.model.settings import TrainSettings
-from gmil_core.model.start import Start
-from gmil_core.model.training import Round, Training
 from gmil_core.progress import Progress, silent
 from gmil_core.threads import one_thread
 
@@ -50,7 +50,7 @@ class Annotator(BagClassifier):
     """
 
     constants: Constants = DEFAULT_CONSTANTS
-    _start: Start | None = None
+    _start: StartingModel | None = None
 
     def __init__(
         self,
@@ -103,7 +103,7 @@ class Annotator(BagClassifier):
         own = np.flatnonzero(whole.labelled)
         given = (bags.take(own), whole.take(own), sites[own], ordinary, settings, self.constants)
         if not (self._start and self._start.serves(*given)):
-            self._start = Start.of(*given, progress)
+            self._start = StartingModel.of(*given, progress)
         training = Round(self._start, bags, labels, sites, own).training()
         self._keep(training.model)
         return training

@@ -19,7 +19,7 @@ class Constants:
     # In a picture, a link between neighbours has the strength exp(−gamma ‖x − x′‖²).
     neighbour_gamma: float = 2.0
     # Even careful people are wrong this often, in a label or a check.
-    label_noise: float = 0.02
+    usual_label_noise: float = 0.02
 
     # Learning from file labels
 

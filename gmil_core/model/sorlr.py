@@ -6,7 +6,7 @@ import numpy as np
 
 from gmil_core.bags import Array, Bags, Labels
 from gmil_core.model.estimator import BagClassifier
-from gmil_core.model.published import train_published
+from gmil_core.model.learning.published import train_published
 from gmil_core.model.settings import TrainSettings
 from gmil_core.model.trained import TrainedModel, presence_evidence
 from gmil_core.progress import silent

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Mapping
-from dataclasses import asdict, fields, replace
+from dataclasses import asdict, fields
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from gmil_core.bags import Array, Bags
 from gmil_core.model.constants import APPLIED, Constants
-from gmil_core.model.em import Fit
 from gmil_core.model.feature_map import FeatureMap, Scaling
+from gmil_core.model.fit.em import Fit
+from gmil_core.model.fit.likelihood import Tolerance
 from gmil_core.model.labeler_table import labeler_class
 from gmil_core.model.labelers import Labeler
-from gmil_core.model.likelihood import Tolerance
 from gmil_core.model.settings import TrainSettings
 from gmil_core.model.trained import Boost, Context, Judgement, TrainedModel, TrainingSummary
 
@@ -33,8 +35,7 @@ def labeler_to_json(labeler: Labeler) -> dict[str, Any]:
 
 
 def labeler_from_json(stored: Mapping[str, Any]) -> Labeler:
-    kind = labeler_class(stored["case"])
-    return kind(**_numbers(kind, stored))
+    return _record(labeler_class(stored["case"]), stored)
 
 
 def model_entries(model: TrainedModel) -> tuple[dict[str, Any], dict[str, Array]]:
@@ -80,6 +81,7 @@ def _migrated(document: Mapping[str, Any]) -> dict[str, Any]:
     return {
         "context": asdict(Context()),
         **document,
+        "tolerance": {"label_noise": document["tolerance"]["slip"], "rough": document["tolerance"]["rough"]},
         "boost": {**asdict(Boost()), **document["boost"]},
         "summary": {**facts, "checks": facts["verdicts"], "judgement": asdict(_earlier_judgement(facts))},
         "single": bool(constants.get("single_precision_width") and document["spherical"]),
@@ -95,37 +97,26 @@ def model_from_entries(document: Mapping[str, Any], arrays: Mapping[str, Array])
     feature_map = FeatureMap(scaling, arrays.get("quantiles"), document["spherical"], landmarks, document["single"])
     labeler = labeler_from_json(document["labeler"])
     applied = {name: document["constants"][name] for name in APPLIED}
-    summary = _values(TrainingSummary, document["summary"])
-    judgement = Judgement(**_values(Judgement, summary["judgement"]))
-    if judgement.answer not in ("yes", "no", "unknown"):
-        raise ValueError(f"the judgement is {judgement.answer!r}")
     model = TrainedModel(
         feature_map,
         Fit(arrays["weights"], labeler, tuple(document["history"]), document["converged"]),
-        TrainSettings(**_values(TrainSettings, document["training"])),
-        Constants(**_numbers(Constants, asdict(Constants()) | applied)),
-        Tolerance(**_numbers(Tolerance, document["tolerance"])),
-        Boost(**_numbers(Boost, document["boost"])),
-        replace(TrainingSummary(**summary), judgement=judgement),
-        Context(**_numbers(Context, document["context"])),
+        _record(TrainSettings, document["training"]),
+        _record(Constants, asdict(Constants()) | applied),
+        _record(Tolerance, document["tolerance"]),
+        _record(Boost, document["boost"]),
+        _record(TrainingSummary, document["summary"]),
+        _record(Context, document["context"]),
         arrays.get("check_weights"),
     )
     _check_arrays(model)
     return model
 
 
-def _values(record: type, stored: Mapping[str, Any]) -> dict[str, Any]:
-    """Every field must be stored: a missing one would silently take today's default."""
-    values = {field.name: stored[field.name] for field in fields(record)}
-    return {name: tuple(value) if isinstance(value, list) else value for name, value in values.items()}
-
-
-def _numbers(record: type, stored: Mapping[str, Any]) -> dict[str, Any]:
-    values = _values(record, stored)
-    for name, value in values.items():
-        if not np.isfinite(value).all():
-            raise ValueError(f"'{name}' is {value!r}")
-    return values
+def _record(kind: Any, stored: Mapping[str, Any]) -> Any:
+    """Every field must be stored, as a missing one would silently take today's default."""
+    values = {field.name: stored[field.name] for field in fields(kind)}
+    json.dumps(values, allow_nan=False)  # refuses what is not finite
+    return msgspec.convert(values, kind)
 
 
 def _check_arrays(model: TrainedModel) -> None:

@@ -10,11 +10,11 @@ from scipy.special import expit
 
 from gmil_core.bags import Array, Bags, Labels, offsets_of, positions_within
 from gmil_core.model.constants import DEFAULT_CONSTANTS, Constants
-from gmil_core.model.counts import BagPosterior, CountLikelihood, Inference, fix_verdicts, infer, infer_bag
-from gmil_core.model.em import Fit
 from gmil_core.model.feature_map import FeatureMap
+from gmil_core.model.fit.em import Fit
+from gmil_core.model.fit.likelihood import Tolerance, contradicted, count_likelihood, without_labels
+from gmil_core.model.inference.counts import BagPosterior, CountLikelihood, Inference, fix_verdicts, infer, infer_bag
 from gmil_core.model.labelers import Labeler
-from gmil_core.model.likelihood import Tolerance, contradicted, count_likelihood, without_labels
 from gmil_core.model.neighbours import Links, context_means, steps_from_found
 from gmil_core.model.settings import TrainSettings
 

@@ -11,17 +11,17 @@ import pandas as pd
 from scipy.special import expit
 
 from gmil_core.bags import UNKNOWN, Array, Labels, positions_within, rows_of, sum_within
+from gmil_core.by_identity import ByIdentity
 from gmil_core.errors import InputError, count_of
+from gmil_core.labels.checks.measuring import MeasuringCheck, measured_verdicts
 from gmil_core.labels.for_model import as_labels
 from gmil_core.labels.local_labels import LocalLabels, Place, Within, settle_places
-from gmil_core.labels.measuring import MeasuringCheck, measured_verdicts
 from gmil_core.labels.text import FileLabel
-from gmil_core.media.segments import Segments
-from gmil_core.model.likelihood import DOUBTED_ABOVE, contradicted
+from gmil_core.media.medium import Segments
+from gmil_core.model.fit.likelihood import DOUBTED_ABOVE, contradicted
 from gmil_core.model.trained import TrainedModel
 from gmil_core.pipeline.model_file import SavedModel
 from gmil_core.pipeline.report import Report
-from gmil_core.same import Same
 
 DECIMALS = 9
 
@@ -33,7 +33,7 @@ def check_cutoff(cutoff: float) -> float:
 
 
 @lru_cache(maxsize=2)
-def _presence(model: Same[TrainedModel], logits: Same[Array], offsets: Same[Array]) -> Array:
+def _presence(model: ByIdentity[TrainedModel], logits: ByIdentity[Array], offsets: ByIdentity[Array]) -> Array:
     """No label or verdict changes it."""
     return model.thing.presence_probability(logits.thing, offsets.thing).round(DECIMALS)
 
@@ -177,7 +177,9 @@ class Annotation:
                 "file_label": self.label_texts,
                 "segments": segments.sizes,
                 "marked": self.marks_per_file,
-                "p_present": _presence(Same(self.saved.model), Same(self.logits), Same(segments.offsets)),
+                "p_present": _presence(
+                    ByIdentity(self.saved.model), ByIdentity(self.logits), ByIdentity(segments.offsets)
+                ),
             }
         )
 

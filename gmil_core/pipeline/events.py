@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from gmil_core.bags import UNKNOWN, Array
-from gmil_core.media.audio.pitch import call_bands
-from gmil_core.media.segments import Segments
+from gmil_core.media.audio.features.pitch import call_bands
+from gmil_core.media.medium import Segments
 from gmil_core.pipeline.annotation import Annotation
 from gmil_core.pipeline.model_file import SavedModel
 from gmil_core.pipeline.ranks import files_of_rows, rank_within

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import expit
 
 from gmil_core.bags import Array, Labels, sum_within
-from gmil_core.media.segments import Segments
+from gmil_core.media.medium import Segments
 
 MOST_MARKS = 100  # kept for each file, and so the most that a rule can ask for
 

@@ -12,9 +12,9 @@ from gmil_core import __version__, limits
 from gmil_core.bags import Array, Bags
 from gmil_core.errors import InputError, name_some
 from gmil_core.formats.container import DAMAGE, pack, unpack
-from gmil_core.media.audio.spectra import BANDS
+from gmil_core.media.audio.features.spectra import BANDS
 from gmil_core.media.extractor import Extractor, UnknownRecipeError
-from gmil_core.media.segments import Segments
+from gmil_core.media.medium import Segments
 from gmil_core.model.settings import DEFAULT_CUTOFF
 from gmil_core.model.storage import model_entries, model_from_entries
 from gmil_core.model.trained import TrainedModel

@@ -15,10 +15,11 @@ from gmil_core.bags import Array
 from gmil_core.disk import file_stamp
 from gmil_core.errors import InputError, name_some
 from gmil_core.media.cache import FeatureCache, load_segments, store_segments
-from gmil_core.media.segments import FileSegments, Segments
-from gmil_core.media.source import ReadyMade, Source
+from gmil_core.media.medium import Segments
+from gmil_core.media.segments import FileSegments
+from gmil_core.media.sources.source import PrecomputedFeatures, Source
 from gmil_core.pipeline.model_file import SavedModel, model_bytes
-from gmil_core.pipeline.survey import SurveyReader, Twins, describe_or_reason, nothing_usable
+from gmil_core.pipeline.reading.survey import DuplicateIndex, SurveyReader, describe_or_reason, nothing_usable
 from gmil_core.progress import Progress, silent
 
 # A part is large enough that handling it costs little beside its rows, and small enough to cost little memory.
@@ -34,7 +35,7 @@ class Scored:
     logits: Array
 
 
-def _models_columns(ready: ReadyMade, saved: SavedModel, title: str) -> Array:
+def _models_columns(ready: PrecomputedFeatures, saved: SavedModel, title: str) -> Array:
     if saved.extractor.columns == ready.columns:
         return ready.bags.features
     if missing := [name for name in saved.extractor.columns if name not in ready.columns]:
@@ -88,7 +89,7 @@ def _scored_files(
     finished = {**finished, **earlier}
     score = partial(_score_file, [replace(saved, held_out=None) for saved in models], reader.cache)
     tasks = {name: (path, reader.contents.get(name, "")) for name, path in reader.paths.items()}
-    twins = Twins(report)
+    originals = DuplicateIndex(report)
     with closing(reader.workers.map(score, [task for name, task in tasks.items() if name not in finished])) as fresh:
         for done, (name, task) in enumerate(reader.cache.trimming(tasks.items()), 1):
             scored = (finished[name]() or score(*task)) if name in finished else next(fresh)
@@ -99,7 +100,7 @@ def _scored_files(
                     store_segments(places[name], scored)
                 report.use(name, scored.warnings)
                 logits = scored.features[0]
-                twins.first_like(name, hashlib.sha256(logits).hexdigest() if len(set(logits[:50])) > 1 else task[1])
+                originals.first_like(name, hashlib.sha256(logits).hexdigest() if len(set(logits[:50])) > 1 else task[1])
                 yield name, scored
             progress("Labelling the files", done / len(tasks))
 
@@ -115,7 +116,7 @@ def predict(
 
     Files that an interrupted run finished are taken from the folder ``checkpoints``.
     """
-    if ready := reader.source.ready_made():
+    if ready := reader.source.precomputed():
         features = _models_columns(ready, models[0], reader.source.title)
         yield Scored(ready.segments, _logits(models, features, ready.segments))
         return

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from gmil_core.bags import Array, offsets_of, positions_within
-from gmil_core.media.segments import Segments
+from gmil_core.media.medium import Segments
 
 
 def files_of_rows(segments: Segments) -> Array:

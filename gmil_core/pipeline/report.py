@@ -10,8 +10,8 @@ import pandas as pd
 
 from gmil_core.errors import count_of
 from gmil_core.labels.labelling import Labelling
-from gmil_core.labels.visit_summary import visit_warnings
-from gmil_core.labels.visits import Visits
+from gmil_core.metadata.sites_and_times import SitesAndTimes
+from gmil_core.metadata.summary import time_warnings
 
 
 @dataclass
@@ -53,11 +53,11 @@ class Report:
                 self.warn(name, f"{lead}Its labels disagree: {disagreement}")
         self.note_absent((name for sheet in said.sheets for name in sheet.unmatched), "The label sheet")
 
-    def note_visits(self, visits: Visits) -> None:
+    def note_sites_and_times(self, sites_and_times: SitesAndTimes) -> None:
         used = [name for name, status in self.statuses.items() if status != "skipped"]
-        for name, warning in visit_warnings(visits, used).items():
+        for name, warning in time_warnings(sites_and_times, used).items():
             self.warn(name, warning)
-        self.note_absent(visits.metadata.unmatched, "The metadata sheet")
+        self.note_absent(sites_and_times.metadata.unmatched, "The metadata sheet")
 
     def note_absent(self, names: Iterable[str], named_by: str) -> None:
         for name in names:

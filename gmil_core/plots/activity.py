@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from gmil_core.exports.activity import pooled_activity
-from gmil_core.exports.schedule import as_dates, season_starts
+from gmil_core.metadata.schedule import as_dates, season_starts
 from gmil_core.plots.panels import Panels, Settings
 from gmil_core.plots.style import BLUE, GAP, INK_GREY
+from gmil_core.summaries.activity import pooled_activity
 
 RATE = "Marks per hour recorded"
 EFFORT = "Effort (hours recorded)"

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from gmil_core.exports.histories import occasions_of
-from gmil_core.exports.presence import STATUSES
 from gmil_core.plots.panels import Panels
 from gmil_core.plots.style import BLUE, GAP, GREY, ORANGE, PALE, new_figure, plain
+from gmil_core.summaries.histories import occasions_of
+from gmil_core.summaries.presence import STATUSES
 
 STATUS_COLOURS = dict(zip(STATUSES, (BLUE, ORANGE, PALE, GAP), strict=True))
 HISTORY_COLOURS = {"detected": BLUE, "not detected": PALE, "not recorded": GAP}

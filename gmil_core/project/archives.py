@@ -15,20 +15,20 @@ from typing import IO
 
 from gmil_core.errors import InputError
 from gmil_core.media.catalog import MEDIA, medium_named
-from gmil_core.media.source import split_season
+from gmil_core.media.sources.source import split_season
+from gmil_core.media.sources.zips import unpack_zip
 from gmil_core.media.truth import truth_files
-from gmil_core.media.zips import unpack_zip
-from gmil_core.project import database
-from gmil_core.project.comparisons import EXPERIMENT, OWN_LABELS
-from gmil_core.project.examples import EXAMPLES_FOLDER
-from gmil_core.project.files import SEASONS, TABLES, UPLOADS
-from gmil_core.project.fingerprints import fingerprint
-from gmil_core.project.inventory import shown_names, source_on_disk
+from gmil_core.project.files.changes import SEASONS, TABLES, UPLOADS
+from gmil_core.project.files.inventory import shown_names, source_on_disk
+from gmil_core.project.labelling.examples import EXAMPLES_FOLDER
+from gmil_core.project.models.comparisons import EXPERIMENT, OWN_LABELS
+from gmil_core.project.models.runs import ARRAYS, array_files
+from gmil_core.project.models.staleness import TRUTH
 from gmil_core.project.project import Project, new_folder, shelf
-from gmil_core.project.runs import ARRAYS, array_files
-from gmil_core.project.settings import Location
 from gmil_core.project.species import Species
-from gmil_core.project.staleness import TRUTH
+from gmil_core.project.store import database
+from gmil_core.project.store.fingerprints import fingerprint
+from gmil_core.project.store.settings import Location
 
 
 def data_files(project: Project) -> dict[str, Path]:

@@ -21,10 +21,10 @@ from gmil_core.labels.statements import Statement
 from gmil_core.media.cache import FeatureCache
 from gmil_core.media.cut_settings import CutSettings
 from gmil_core.media.medium import Medium
-from gmil_core.project import database, statements
 from gmil_core.project.jobs import refuse_while_busy
-from gmil_core.project.records import as_rows, from_rows
-from gmil_core.project.settings import ProjectSettings
+from gmil_core.project.store import database, statements
+from gmil_core.project.store.records import as_rows, from_rows
+from gmil_core.project.store.settings import ProjectSettings
 
 UNNAMED = "my species"
 

@@ -7,11 +7,11 @@ from contextlib import suppress
 from gmil_core.errors import InputError
 from gmil_core.model.settings import TrainSettings
 from gmil_core.pipeline.samples import Sample
-from gmil_core.project.files import UPLOADS, add_table
+from gmil_core.project.files.changes import UPLOADS, add_table
+from gmil_core.project.labelling.sheets import give_sheet
 from gmil_core.project.project import Project, project_keys
-from gmil_core.project.settings import Location, TruthChoice
-from gmil_core.project.sheets import give_sheet
 from gmil_core.project.species import Species
+from gmil_core.project.store.settings import Location, TruthChoice
 
 
 def sample_project(sample: Sample) -> Species:

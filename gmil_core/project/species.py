@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from gmil_core.errors import InputError
-from gmil_core.labels.sheet import UNNAMED_TARGET
+from gmil_core.labels.sheets.targets import UNNAMED_TARGET
 from gmil_core.project.jobs import refuse_while_busy
 from gmil_core.project.project import UNNAMED, Project, checked_name
-from gmil_core.project.records import as_rows, from_rows
-from gmil_core.project.settings import SpeciesSettings
+from gmil_core.project.store.records import as_rows, from_rows
+from gmil_core.project.store.settings import SpeciesSettings
 
 SPECIES_REMEMBERED = 64  # in caches, as a page may show every species
 

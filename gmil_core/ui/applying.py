@@ -7,7 +7,7 @@ import streamlit as st
 from gmil_core.errors import InputError
 from gmil_core.media.catalog import EMBEDDERS, embedder_named
 from gmil_core.pipeline.model_file import read_models
-from gmil_core.project.applying import APPLYING, apply_models, project_for
+from gmil_core.project.models.applying import APPLYING, apply_models, project_for
 from gmil_core.ui.access import typed_path
 from gmil_core.ui.frame import ANNOTATE, start
 from gmil_core.ui.opening import choose

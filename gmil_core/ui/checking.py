@@ -6,8 +6,8 @@ import pandas as pd
 import streamlit as st
 
 from gmil_core.errors import count_of
+from gmil_core.project.models.training import last_changes
 from gmil_core.project.species import Species
-from gmil_core.project.training import last_changes
 
 
 def note_set_aside(set_aside: int) -> None:

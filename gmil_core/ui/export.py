@@ -14,12 +14,12 @@ from gmil_core import limits
 from gmil_core.errors import InputError
 from gmil_core.exports.catalog import all_exports
 from gmil_core.exports.export import Export
-from gmil_core.exports.result_table import ResultTable
+from gmil_core.exports.result_tables import ResultTable
 from gmil_core.project.archives import data_files, write_archive
-from gmil_core.project.inventory import Inventory, look
+from gmil_core.project.files.inventory import Inventory, look
+from gmil_core.project.models.results import Findings
+from gmil_core.project.models.runs import Run
 from gmil_core.project.project import Project
-from gmil_core.project.results import Findings
-from gmil_core.project.runs import Run
 from gmil_core.project.species import Species
 from gmil_core.ui.access import check_files, check_truth
 from gmil_core.ui.frame import RESULTS

@@ -9,15 +9,15 @@ from gmil_core.labels.statements import FileRef
 from gmil_core.labels.verdicts import YES
 from gmil_core.media.segments import STRETCH, SegmentPlace
 from gmil_core.progress import Progress
-from gmil_core.project import verdicts
-from gmil_core.project.examples import upload_example
-from gmil_core.project.inventory import BYTES_FOR_A_CLICK, look, remember
-from gmil_core.project.learning import can_learn
-from gmil_core.project.listening import LabelChange, change_labels
-from gmil_core.project.reading import every_file, open_reader
-from gmil_core.project.runs import load_run
+from gmil_core.project.checking import verdicts
+from gmil_core.project.files.inventory import BYTES_FOR_A_CLICK, look, remember
+from gmil_core.project.labelling.examples import upload_example
+from gmil_core.project.labelling.listening import LabelChange, change_labels
+from gmil_core.project.models.learning import can_learn
+from gmil_core.project.models.reading import every_file, open_reader
+from gmil_core.project.models.runs import load_run
+from gmil_core.project.models.training import TRAINING, train
 from gmil_core.project.species import Species
-from gmil_core.project.training import TRAINING, train
 from gmil_core.ui.frame import busy, start
 from gmil_core.ui.learning import learn_soon
 

@@ -10,12 +10,12 @@ from math import ceil
 import streamlit as st
 
 from gmil_core.errors import count_of
-from gmil_core.project.files import relocate
+from gmil_core.project.files.changes import relocate
+from gmil_core.project.files.inventory import FilesMovedError, look
+from gmil_core.project.files.seasons import remove_season
 from gmil_core.project.interruptions import Work, forget_interruption, interruption, run_noted
-from gmil_core.project.inventory import FilesMovedError, look
 from gmil_core.project.jobs import Job, forget_job, latest_job, start_job
 from gmil_core.project.project import Project
-from gmil_core.project.seasons import remove_season
 from gmil_core.project.species import Species
 from gmil_core.ui.access import check_files_and_network, check_truth, typed_path
 from gmil_core.ui.opening import open_species
@@ -83,7 +83,10 @@ def _watch(job: Job) -> None:
 def _show_interruption(project: Project) -> None:
     if not (job := interruption(project)):
         return
-    from gmil_core.project import applying, training  # slow to import, and Home must not wait for them
+    from gmil_core.project.models import (
+        applying,
+        training,  # slow to import, and Home must not wait for them
+    )
 
     resumable = {
         training.TRAINING: training.train,

@@ -42,7 +42,7 @@ def sample_button(
     sample: Sample, label: str, *, primary: bool = False, width: Literal["stretch", "content"] = "stretch"
 ) -> None:
     if st.button(label, type="primary" if primary else "secondary", width=width):
-        from gmil_core.project.training import TRAINING, train  # slow to import, and Home must not wait for it
+        from gmil_core.project.models.training import TRAINING, train  # slow to import, and Home must not wait for it
 
         with explained():
             species = sample_project(sample)

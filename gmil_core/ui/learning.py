@@ -8,8 +8,8 @@ from contextlib import suppress
 import streamlit as st
 
 from gmil_core.errors import InputError
-from gmil_core.project.learning import is_behind, keep_up
-from gmil_core.project.runs import Run, load_run
+from gmil_core.project.models.learning import is_behind, keep_up
+from gmil_core.project.models.runs import Run, load_run
 from gmil_core.project.species import Species
 from gmil_core.ui.access import check_files_and_network
 from gmil_core.ui.widgets import explain, md

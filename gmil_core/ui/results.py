@@ -11,20 +11,20 @@ import streamlit as st
 
 from gmil_core.bags import UNKNOWN
 from gmil_core.errors import InputError, name_some
-from gmil_core.media.source import Source
+from gmil_core.media.sources.source import Source
 from gmil_core.model.settings import DEFAULT_CUTOFF
 from gmil_core.pipeline.annotation import Annotation
 from gmil_core.pipeline.report import Report
-from gmil_core.project.applying import APPLYING, GIVEN_MODEL, apply_models
-from gmil_core.project.audits import cutoff_is_stale
-from gmil_core.project.examples import saved_example
-from gmil_core.project.inventory import FilesMovedError
-from gmil_core.project.labels import current_labelling
-from gmil_core.project.learning import is_behind
-from gmil_core.project.runs import RUN, Run, all_runs, load_run
+from gmil_core.project.checking.cutoffs import cutoff_is_stale
+from gmil_core.project.files.inventory import FilesMovedError
+from gmil_core.project.labelling.examples import saved_example
+from gmil_core.project.labelling.labels import current_labelling
+from gmil_core.project.models.applying import APPLYING, GIVEN_MODEL, apply_models
+from gmil_core.project.models.learning import is_behind
+from gmil_core.project.models.runs import RUN, Run, all_runs, load_run
+from gmil_core.project.models.staleness import FILES, VERDICTS, changed_since
+from gmil_core.project.models.training import TRAINING, TRAINING_ALL, train, train_all
 from gmil_core.project.species import Species
-from gmil_core.project.staleness import FILES, VERDICTS, changed_since
-from gmil_core.project.training import TRAINING, TRAINING_ALL, train, train_all
 from gmil_core.ui.access import check_files
 from gmil_core.ui.frame import DATA, TRAIN, ask_for_folder, busy, start
 from gmil_core.ui.learning import learn_soon, wait_for_learning, why_not_following
@@ -154,7 +154,7 @@ def note_unlearned_checks(species: Species, run: Run) -> None:
 def require_run(species: Species, *, for_checking: bool = False) -> Run:
     """The latest run; without one, the page ends by pointing the way.
 
-    It first waits until the run has learned from every check, unless it is ``for_checking`` on a desk, which scores
+    It first waits until the run has learned from every check, unless it is ``for_checking`` on a mode, which scores
     what it shows by itself.
     """
     wait_for_learning([] if for_checking else [species])

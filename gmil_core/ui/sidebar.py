@@ -5,8 +5,8 @@ from __future__ import annotations
 import streamlit as st
 
 from gmil_core.errors import count_of
+from gmil_core.project.labelling.sheets import add_species, delete_species
 from gmil_core.project.project import Project
-from gmil_core.project.sheets import add_species, delete_species
 from gmil_core.project.species import Species
 from gmil_core.ui.opening import choose, close
 from gmil_core.ui.who import reviewer, reviewer_box

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import re
+from gmil_core.errors import Frequency, Option, parts_of
 
 CONTROLS = {
     "--target": "'Labels from' on the Data page",
@@ -23,5 +23,11 @@ JUDGEMENTS = {
 }
 
 
+def _worded(part: object) -> str:
+    if isinstance(part, Frequency):
+        return f"{part.hz / 1000:,g} kHz"
+    return CONTROLS[part.flag] if isinstance(part, Option) else str(part)
+
+
 def in_app_words(message: object) -> str:
-    return re.sub(r"(?<= )(--[a-z-]+)( [a-z]+=\w+)?", lambda flag: CONTROLS.get(flag[1], flag[0]), str(message))
+    return "".join(map(_worded, parts_of(message)))

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 import soundfile
 
-from tests.sounds import RATE, add_chunk, leave_out_silence, sound, write_audiomoth, write_sound
+from tests.support.sounds import RATE, add_chunk, leave_out_silence, sound, write_audiomoth, write_sound
 
 QUICK = ["--preset", "paper", "--case", "3", "--threshold", "1"]
 

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from gmil_core.errors import InputError
-from gmil_core.labels.birdnet_results import read_results
-from tests.sounds import add_chunk, write_sound
+from gmil_core.labels.checks.birdnet_results import read_results
+from tests.support.sounds import add_chunk, write_sound
 
 HEARD = pd.DataFrame(
     [

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from gmil_core.pipeline import predict
-from tests.sounds import marked, true_calls, write_sound
+from tests.support.sounds import marked, true_calls, write_sound
 
 
 def answered(path, survey):

@@ -10,8 +10,8 @@ import pytest
 import soundfile
 
 from gmil_core.media.extractor import Extractor
-from tests.simulate import write_table
-from tests.sounds import marked, true_calls, write_sound
+from tests.support.simulate import write_table
+from tests.support.sounds import marked, true_calls, write_sound
 
 COLUMNS = "file segment start_s end_s low_hz high_hz file_label probability posterior label verdict species"
 
@@ -75,7 +75,7 @@ def test_every_file_is_accounted_for(annotate, survey):
     files = survey / "files"
     (files / "empty.wav").touch()
     (files / "photo.jpg").touch()
-    soundfile.write(files / "twin.flac", *soundfile.read(files / "site0/rec01.wav", dtype="int16"))
+    soundfile.write(files / "original.flac", *soundfile.read(files / "site0/rec01.wav", dtype="int16"))
     write_sound(files / "short.wav", seconds=0.2)
     with (survey / "labels.csv").open("a") as sheet:
         sheet.write("lost.wav,yes\nempty.wav,no\nshort.wav,yes\n")
@@ -83,7 +83,7 @@ def test_every_file_is_accounted_for(annotate, survey):
     report = pd.read_csv(survey / "report.csv", index_col="file")
     assert "21 files: 18 used (2 with a warning), 3 skipped" in said
     assert set(report.index[report.status == "skipped"]) == {"empty.wav", "photo.jpg", "lost.wav"}
-    assert "site0/rec01.wav" in report.reason["twin.flac"] and "only 1 segment" in report.reason["short.wav"]
+    assert "site0/rec01.wav" in report.reason["original.flac"] and "only 1 segment" in report.reason["short.wav"]
     assert set(pd.read_csv(survey / "out.csv").file) == set(report.index[report.status != "skipped"])
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
-from tests.sounds import marked, true_calls
+from tests.support.sounds import marked, true_calls
 
 
 def test_one_call_finds_the_others_wherever_its_file_is(gmil, survey):

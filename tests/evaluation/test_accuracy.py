@@ -11,12 +11,13 @@ from scipy.stats import binom, chisquare
 from benchmarks.measuring import outcomes
 from gmil_core.bags import UNKNOWN
 from gmil_core.labels.verdicts import UNSURE
+from gmil_core.media.medium import Segments
 from gmil_core.media.photo.regions import region_places
-from gmil_core.media.segments import FileSegments, Segments
-from gmil_core.pipeline.check_places import pixel_at
-from gmil_core.pipeline.measurement import measure, with_precision
-from tests.made_up import Survey
-from tests.simulated_marks import HISTORIES, MEASURES, MODELS, REGIONS, holds, photos, recordings, taught
+from gmil_core.media.segments import FileSegments
+from gmil_core.pipeline.checking.check_places import pixel_at
+from gmil_core.pipeline.measuring.measurement import measure, with_precision
+from tests.support.made_up import Survey
+from tests.support.simulated_marks import HISTORIES, MEASURES, MODELS, REGIONS, holds, photos, recordings, taught
 
 
 def assert_held(found):

@@ -17,12 +17,12 @@ from gmil_core.evaluation.metrics import auc_interval
 from gmil_core.evaluation.scoring import score_fold
 from gmil_core.evaluation.study import Plan, Study
 from gmil_core.evaluation.trust import judge
-from gmil_core.model.folds import deal_groups, linked_groups
+from gmil_core.model.fit.folds import deal_groups, linked_groups
 from gmil_core.model.labelers.threshold import ThresholdLabeler
-from gmil_core.pipeline.workers import Workers
-from tests.pictures import write_quadrats
-from tests.simulate import simulate_bags, write_table
-from tests.sounds import RATE, sound
+from gmil_core.pipeline.reading.workers import Workers
+from tests.support.pictures import write_quadrats
+from tests.support.simulate import simulate_bags, write_table
+from tests.support.sounds import RATE, sound
 
 
 def make_study(bags=90, threshold=2, sites=None):
@@ -87,8 +87,8 @@ def test_the_regressions_are_scikit_learns_and_every_method_but_dummy_learns(fol
 
 def test_folds_keep_sites_and_twins_together_and_spread_the_positives():
     sites = [f"site{n % 8}" for n in range(80)]
-    twins = np.append(np.arange(79), 0)
-    folds = deal_groups(linked_groups(twins, sites), np.arange(80) % 8 < 4, 4, 0)
+    originals = np.append(np.arange(79), 0)
+    folds = deal_groups(linked_groups(originals, sites), np.arange(80) % 8 < 4, 4, 0)
     assert pd.Series(folds).groupby(sites).nunique().max() == 1 and folds[0] == folds[79]
     assert set(folds[np.arange(80) % 8 < 4]) == {0, 1, 2, 3}
     alone = deal_groups(np.arange(80), np.arange(80) < 10, 5, 0)

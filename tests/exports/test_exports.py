@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 import soundfile
 
-from gmil_core.exports.clips import class_folder
-from tests.sounds import write_sound
+from gmil_core.exports.folders.clips import class_folder
+from tests.support.sounds import write_sound
 
 
 @pytest.fixture

@@ -5,19 +5,35 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gmil_core import InputError
-from gmil_core.formats.cells import clean, has_file_column, is_unknown, read_sheet, to_number
+from gmil_core.formats.cells import (
+    clean,
+    filled_rows,
+    first_row_that,
+    has_file_column,
+    is_unknown,
+    refuse_swallowed_rows,
+    separator_and_header,
+    text_rows,
+    to_number,
+)
 from gmil_core.formats.column_values import are_unknown, clean_texts, to_numbers
-from gmil_core.formats.columns import read_columns
+from gmil_core.formats.columns import read_sheet
 
 
 def by_rows(content):
-    return read_sheet(content, "t.csv", has_file_column, "a file").rows
+    """By Python's own CSV reader."""
+    text = content.decode()
+    separator, (number, header) = separator_and_header(text, "t.csv", [first_row_that(has_file_column)], "a file")
+    below = list(text_rows(text, separator, "t.csv"))[number:]
+    rows = [(number, [*map(clean, cells)]) for number, cells in filled_rows(below, header, "t.csv")]
+    for number, cells in rows:
+        for cell in cells:
+            refuse_swallowed_rows(cell, len(header), "t.csv", number)
+    return rows
 
 
 def by_columns(content):
-    sheet = read_columns(content, "t.csv", has_file_column, "a file")
-    columns = [clean_texts(sheet.cells(column)) for column in range(len(sheet.header))]
-    return list(zip(sheet.row_numbers.tolist(), np.column_stack(columns).tolist(), strict=True))
+    return read_sheet(content, "t.csv", has_file_column, "a file").rows
 
 
 def outcome(read, content):

@@ -2,7 +2,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from gmil_core.formats.dates import day_comes_first, parse_moment, parse_offset, read_moment
+from gmil_core.formats.dates import day_comes_first, parse_offset, read_moment
 
 SPELLINGS = {
     datetime(2026, 5, 3): "2026-05-03|2026/5/3|2026.5.3|20260503|2026-0503|3 May 2026|May 3, 2026|03-May-2026|"
@@ -27,6 +27,11 @@ DOUBTFUL = (
     "3 May|Sunday May 2026|May 2026 05:30|3-5 May 2026|2026-05-03 05-06|2026-05-03 0.25|2026-05-03 7:30-8:30 PM|"
     "2026-13-05|2026-02-30|2026-05-03 25:00|0000:00:00 00:00:00|46145|99999999999999999999|1e400"
 )
+
+
+def parse_moment(text):
+    moment = read_moment(text)
+    return moment.time.replace(tzinfo=None) if moment and not moment.unread else None
 
 
 @pytest.mark.parametrize(

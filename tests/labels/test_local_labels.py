@@ -8,9 +8,9 @@ from gmil_core.labels.for_model import as_labels, no_verdicts
 from gmil_core.labels.local_labels import settle_places
 from gmil_core.labels.text import parse_typed
 from gmil_core.media.audio.medium import AUDIO
-from gmil_core.media.segments import Segments
-from tests.pictures import write_quadrats
-from tests.sounds import marked, true_calls
+from gmil_core.media.medium import Segments
+from tests.support.pictures import write_quadrats
+from tests.support.sounds import marked, true_calls
 
 
 def windows(length):

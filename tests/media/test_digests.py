@@ -12,7 +12,7 @@ from gmil_core.media import cache as caching
 from gmil_core.media.cache import FeatureCache
 from gmil_core.media.cut_settings import CutSettings
 from gmil_core.media.extractor import Extractor
-from tests.sounds import write_sound
+from tests.support.sounds import write_sound
 
 
 @pytest.fixture

@@ -11,14 +11,14 @@ from PIL import Image
 from sklearn.metrics import f1_score
 
 from gmil_core import InputError
-from gmil_core.errors import UnusableFileError
-from gmil_core.media.audio import birdnet, birdnet_network
-from gmil_core.media.audio.recording import Recording
+from gmil_core.media.audio.birdnet import embeddings as birdnet
+from gmil_core.media.audio.birdnet import network as birdnet_network
+from gmil_core.media.audio.reading.recording import Recording
 from gmil_core.media.cut_settings import CutSettings
 from gmil_core.media.extractor import Extractor
 from gmil_core.media.segments import FileSegments
-from tests.needs import package
-from tests.sounds import RATE, marked, sound, true_calls
+from tests.support.needs import package
+from tests.support.sounds import RATE, marked, sound, true_calls
 
 pytestmark = pytest.mark.slow
 
@@ -113,14 +113,9 @@ def test_a_missing_extra_is_named(monkeypatch, tmp_path):
     monkeypatch.setitem(sys.modules, "ai_edge_litert.interpreter", None)
     with pytest.raises(InputError, match=r"run\.py add birdnet"):
         Extractor.newest(CutSettings(features="birdnet")).with_network(tmp_path)
-    monkeypatch.setitem(sys.modules, "av", None)
-    (tmp_path / "a.m4a").write_bytes(b"\0\0\0\x1cftypM4A " + bytes(99))
-    with pytest.raises(UnusableFileError, match=r"run\.py add m4a"):
-        Recording(tmp_path / "a.m4a")
 
 
-def test_m4a_is_read_with_its_extra(tmp_path):
-    package("av")
+def test_m4a_is_read(tmp_path):
     import av
 
     original = sound(8, calls=[9])

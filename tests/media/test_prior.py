@@ -11,12 +11,13 @@ import soundfile
 
 from gmil_core import InputError
 from gmil_core.bags import Bags, offsets_of
-from gmil_core.media.audio import birdnet_map, birdnet_network
+from gmil_core.media.audio.birdnet import activations as birdnet_map
+from gmil_core.media.audio.birdnet import network as birdnet_network
 from gmil_core.media.cache import FeatureCache
 from gmil_core.media.cut_settings import CutSettings
 from gmil_core.media.extractor import Extractor
 from gmil_core.media.prior import Classifier, choose_prior, class_named
-from tests.sounds import sound, write_sound
+from tests.support.sounds import sound, write_sound
 
 NAMES = [["Parus major", "Great Tit"], ["Regulus ignicapilla", "Common Firecrest"], ["Parus minor", "Japanese Tit"]]
 YES = np.arange(40) < 15

@@ -10,8 +10,8 @@ from sklearn.model_selection import GridSearchCV
 from gmil_core import Annotator, InputError
 from gmil_core.bags import Bags, Labels
 from gmil_core.model.settings import TrainSettings
-from tests.simulate import simulate_bags
-from tests.training import train
+from tests.support.simulate import simulate_bags
+from tests.support.training import train
 
 
 @pytest.mark.parametrize("options", [{}, {"case": 2, "threshold": 2, "l2": 0.1, "seed": 5}])

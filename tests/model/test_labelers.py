@@ -13,9 +13,9 @@ from gmil_core.bags import Bags, Labels
 from gmil_core.model.labeler_table import LABELERS, labeler_class
 from gmil_core.model.settings import TrainSettings
 from gmil_core.model.storage import labeler_from_json, labeler_to_json, model_entries, model_from_entries
-from tests.simulate import simulate_bags
+from tests.support.simulate import simulate_bags
+from tests.support.training import train
 from tests.toys.labeler import CarelessLabeler
-from tests.training import train
 
 
 @pytest.mark.parametrize("case", LABELERS)

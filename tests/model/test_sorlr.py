@@ -14,10 +14,10 @@ from sklearn.model_selection import GridSearchCV
 from gmil_core import SORLR, InputError, bag_posterior
 from gmil_core.bags import Bags, Labels
 from gmil_core.model.constants import DEFAULT_CONSTANTS
-from gmil_core.model.em import Problem
+from gmil_core.model.fit.em import Problem
 from gmil_core.model.labelers.logistic import LogisticLabeler
 from gmil_core.model.labelers.table import TableLabeler
-from tests.simulate import TRUE_WEIGHTS, simulate_bags
+from tests.support.simulate import TRUE_WEIGHTS, simulate_bags
 
 
 def noisy_step(n):
@@ -82,8 +82,8 @@ def test_the_fast_solver_reaches_the_optimum_of_em_in_fewer_steps(case):
 def test_the_shortcuts_for_large_data_reach_the_same_optimum(monkeypatch):
     bags, y, _ = simulate_bags(lambda n: n >= 3, bags=2000)
     plain = SORLR(3, 3).fit(bags, y)
-    monkeypatch.setattr("gmil_core.model.em.PLENTIFUL_INSTANCES", 10_000)
-    monkeypatch.setattr("gmil_core.model.published.is_large", lambda *_: True)
+    monkeypatch.setattr("gmil_core.model.fit.em.PLENTIFUL_INSTANCES", 10_000)
+    monkeypatch.setattr("gmil_core.model.learning.published.is_large", lambda *_: True)
     hurried = SORLR(3, 3).fit(bags, y)
     assert hurried.history_[0] > plain.history_[0] and hurried.history_[-1] == pytest.approx(
         plain.history_[-1], abs=1e-3

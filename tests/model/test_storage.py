@@ -15,8 +15,8 @@ from gmil_core.bags import Bags, Labels
 from gmil_core.model.constants import Constants
 from gmil_core.model.settings import TrainSettings
 from gmil_core.model.storage import model_entries, model_from_entries
-from tests.simulate import simulate_bags
-from tests.training import train
+from tests.support.simulate import simulate_bags
+from tests.support.training import train
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format1"
 # What commit 4ec1b07 gave for each model: see outputs(). Two more were an interval that is no longer stated.

@@ -5,15 +5,15 @@ import pandas as pd
 import pytest
 import soundfile
 
-from gmil_core.media.audio.pitch import call_bands
-from gmil_core.media.audio.recording import Recording
+from gmil_core.media.audio.features.pitch import call_bands
+from gmil_core.media.audio.reading.recording import Recording
 from gmil_core.media.cache import FeatureCache
 from gmil_core.media.cut_settings import CutSettings
-from gmil_core.project.runs import load_run
-from gmil_core.project.training import train
-from gmil_core.project.verdicts import record
-from tests.projects import WHO, make_project
-from tests.sounds import RATE, write_sound
+from gmil_core.project.checking.verdicts import record
+from gmil_core.project.models.runs import load_run
+from gmil_core.project.models.training import train
+from tests.support.projects import WHO, make_project
+from tests.support.sounds import RATE, write_sound
 
 SWEEP = "Troglodytes troglodytes_Wren"
 WHISTLE = "Cettia cetti_Cetti's Warbler"

@@ -5,13 +5,13 @@ import pytest
 
 from gmil_core.exports.catalog import all_exports
 from gmil_core.media.extractor import Extractor
-from gmil_core.project.community import look_for_all
-from gmil_core.project.results import results_of_all
-from gmil_core.project.runs import all_runs
+from gmil_core.project.labelling.community import look_for_all
+from gmil_core.project.models.results import results_of_all
+from gmil_core.project.models.runs import all_runs
+from gmil_core.project.models.training import train_all, why_not_trained
 from gmil_core.project.species import Species
-from gmil_core.project.training import train_all, why_not_trained
-from tests.projects import WHO, make_project
-from tests.sounds import marked, write_sound
+from tests.support.projects import WHO, make_project
+from tests.support.sounds import marked, write_sound
 
 SWEEP = {f"site{n % 2}/rec{n:02d}.wav": [n % 3] if n % 4 < 2 else [] for n in range(16)}
 WHISTLE = {name: [4 + n % 3] if n % 3 else [] for n, name in enumerate(SWEEP)}

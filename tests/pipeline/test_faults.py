@@ -11,13 +11,13 @@ from gmil_core import InputError, limits
 from gmil_core.cli.claims import claiming
 from gmil_core.disk import home, replacing
 from gmil_core.errors import UnusableFileError
-from gmil_core.exports.export import Results
 from gmil_core.media.audio.medium import AUDIO
 from gmil_core.media.cut_settings import CutSettings
 from gmil_core.media.extractor import Extractor
-from gmil_core.pipeline.workers import Workers
-from tests.needs import package
-from tests.sounds import write_sound
+from gmil_core.pipeline.reading.workers import Workers
+from gmil_core.summaries.results import Results
+from tests.support.needs import package
+from tests.support.sounds import write_sound
 
 
 @pytest.fixture
@@ -102,8 +102,8 @@ def test_a_cluster_that_loses_its_last_worker_says_so(monkeypatch, tmp_path):
     package("distributed")
     from distributed import LocalCluster
 
-    monkeypatch.setattr("gmil_core.pipeline.workers.NO_WORKER_SECONDS", 0.2)
-    monkeypatch.setattr("gmil_core.pipeline.workers.POLL_SECONDS", 0.1)
+    monkeypatch.setattr("gmil_core.pipeline.reading.workers.NO_WORKER_SECONDS", 0.2)
+    monkeypatch.setattr("gmil_core.pipeline.reading.workers.POLL_SECONDS", 0.1)
     local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp", "local_directory": tmp_path}
     with LocalCluster(n_workers=1, threads_per_worker=1, processes=False, **local) as cluster:
         results = Workers(scheduler=cluster.scheduler_address).map(abs, [(-number,) for number in range(50)])

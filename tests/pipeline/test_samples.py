@@ -4,12 +4,12 @@ import soundfile
 from PIL import Image
 
 from gmil_core.pipeline.samples import SAMPLES
-from gmil_core.project.runs import load_run
+from gmil_core.project.models.runs import load_run
+from gmil_core.project.models.training import train
 from gmil_core.project.samples import sample_project
-from gmil_core.project.training import train
 from sample_data import make_forest, make_frogs
 from sample_data.make_birds import SEED, TARGET, record
-from tests.needs import ROOT
+from tests.support.needs import ROOT
 
 
 def test_the_samples_are_small():

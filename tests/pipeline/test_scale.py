@@ -14,9 +14,9 @@ import pandas as pd
 import pytest
 
 from gmil_core.media.extractor import Extractor
-from tests.browser import free_port
-from tests.needs import ROOT, package
-from tests.sounds import write_sound
+from tests.support.browser import free_port
+from tests.support.needs import ROOT, package
+from tests.support.sounds import write_sound
 
 pytestmark = pytest.mark.slow
 
@@ -109,7 +109,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_serial_output(survey, season):
 
 def test_a_missing_scheduler_is_explained(gmil, survey, monkeypatch):
     package("distributed")
-    monkeypatch.setattr("gmil_core.pipeline.workers.CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr("gmil_core.pipeline.reading.workers.CONNECT_SECONDS", 0.3)
     options = ("--labels", survey / "labels.csv", "--out", survey / "a.csv", "--scheduler", f"127.0.0.1:{free_port()}")
     assert "No Dask scheduler" in gmil("annotate", survey / "files", *options, status=2)
 

@@ -7,21 +7,21 @@ import pytest
 
 from gmil_core import InputError
 from gmil_core.formats.table_writing import csv_bytes
-from gmil_core.project import verdicts
-from gmil_core.project.applying import apply_models, project_for
 from gmil_core.project.archives import data_files, open_archive, write_archive
-from gmil_core.project.files import relocate
-from gmil_core.project.inventory import FilesMovedError, current_source
-from gmil_core.project.labels import type_labels
+from gmil_core.project.checking import verdicts
+from gmil_core.project.files.changes import relocate
+from gmil_core.project.files.inventory import FilesMovedError, current_source
+from gmil_core.project.labelling.labels import type_labels
+from gmil_core.project.labelling.sheets import add_species
+from gmil_core.project.models.applying import apply_models, project_for
+from gmil_core.project.models.runs import load_run
+from gmil_core.project.models.staleness import changed_since
+from gmil_core.project.models.training import train
 from gmil_core.project.project import project_keys
-from gmil_core.project.runs import load_run
-from gmil_core.project.settings import Location
-from gmil_core.project.sheets import add_species
 from gmil_core.project.species import Species
-from gmil_core.project.staleness import changed_since
-from gmil_core.project.training import train
-from tests.projects import labels_of, make_project, table_of
-from tests.sounds import marked, write_sound
+from gmil_core.project.store.settings import Location
+from tests.support.projects import labels_of, make_project, table_of
+from tests.support.sounds import marked, write_sound
 
 
 @pytest.mark.parametrize("with_files", [True, False])

@@ -20,15 +20,17 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 from gmil_core import InputError
 from gmil_core.labels.verdicts import answer_segments
 from gmil_core.media.audio.medium import AUDIO
-from gmil_core.media.segments import Segments
+from gmil_core.media.medium import Segments
 from gmil_core.progress import silent
-from gmil_core.project import files, sheets, verdicts
 from gmil_core.project.archives import data_files, open_archive, write_archive
-from gmil_core.project.inventory import FilesMovedError, current_source, look, take_stock
-from gmil_core.project.labels import current_labelling, type_labels
+from gmil_core.project.checking import verdicts
+from gmil_core.project.files import changes as files
+from gmil_core.project.files.inventory import FilesMovedError, current_source, look, scan_files
+from gmil_core.project.labelling import sheets
+from gmil_core.project.labelling.labels import current_labelling, type_labels
 from gmil_core.project.project import Project
 from gmil_core.project.species import Species
-from tests.projects import WHO, give
+from tests.support.projects import WHO, give
 
 IN_SHEETS = {"1": "yes", "0": "no", "yes": "yes", "3-5": "3-5 segments", "<5": "1-4 segments", "": None}
 TYPED = {**IN_SHEETS, "25-50%": "25-50%"}
@@ -91,7 +93,7 @@ class Acts(RuleBasedStateMachine):
     def file(self, pick):
         return sorted(self.sounds)[pick % len(self.sounds)]
 
-    def stock_was_taken(self):
+    def files_were_scanned(self):
         for sheet in self.all_sheets:
             waiting = sheet.rows.keys() - sheet.sounds.keys()
             taken = set(sheet.sounds.values())
@@ -119,7 +121,7 @@ class Acts(RuleBasedStateMachine):
         self.all_sheets.append(sheet)
         said.history.append(sheet)
         said.columns[number] = species.settings.subject
-        self.stock_was_taken()
+        self.files_were_scanned()
 
     @rule(
         who=PICK, pick=PICK, text=st.sampled_from(["file,label\nNAME,perhaps\n", "file,label\nx.wav,1\n", "NAME,1\n"])
@@ -207,8 +209,8 @@ class Acts(RuleBasedStateMachine):
 
     @rule()
     def train(self):
-        take_stock(self.project, silent)
-        self.stock_was_taken()
+        scan_files(self.project, silent)
+        self.files_were_scanned()
 
     @rule(name=st.sampled_from(FUTURE))
     def add_a_file_that_a_sheet_may_name(self, name):

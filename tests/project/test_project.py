@@ -8,17 +8,17 @@ import pytest
 from gmil_core import InputError
 from gmil_core.formats.table_writing import csv_bytes
 from gmil_core.media.audio.medium import AUDIO
-from gmil_core.project.files import add_uploads
-from gmil_core.project.inventory import current_source
+from gmil_core.project.files.changes import add_uploads
+from gmil_core.project.files.inventory import current_source
 from gmil_core.project.jobs import start_job
-from gmil_core.project.labels import type_labels
+from gmil_core.project.labelling.labels import type_labels
+from gmil_core.project.models.runs import load_run
+from gmil_core.project.models.staleness import changed_since
+from gmil_core.project.models.training import train
 from gmil_core.project.project import Project
-from gmil_core.project.runs import load_run
 from gmil_core.project.species import Species
-from gmil_core.project.staleness import changed_since
-from gmil_core.project.training import train
-from tests.projects import make_project
-from tests.sounds import write_sound
+from tests.support.projects import make_project
+from tests.support.sounds import write_sound
 
 
 def test_a_reopened_project_gives_the_command_lines_table(gmil, survey):

@@ -9,19 +9,19 @@ import pytest
 from gmil_core.exports.accuracy import AccuracyTable, MeasuringLog, in_words
 from gmil_core.exports.methods import MethodsParagraph
 from gmil_core.labels.verdicts import NO, UNSURE, YES
-from gmil_core.project import verdicts
 from gmil_core.project.archives import open_archive, write_archive
-from gmil_core.project.audits import DEFENDED
-from gmil_core.project.measuring import draw_sample, measurement_of
-from gmil_core.project.results import results_of_all
-from gmil_core.project.runs import RUN, load_run
+from gmil_core.project.checking import verdicts
+from gmil_core.project.checking.cutoffs import DEFENDED
+from gmil_core.project.checking.measuring import draw_sample, measurement_of
+from gmil_core.project.models.results import results_of_all
+from gmil_core.project.models.runs import RUN, load_run
+from gmil_core.project.models.staleness import changed_since
+from gmil_core.project.models.training import train
 from gmil_core.project.species import Species
-from gmil_core.project.staleness import changed_since
-from gmil_core.project.training import train
-from tests.pages import labelled, show, texts
-from tests.projects import make_project, table_of
-from tests.simulate import write_table
-from tests.workbench import items, send, verdicts_on
+from tests.support.pages import labelled, show, texts
+from tests.support.projects import make_project, table_of
+from tests.support.simulate import write_table
+from tests.support.workbench import items, send, verdicts_on
 
 REVIEW = "pages/4_Review.py"
 FINISHED = {"name": "finished"}

@@ -8,18 +8,18 @@ from gmil_core.bags import UNKNOWN
 from gmil_core.exports.verdicts import VerdictLog
 from gmil_core.labels.verdicts import NO, UNSURE, YES
 from gmil_core.project.archives import open_archive, write_archive
-from gmil_core.project.candidates import add_results, kept_results, remove_results
+from gmil_core.project.files.seasons import add_season
 from gmil_core.project.jobs import latest_job
-from gmil_core.project.labels import current_labelling
-from gmil_core.project.results import results_of_all
-from gmil_core.project.runs import all_runs
-from gmil_core.project.seasons import add_season
+from gmil_core.project.labelling.birdnet_results import add_results, kept_results, remove_results
+from gmil_core.project.labelling.labels import current_labelling
+from gmil_core.project.models.results import results_of_all
+from gmil_core.project.models.runs import all_runs
+from gmil_core.project.models.training import train
 from gmil_core.project.species import Species
-from gmil_core.project.training import train
-from tests.pages import labelled, show, texts
-from tests.projects import make_project, table_of
-from tests.sounds import marked, true_calls, write_candidates, write_sound
-from tests.workbench import ask, items, send, verdicts_on
+from tests.support.pages import labelled, show, texts
+from tests.support.projects import make_project, table_of
+from tests.support.sounds import marked, true_calls, write_candidates, write_sound
+from tests.support.workbench import ask, items, send, verdicts_on
 
 REVIEW = "pages/4_Review.py"
 

@@ -3,17 +3,17 @@
 import shutil
 from types import SimpleNamespace
 
-from gmil_core.project import verdicts
-from gmil_core.project.files import add_uploads
-from gmil_core.project.inventory import current_source
+from gmil_core.project.checking import verdicts
+from gmil_core.project.files.changes import add_uploads
+from gmil_core.project.files.inventory import current_source
+from gmil_core.project.models.runs import load_run
 from gmil_core.project.project import Project, project_keys
-from gmil_core.project.runs import load_run
 from gmil_core.project.species import Species
 from gmil_core.ui import widgets
-from tests.grid import grid_rows, type_labels
-from tests.pages import PAGES, labelled, show, texts
-from tests.projects import WHO, give, labels_of, make_project
-from tests.sounds import write_sound
+from tests.support.grid import grid_rows, type_labels
+from tests.support.pages import PAGES, labelled, show, texts
+from tests.support.projects import WHO, give, labels_of, make_project
+from tests.support.sounds import write_sound
 
 DATA = PAGES[0]
 FIRST = "site0/rec00.wav"

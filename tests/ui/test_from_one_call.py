@@ -7,12 +7,12 @@ import pandas as pd
 import pytest
 
 from benchmarks.minutes import write_minutes
-from gmil_core.project import verdicts
-from gmil_core.project.runs import load_run
-from tests.browser import Server, browser_page, press, see
-from tests.needs import chromium
-from tests.projects import make_project, table_of
-from tests.workbench import answer, at_time, drag, ready, saved, shown_item
+from gmil_core.project.checking import verdicts
+from gmil_core.project.models.runs import load_run
+from tests.support.browser import Server, browser_page, press, see
+from tests.support.needs import chromium
+from tests.support.projects import make_project, table_of
+from tests.support.workbench import answer, at_time, drag, ready, saved, shown_item
 
 pytestmark = pytest.mark.browser
 

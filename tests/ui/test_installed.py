@@ -8,9 +8,9 @@ import sys
 import pandas as pd
 import pytest
 
-from tests.browser import Server, browser_page, press, see
-from tests.needs import ROOT, chromium, package
-from tests.sounds import marked, true_calls
+from tests.support.browser import Server, browser_page, press, see
+from tests.support.needs import ROOT, chromium, package
+from tests.support.sounds import marked, true_calls
 
 pytestmark = pytest.mark.browser
 

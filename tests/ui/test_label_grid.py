@@ -9,9 +9,9 @@ from urllib.parse import urlencode
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from tests.browser import Server, browser_page
-from tests.grid import grid_data, grid_rows, send_entries, type_labels
-from tests.needs import ROOT
+from tests.support.browser import Server, browser_page
+from tests.support.grid import grid_data, grid_rows, send_entries, type_labels
+from tests.support.needs import ROOT
 
 SCRIPT = Path(__file__).parent / "label_grid_app" / "app.py"
 PASTE = """(input, text) => {

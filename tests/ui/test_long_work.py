@@ -4,13 +4,14 @@ import shutil
 
 import pytest
 
-from gmil_core.project import applying, jobs
+from gmil_core.project import jobs
 from gmil_core.project.interruptions import NOTE, run_noted
-from gmil_core.project.runs import load_run
-from gmil_core.project.training import TRAINING, train
-from tests.pages import finish, labelled, show, texts
-from tests.projects import make_project, table_of
-from tests.sounds import write_sound
+from gmil_core.project.models import applying
+from gmil_core.project.models.runs import load_run
+from gmil_core.project.models.training import TRAINING, train
+from tests.support.pages import finish, labelled, show, texts
+from tests.support.projects import make_project, table_of
+from tests.support.sounds import write_sound
 
 
 def test_a_job_that_died_with_the_app_says_so_and_resumes_where_it_was(survey, monkeypatch, tmp_path):

@@ -6,7 +6,7 @@ import shutil
 import pandas as pd
 import pytest
 
-from tests.browser import (
+from tests.support.browser import (
     Server,
     browser_page,
     download,
@@ -18,9 +18,9 @@ from tests.browser import (
     upload,
     visit,
 )
-from tests.needs import chromium
-from tests.sounds import marked, true_calls
-from tests.workbench import at_time, ready
+from tests.support.needs import chromium
+from tests.support.sounds import marked, true_calls
+from tests.support.workbench import at_time, ready
 
 pytestmark = pytest.mark.browser
 

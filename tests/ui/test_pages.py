@@ -4,19 +4,19 @@ import shutil
 
 import pytest
 
-from gmil_core.project import verdicts
-from gmil_core.project.comparisons import load_comparison
-from gmil_core.project.files import read_in_place
-from gmil_core.project.inventory import current_source
-from gmil_core.project.labels import type_labels
+from gmil_core.project.checking import verdicts
+from gmil_core.project.files.changes import read_in_place
+from gmil_core.project.files.inventory import current_source
+from gmil_core.project.labelling.labels import type_labels
+from gmil_core.project.models.comparisons import load_comparison
+from gmil_core.project.models.runs import load_run
 from gmil_core.project.project import Project
-from gmil_core.project.runs import load_run
-from gmil_core.project.settings import TruthChoice
+from gmil_core.project.store.settings import TruthChoice
 from gmil_core.ui.widgets import md
-from tests.pages import PAGES, finish, labelled, show, texts
-from tests.projects import give, make_project
-from tests.simulate import write_table
-from tests.workbench import ask
+from tests.support.pages import PAGES, finish, labelled, show, texts
+from tests.support.projects import give, make_project
+from tests.support.simulate import write_table
+from tests.support.workbench import ask
 
 
 def test_every_page_copes_with_no_project_and_an_empty_one():

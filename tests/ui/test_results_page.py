@@ -3,14 +3,14 @@
 import pandas as pd
 
 from gmil_core.exports.catalog import all_exports
-from gmil_core.project import verdicts
-from gmil_core.project.results import findings_of
-from gmil_core.project.runs import all_runs
-from gmil_core.project.visits import give_metadata
+from gmil_core.project.checking import verdicts
+from gmil_core.project.files.metadata import give_metadata
+from gmil_core.project.models.results import findings_of
+from gmil_core.project.models.runs import all_runs
 from gmil_core.ui.summaries.choices import download
 from gmil_core.ui.summaries.sections import HISTORIES
-from tests.pages import labelled, show, texts
-from tests.projects import WHO, make_project
+from tests.support.pages import labelled, show, texts
+from tests.support.projects import WHO, make_project
 
 PAGE = "pages/6_Results.py"
 OPTIONS = ("presence", "error-rates", "activity-by-hour", "activity-by-date", "histories", "bouts", "detections")

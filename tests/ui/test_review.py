@@ -10,13 +10,13 @@ from PIL import Image
 from sklearn.metrics import f1_score
 
 from gmil_core.labels.verdicts import WORDS, YES
-from gmil_core.project import verdicts
-from gmil_core.project.runs import load_run
-from tests.browser import Server, browser_page, download, press, see, settle, upload, visit
-from tests.needs import ROOT, chromium
-from tests.pictures import write_quadrats
-from tests.projects import make_project
-from tests.workbench import answer, drag, in_photo, ready, saved, shown_item
+from gmil_core.project.checking import verdicts
+from gmil_core.project.models.runs import load_run
+from tests.support.browser import Server, browser_page, download, press, see, settle, upload, visit
+from tests.support.needs import ROOT, chromium
+from tests.support.pictures import write_quadrats
+from tests.support.projects import make_project
+from tests.support.workbench import answer, drag, in_photo, ready, saved, shown_item
 
 pytestmark = pytest.mark.browser
 

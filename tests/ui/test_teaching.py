@@ -11,19 +11,20 @@ from scipy.signal import chirp
 from gmil_core.exports.verdicts import VerdictLog
 from gmil_core.formats.table_writing import csv_bytes
 from gmil_core.labels.verdicts import NO, UNSURE, YES
-from gmil_core.project import learner, verdicts
-from gmil_core.project.applying import apply_models, project_for
+from gmil_core.project.checking import verdicts
 from gmil_core.project.jobs import latest_job, stop_quiet_jobs
-from gmil_core.project.learning import is_behind, keep_up
-from gmil_core.project.results import results_of_all
-from gmil_core.project.runs import RUN, load_run
-from gmil_core.project.training import train
-from tests.pages import PAGES, labelled, show, texts
-from tests.pictures import write_quadrats
-from tests.projects import give, make_project, table_of
-from tests.simulate import write_table
-from tests.sounds import RATE, sound, true_calls
-from tests.workbench import ask, items, open_file, scene, send, verdicts_on
+from gmil_core.project.models import learner
+from gmil_core.project.models.applying import apply_models, project_for
+from gmil_core.project.models.learning import is_behind, keep_up
+from gmil_core.project.models.results import results_of_all
+from gmil_core.project.models.runs import RUN, load_run
+from gmil_core.project.models.training import train
+from tests.support.pages import PAGES, labelled, show, texts
+from tests.support.pictures import write_quadrats
+from tests.support.projects import give, make_project, table_of
+from tests.support.simulate import write_table
+from tests.support.sounds import RATE, sound, true_calls
+from tests.support.workbench import ask, items, open_file, scene, send, verdicts_on
 
 DATA, TRAIN, ANNOTATE, REVIEW, _, RESULTS, EXPORT = PAGES
 
@@ -57,7 +58,7 @@ def from_one_call(survey):
 def test_the_queue_and_the_scores_are_the_command_lines_after_every_page(from_one_call, survey, gmil):
     species = from_one_call
     app = show(REVIEW, view="gallery")
-    desk = scene(app)["id"]
+    mode = scene(app)["id"]
     assert ask(app, "example")["file"]["name"] == min(true_calls(survey))[0]
     for page in range(3):
         listed = items(app, 6)
@@ -71,7 +72,7 @@ def test_the_queue_and_the_scores_are_the_command_lines_after_every_page(from_on
         assert csv_bytes(table_of(species)) == (survey / "out.csv").read_bytes()
         send(app, acts=true_answers(listed, true_calls(survey)))
         stop_quiet_jobs(species.project.key)  # so that the next page is chosen before all files are scored
-        assert is_behind(species, load_run(species)) and scene(app)["id"] == desk
+        assert is_behind(species, load_run(species)) and scene(app)["id"] == mode
     assert all(each.place.is_stretch for each in verdicts.standing(species))
     assert len(show(REVIEW, view="verdicts").dataframe[0].value) == 19
     assert len(open_file(show(ANNOTATE), listed[0]["file"]["name"])["within"]) >= 1
@@ -129,7 +130,7 @@ def test_a_correction_moves_the_like_segments_of_the_open_file_also_after_a_rest
     soundfile.write(survey / "files/new.wav", samples, RATE)
     species = make_project(survey)
     app = show(ANNOTATE, file="new.wav")
-    desk = scene(app)["id"]
+    mode = scene(app)["id"]
 
     def scores():
         return pd.Series([each["probability"] for each in open_file(app, "new.wav")["segments"]])
@@ -148,7 +149,7 @@ def test_a_correction_moves_the_like_segments_of_the_open_file_also_after_a_rest
     send(app, acts=[correction])
     assert open_file(app, "new.wav")["isLearning"] or scores().equals(after)
     keep_up(species, pause_s=0).finished.wait()
-    assert scores().equals(after) and scene(app)["id"] == desk
+    assert scores().equals(after) and scene(app)["id"] == mode
 
 
 def test_a_model_from_a_file_is_not_replaced_by_checks_or_by_an_example(survey):

@@ -6,9 +6,9 @@ from gmil_core.evaluation.comparison import Comparison
 from gmil_core.evaluation.experiment import findings, threshold_hardly_matters
 from gmil_core.labels.statements import TypedLabel
 from gmil_core.model.settings import TrainSettings
-from gmil_core.project.inventory import look
-from tests.pages import labelled, show, texts
-from tests.projects import make_project
+from gmil_core.project.files.inventory import look
+from tests.support.pages import labelled, show, texts
+from tests.support.projects import make_project
 
 
 def curves(app):

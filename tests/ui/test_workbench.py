@@ -5,16 +5,16 @@ import sys
 import pytest
 
 from gmil_core.labels.verdicts import WORDS
-from gmil_core.project import verdicts
-from gmil_core.project.candidates import add_results
-from gmil_core.project.labels import current_labelling
+from gmil_core.project.checking import verdicts
+from gmil_core.project.labelling.birdnet_results import add_results
+from gmil_core.project.labelling.labels import current_labelling
 from gmil_core.project.species import Species
-from tests.browser import Server, browser_page, see, settle
-from tests.needs import chromium
-from tests.pictures import write_quadrats
-from tests.projects import labels_of, make_project
-from tests.sounds import true_calls, write_candidates, write_sound
-from tests.workbench import answer, at_time, drag, in_photo, ready, saved, shown_item, time_span
+from tests.support.browser import Server, browser_page, see, settle
+from tests.support.needs import chromium
+from tests.support.pictures import write_quadrats
+from tests.support.projects import labels_of, make_project
+from tests.support.sounds import true_calls, write_candidates, write_sound
+from tests.support.workbench import answer, at_time, drag, in_photo, ready, saved, shown_item, time_span
 
 pytestmark = pytest.mark.browser
 
@@ -27,10 +27,10 @@ outbox._deliver = lambda *arguments: time.sleep(0.4) or deliver(*arguments)
 main(["run", "app.py"])
 """
 # Notes which item the last painted frame held when each key went down.
-WITNESS = """desk => {
+WITNESS = """mode => {
     window.witnessed = [];
-    let painted = desk.dataset.item;
-    const look = () => { painted = desk.dataset.item; requestAnimationFrame(look); };
+    let painted = mode.dataset.item;
+    const look = () => { painted = mode.dataset.item; requestAnimationFrame(look); };
     look();
     window.witness = event => window.witnessed.push([painted, event.key]);
 }"""
@@ -65,10 +65,10 @@ def test_a_hundred_fast_keys_land_on_the_items_shown_and_hasty_ones_on_none(surv
     with Server((sys.executable, "-c", SLOWED)) as server, browser_page(768, 1366) as page:
         page.add_init_script("window.addEventListener('keydown', event => window.witness?.(event), true)")
         page.goto(f"{server.url}/Review?order=random")
-        page.locator('.desk[data-loaded="120"]').wait_for()
+        page.locator('.mode[data-loaded="120"]').wait_for()
         ready(page)
         assert fits_without_scrolling(page)
-        page.locator(".desk").evaluate(WITNESS)
+        page.locator(".mode").evaluate(WITNESS)
         for number in range(100):
             page.keyboard.press("ynnuyny"[number % 7])
             page.evaluate(AFTER_A_FRAME)

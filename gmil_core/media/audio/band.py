@@ -9,9 +9,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from gmil_core.bags import Array
-from gmil_core.media.audio.recording import Recording
-from gmil_core.media.audio.spectra import power_frames
-from gmil_core.media.cut_settings import DEFAULT_BAND_HZ, HIGHEST_HZ
+from gmil_core.media.audio.features.spectra import power_frames
+from gmil_core.media.audio.reading.recording import Recording
+from gmil_core.media.cut_options import DEFAULT_BAND_HZ, HIGHEST_HZ
 
 Band = tuple[float, float]
 

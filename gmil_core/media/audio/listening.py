@@ -9,8 +9,8 @@ import numpy as np
 import soundfile
 
 from gmil_core.bags import Array
-from gmil_core.media.audio.recording import Recording
-from gmil_core.media.audio.spectra import power_frames
+from gmil_core.media.audio.features.spectra import power_frames
+from gmil_core.media.audio.reading.recording import Recording
 
 PICTURE_COLUMNS = 1400
 PLAYBACK_RATE = 48_000

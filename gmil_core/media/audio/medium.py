@@ -13,15 +13,13 @@ from gmil_core.bags import Array, Layout, positions_within
 from gmil_core.errors import UnusableFileError
 from gmil_core.media.audio.band import band_for_rate
 from gmil_core.media.audio.overlap import containing, covered_by, seconds_within
-from gmil_core.media.audio.recorder_tags import stamp_in_header, trigger_warning
-from gmil_core.media.audio.recording import Recording
-from gmil_core.media.audio.truth import timed_truth
-from gmil_core.media.cut_settings import DEFAULT_BAND_HZ, CutSettings
-from gmil_core.media.medium import Glance, Medium, Stamp
-from gmil_core.media.segments import SegmentPlace, Segments
-from gmil_core.media.source import Source
+from gmil_core.media.audio.reading.recorder_tags import stamp_in_header, trigger_warning
+from gmil_core.media.audio.reading.recording import Recording
+from gmil_core.media.catalog import embedder_named, segmenter_named
+from gmil_core.media.cut_options import DEFAULT_BAND_HZ, CutOptions, Options
+from gmil_core.media.medium import HeaderInfo, Medium, Segments, Stamp
+from gmil_core.media.segments import SegmentPlace
 from gmil_core.media.table.reading import TABLE_SUFFIXES
-from gmil_core.media.truth import Truth, refuse_column
 
 
 def usual_rate(paths: Iterable[Path]) -> int | None:
@@ -46,12 +44,6 @@ class Audio(Medium):
     truth_form = "Raven tables, Audacity labels or a CSV of timed events"
     truth_suffixes = TABLE_SUFFIXES
 
-    def read_truth(self, source: Source, path: Path | None, column: str | None) -> Truth | None:
-        if path:
-            return timed_truth(path, source.names, column, source.paths)
-        refuse_column(column)
-        return None
-
     def settled_by(self, one: Segments, places: Sequence[SegmentPlace], *, present: bool) -> list[Array]:
         return (containing if present else covered_by)(one.boxes, [place.box for place in places])
 
@@ -61,25 +53,29 @@ class Audio(Medium):
     def layout(self, segments: Segments) -> Layout:
         return Layout(1.0 * positions_within(segments.offsets)[:, None])
 
-    def with_defaults(self, settings: CutSettings, paths: Sequence[Path]) -> CutSettings:
+    def with_defaults(self, settings: Options, paths: Sequence[Path]) -> Options:
         """An open band is the one that suits most of the recordings' sample rate."""
         if settings.band_hz:
             return settings
         rate = usual_rate(paths)
-        band = band_for_rate(rate, ultrasound=not settings.embedder.pretrained) if rate else DEFAULT_BAND_HZ
+        band = (
+            band_for_rate(rate, ultrasound=not embedder_named(settings.features).pretrained)
+            if rate
+            else DEFAULT_BAND_HZ
+        )
         return replace(settings, band_hz=band)
 
     def stamp(self, path: Path) -> Stamp:
         return stamp_in_header(path)
 
-    def glance(self, path: Path) -> Glance:
+    def header_info(self, path: Path) -> HeaderInfo:
         recording = Recording(path)
         if not recording.frames and not len(recording.clip(0, 0.01)):
             raise UnusableFileError("It has a header but no sound.")
-        return Glance(warnings=(*recording.warnings, *self.cautions(path)))
+        return HeaderInfo(warnings=(*recording.warnings, *self.cautions(path)))
 
-    def check_cut(self, path: Path, settings: CutSettings) -> None:
-        if "window_s" not in settings.segmenter.settings:
+    def check_cut(self, path: Path, settings: CutOptions) -> None:
+        if "window_s" not in segmenter_named(settings.segments).settings:
             return
         recording = Recording(path)
         longest_s = (limits.SEGMENTS_PER_FILE + 1) * settings.window_s
@@ -92,15 +88,10 @@ class Audio(Medium):
     def cautions(self, path: Path) -> list[str]:
         return [warning] if (warning := trigger_warning(path)) else []
 
-    def decoding(self, path: Path) -> str:
-        with suppress(UnusableFileError):
-            return ", ".join(Recording(path).mends)
-        return ""
-
     def rounded(self, boxes: Array) -> Array:
         return boxes.round(6)
 
-    def file_columns(self, settings: CutSettings) -> dict[str, str]:
+    def file_columns(self, settings: CutOptions) -> dict[str, str]:
         return {"channel": str(settings.channel or "mix")}
 
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from gmil_core.bags import Array
 from gmil_core.errors import InputError
-from gmil_core.media.segments import MOSTLY, Segments
+from gmil_core.media.medium import Segments
+from gmil_core.media.segments import MOSTLY
 
 Box = tuple[float, ...]
 SAME_S = 1e-6

@@ -8,9 +8,9 @@ import numpy as np
 import soxr
 
 from gmil_core.bags import Array
+from gmil_core.media.audio.features.spectra import power_frames
 from gmil_core.media.audio.listening import PLAYBACK_RATE, Spectrogram
-from gmil_core.media.audio.recording import Recording, band_limited
-from gmil_core.media.audio.spectra import power_frames
+from gmil_core.media.audio.reading.recording import Recording, band_limited
 
 TILE_COLUMNS = 512
 TILE_ROWS = 360  # about as many as are shown

@@ -11,8 +11,8 @@ import numpy as np
 from PIL import Image
 
 from gmil_core.bags import Array
-from gmil_core.errors import InputError, import_extra
-from gmil_core.media.cut_settings import CutSettings
+from gmil_core.errors import InputError, Message, Option, import_extra
+from gmil_core.media.cut_options import CutOptions
 from gmil_core.media.embedder import Embedder, Pretrained
 from gmil_core.media.photo.medium import PHOTO
 from gmil_core.media.photo.pictures import read_photo
@@ -41,8 +41,12 @@ def _load(source: str) -> Any:
         return transformers.Dinov2Model.from_pretrained(source, use_safetensors=True).eval()
     except Exception as error:  # the hub, the network and the weights' reader each have their own
         raise InputError(
-            f"DINOv2 could not be loaded from {source} ({type(error).__name__}). Connect to the internet once, "
-            f"or name a folder with {MODEL_NAME}'s config.json and model.safetensors with --feature-model."
+            Message(
+                f"DINOv2 could not be loaded from {source} ({type(error).__name__}). Connect to the internet once, "
+                f"or name a folder with {MODEL_NAME}'s config.json and model.safetensors with ",
+                Option("--feature-model"),
+                ".",
+            )
         ) from error
 
 
@@ -77,7 +81,7 @@ class Dinov2(Embedder):
     features_in_words = "DINOv2 patch tokens"
     pretrained = Pretrained(extra="dinov2", package="transformers", own_copy="DINOv2 folder")
 
-    def features(self, path: Path, found: FileSegments, settings: CutSettings, network: Path | None) -> Array:
+    def features(self, path: Path, found: FileSegments, settings: CutOptions, network: Path | None) -> Array:
         assert found.regions is not None
         tokens = token_features(read_photo(path).pixels, unpack_regions(found.regions), network)
         return np.hstack([tokens, found.features]).astype(np.float32)

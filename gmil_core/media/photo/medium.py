@@ -11,13 +11,11 @@ from PIL import ExifTags, Image
 
 from gmil_core.bags import Array, Layout, sum_within
 from gmil_core.formats.dates import read_moment
-from gmil_core.media.medium import Glance, Medium, Stamp
+from gmil_core.media.medium import HeaderInfo, Medium, Segments, Stamp
 from gmil_core.media.photo.pictures import opened_photo
 from gmil_core.media.photo.regions import pack_regions, pixels_within, unpack_regions
-from gmil_core.media.photo.truth import MASK_SUFFIXES, mask_truth
-from gmil_core.media.segments import MOSTLY, SegmentPlace, Segments
-from gmil_core.media.source import Source
-from gmil_core.media.truth import Truth, refuse_column
+from gmil_core.media.photo.truth import MASK_SUFFIXES
+from gmil_core.media.segments import MOSTLY, SegmentPlace
 
 
 class Photos(Medium):
@@ -31,12 +29,6 @@ class Photos(Medium):
     place_columns = ("x", "y", "width", "height", "area")
     truth_form = "Masks, one PNG for each photo"
     truth_suffixes = MASK_SUFFIXES
-
-    def read_truth(self, source: Source, path: Path | None, column: str | None) -> Truth | None:
-        if path:
-            return mask_truth(path, source.names)
-        refuse_column(column)
-        return None
 
     def settled_by(self, one: Segments, places: Sequence[SegmentPlace], *, present: bool) -> list[Array]:
         """A segment is settled if it lies mostly within regions that were given one answer."""
@@ -65,9 +57,9 @@ class Photos(Medium):
             return Stamp(moment=read_moment(written.replace("\0", "")))
         return Stamp()
 
-    def glance(self, path: Path) -> Glance:
+    def header_info(self, path: Path) -> HeaderInfo:
         with opened_photo(path):
-            return Glance()
+            return HeaderInfo()
 
     def rounded(self, boxes: Array) -> Array:
         return boxes.astype(int)

@@ -9,7 +9,7 @@ from PIL import Image
 
 from gmil_core.bags import Array
 from gmil_core.errors import InputError
-from gmil_core.media.segments import Segments
+from gmil_core.media.medium import Segments
 
 
 def _edges(working: int, full: int) -> Array:

@@ -11,7 +11,7 @@ import numpy as np
 from skimage.segmentation import slic
 
 from gmil_core.bags import Array
-from gmil_core.media.cut_settings import CutSettings
+from gmil_core.media.cut_options import CutOptions
 from gmil_core.media.photo.medium import PHOTO
 from gmil_core.media.photo.pictures import read_photo
 from gmil_core.media.photo.regions import pack_regions, region_places
@@ -33,13 +33,13 @@ class PhotoSegmenter(Segmenter):
     def regions(self, pixels: Array, pieces: int) -> Array:
         """Each working pixel's segment number, counted from 0."""
 
-    def cut(self, path: Path, settings: CutSettings, learned: Mapping[str, Array]) -> FileSegments:
+    def cut(self, path: Path, settings: CutOptions, learned: Mapping[str, Array]) -> FileSegments:
         photo = read_photo(path)
         regions = self.regions(photo.pixels, settings.pieces)
         features = texture_features(photo.pixels, regions).astype(np.float32)
         return FileSegments(region_places(regions, photo.size), features, photo.size, regions=pack_regions(regions))
 
-    def in_words(self, settings: CutSettings, features: str) -> str:
+    def in_words(self, settings: CutOptions, features: str) -> str:
         return f"Photos were cut into about {settings.pieces} {self.pieces_in_words} each, described by {features}."
 
 

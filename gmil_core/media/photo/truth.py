@@ -11,11 +11,12 @@ from PIL import Image
 
 from gmil_core.bags import UNKNOWN, Array
 from gmil_core.errors import InputError
-from gmil_core.media.file_names import NameIndex
+from gmil_core.media.medium import Segments
 from gmil_core.media.photo.regions import unpack_regions
 from gmil_core.media.segmenter import Segmenter
-from gmil_core.media.segments import Segments
-from gmil_core.media.truth import Truth, file_meant, no_match, truth_files
+from gmil_core.media.sources.file_names import NameIndex
+from gmil_core.media.sources.source import Source
+from gmil_core.media.truth import Truth, file_meant, no_match, refuse_column, truth_files
 
 MASK_SUFFIXES = (".png", ".tif", ".tiff", ".bmp")
 ANY_BUT_BLACK = "not 0"
@@ -65,3 +66,10 @@ def mask_truth(path: Path, names: Sequence[str]) -> Truth:
 
     classes = [ANY_BUT_BLACK, *(str(int(value)) for value in sorted(values))]
     return Truth(classes, label, True, [title for title, (name, _) in meant.items() if not name])
+
+
+def read_truth(source: Source, path: Path | None, column: str | None) -> Truth | None:
+    if path:
+        return mask_truth(path, source.names)
+    refuse_column(column)
+    return None

@@ -9,13 +9,10 @@ import numpy as np
 
 from gmil_core.bags import Array
 from gmil_core.errors import InputError, UnusableFileError
-from gmil_core.media.cut_settings import CutSettings
-from gmil_core.media.medium import Medium
+from gmil_core.media.cut_options import CutOptions
+from gmil_core.media.medium import Medium, Segments
 from gmil_core.media.segmenter import Segmenter
-from gmil_core.media.segments import FileSegments, SegmentPlace, Segments
-from gmil_core.media.source import Source
-from gmil_core.media.table.source import TableSource
-from gmil_core.media.truth import Truth
+from gmil_core.media.segments import FileSegments, SegmentPlace
 
 
 class Tables(Medium):
@@ -23,12 +20,6 @@ class Tables(Medium):
     noun = "feature table"
     default_segments = "rows"
     truth_form = "A column of the table"
-
-    def read_truth(self, source: Source, path: Path | None, column: str | None) -> Truth | None:
-        if path:
-            raise InputError("A feature table's truth is one of its columns. Name it with --truth-column, not --truth.")
-        assert isinstance(source, TableSource)
-        return source.column_truth(column) if column else None
 
     def settled_by(self, one: Segments, places: Sequence[SegmentPlace], *, present: bool) -> list[Array]:
         return []  # one row says nothing of another
@@ -53,8 +44,8 @@ class Rows(Segmenter):
     features_in_words = "the table's columns"
     settings = ()
 
-    def cut(self, path: Path, settings: CutSettings, learned: Mapping[str, Array]) -> FileSegments:
+    def cut(self, path: Path, settings: CutOptions, learned: Mapping[str, Array]) -> FileSegments:
         raise UnusableFileError("It is not a feature table, which this run is for.")
 
-    def in_words(self, settings: CutSettings, features: str) -> str:
+    def in_words(self, settings: CutOptions, features: str) -> str:
         return "Segments and their features were supplied as a table."

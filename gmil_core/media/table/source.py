@@ -11,13 +11,12 @@ from pathlib import Path
 import numpy as np
 
 from gmil_core.bags import UNKNOWN, Array, rows_of
-from gmil_core.errors import InputError, count_of, name_some
+from gmil_core.errors import InputError, Message, Option, count_of, name_some
 from gmil_core.formats.cells import find_column, is_unknown
 from gmil_core.media.catalog import medium_named
-from gmil_core.media.medium import Medium
+from gmil_core.media.medium import Medium, Segments
 from gmil_core.media.segmenter import Segmenter
-from gmil_core.media.segments import Segments
-from gmil_core.media.source import ReadyMade, Source
+from gmil_core.media.sources.source import PrecomputedFeatures, Source
 from gmil_core.media.table.reading import FeatureTable
 from gmil_core.media.truth import Truth
 
@@ -46,11 +45,11 @@ class TableSource(Source):
     def holds(self, medium: Medium) -> bool:
         return medium == self.medium
 
-    def ready_made(self) -> ReadyMade:
+    def precomputed(self) -> PrecomputedFeatures:
         bags = self.table.bags
         nowhere = np.zeros((bags.offsets[-1], 0))
         segments = Segments(self.medium, self.names, bags.offsets, nowhere, np.zeros((len(bags), 2)))
-        return ReadyMade(segments, bags, self.table.columns)
+        return PrecomputedFeatures(segments, bags, self.table.columns)
 
     def _column(self, *names: str) -> Array | None:
         found = find_column(self.other_columns, names)
@@ -99,3 +98,11 @@ class TableSource(Source):
     @property
     def ignored_in_words(self) -> str:
         return " ".join(self.table.notes)
+
+
+def read_truth(source: TableSource, path: Path | None, column: str | None) -> Truth | None:
+    if path:
+        raise InputError(
+            Message("A feature table's truth is one of its columns. Name it with ", Option("--truth-column"), ".")
+        )
+    return source.column_truth(column) if column else None

@@ -1,4 +1,7 @@
-"""From an older format to today's, in one transaction. Format 1 is copied first, until its rebuilding has succeeded."""
+"""From an older format to today's, in one transaction. The old database is copied until that has succeeded.
+
+It writes rows as they were defined then, and uses no code that reads labels or describes files, which may change.
+"""
 
 from __future__ import annotations
 
@@ -8,13 +11,14 @@ from pathlib import Path
 
 from gmil_core.disk import replacing
 from gmil_core.formats.container import DAMAGE
-from gmil_core.project import database
+from gmil_core.project.migration.code_pages import recode_sheets
 from gmil_core.project.migration.format1 import TABLES, Format1
 from gmil_core.project.migration.labels import move_statements
 from gmil_core.project.migration.results import move_results
 from gmil_core.project.migration.settings import move_settings
+from gmil_core.project.store import database
 
-COPY_NAME = "project.format1.sqlite"
+COPY_NAME = "project.before-update.sqlite"
 
 
 def _rebuild(db: sqlite3.Connection) -> None:
@@ -36,10 +40,8 @@ def migrate(path: Path) -> None:
     copy = path.with_name(COPY_NAME)
     with database.transaction(path) as db:
         db.execute("BEGIN IMMEDIATE")
-        if db.execute("PRAGMA user_version").fetchone()[0] > 1:
-            # The tables are the same since format 2. The number keeps older releases from misreading newer rows.
-            db.execute(f"PRAGMA user_version = {database.VERSION}")
-            return
+        if (version := db.execute("PRAGMA user_version").fetchone()[0]) == database.VERSION:
+            return  # another tab was first
         with (
             replacing(copy) as scratch,
             database.transaction(path) as reader,
@@ -47,7 +49,10 @@ def migrate(path: Path) -> None:
         ):
             reader.backup(kept)
         try:
-            _rebuild(db)
+            if version == 1:
+                _rebuild(db)
+            recode_sheets(db)
+            db.execute(f"PRAGMA user_version = {database.VERSION}")
         except DAMAGE as error:
             raise database.damaged(path, f"it could not be brought up to date: {error}") from error
     database.check(path, thoroughly=True)

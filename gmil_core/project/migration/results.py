@@ -5,15 +5,15 @@ from __future__ import annotations
 import json
 import sqlite3
 from contextlib import suppress
-from dataclasses import asdict
 
 from gmil_core.formats.container import DAMAGE, pack, unpack
-from gmil_core.media.extractor import Extractor
-from gmil_core.project.extractors import extractor_bytes
-from gmil_core.project.fingerprints import fingerprint
 from gmil_core.project.migration.format1 import Format1
 from gmil_core.project.migration.settings import truth_of
-from gmil_core.project.staleness import CUT, FILES, TRUTH
+from gmil_core.project.store.fingerprints import fingerprint
+
+FILES = "the files"
+CUT = "the way files are cut"
+TRUTH = "the truth"
 
 
 def _run(db: sqlite3.Connection, old: Format1, content: bytes) -> bytes:
@@ -22,15 +22,19 @@ def _run(db: sqlite3.Connection, old: Format1, content: bytes) -> bytes:
     digests = {name: old.digests.get(name, "") for name in document["report"]["statuses"]}
     document["contents"] = digests if fingerprint(digests) == document["inputs"][FILES] else dict.fromkeys(digests, "")
     if (cut := document["inputs"].get(CUT)) and (known := set(digests.values()) - {""}):
-        extractor = Extractor.from_entries(*unpack(arrays["model"].tobytes()))
-        db.execute("REPLACE INTO extractors VALUES (?, ?)", (cut, extractor_bytes(extractor, known)))
+        model, model_arrays = unpack(arrays["model"].tobytes())
+        entries = {name: model[name] for name in ("recipe", "cut", "columns")}
+        learned = {name: array for name, array in model_arrays.items() if name.startswith("learned/")}
+        learned.pop("learned/probe", None)
+        content = pack(entries | {"from": sorted(known)[:200], "files": len(known)}, learned)
+        db.execute("REPLACE INTO extractors VALUES (?, ?)", (cut, content))
     return pack(document, arrays)
 
 
 def _comparison(old: Format1, species: int, content: bytes) -> bytes:
     document = json.loads(content)
     same_truth = document.pop("truth") == [old.of(species, "truth"), old.settings.get("truth")]
-    document["inputs"][TRUTH] = fingerprint(asdict(truth_of(old, species))) if same_truth else ""
+    document["inputs"][TRUTH] = fingerprint(truth_of(old, species)) if same_truth else ""
     return json.dumps(document).encode()
 
 

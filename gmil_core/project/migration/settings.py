@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import sqlite3
+from typing import Any
 
-import msgspec
-
-from gmil_core.labels.sheet import names_a_species
 from gmil_core.project.migration.format1 import Format1
-from gmil_core.project.records import as_rows
-from gmil_core.project.settings import TruthChoice
+from gmil_core.project.store.records import as_rows
 
+PLAIN_HEADERS = ("label", "labels", "file_label", "presence", "present")
 PROJECT_FIELDS = {
     "name": "name",
     "data": "data",
@@ -29,9 +27,11 @@ SPECIES_FIELDS = {
 }
 
 
-def truth_of(old: Format1, species: int) -> TruthChoice:
+def truth_of(old: Format1, species: int) -> dict[str, Any]:
     """The files were the whole project's."""
-    return msgspec.convert((old.of(species, "truth") or {}) | {"files": old.settings.get("truth")}, TruthChoice)
+    files = old.settings.get("truth")
+    blank: dict[str, Any] = {"kind": "none", "column": None, "positive": []}
+    return blank | (old.of(species, "truth") or {}) | {"files": files and {"in_place": False} | files}
 
 
 def move_settings(db: sqlite3.Connection, old: Format1) -> None:
@@ -41,6 +41,6 @@ def move_settings(db: sqlite3.Connection, old: Format1) -> None:
     for species in old.species:
         fields = {field: value for key, field in SPECIES_FIELDS.items() if (value := old.of(species, key)) is not None}
         fields["truth"] = truth_of(old, species)
-        if (target := old.of(species, "target")) and names_a_species(target):
+        if (target := old.of(species, "target")) and target.casefold() not in PLAIN_HEADERS:
             fields["subject"] = target
         db.executemany("INSERT INTO species_settings VALUES (?, ?, ?)", [(*row, species) for row in as_rows(fields)])

@@ -5,7 +5,7 @@ from __future__ import annotations
 import streamlit as st
 
 from gmil_core.plots.curves import count_figure
-from gmil_core.project.runs import Run
+from gmil_core.project.models.runs import Run
 from gmil_core.project.species import Species
 from gmil_core.ui.widgets import chart
 

@@ -10,7 +10,7 @@ from gmil_core.evaluation.experiment import NOT_PUBLISHED
 from gmil_core.evaluation.metrics import METRICS, measure
 from gmil_core.evaluation.trust import held_out
 from gmil_core.formats.table_writing import csv_bytes
-from gmil_core.pipeline.comparing import result_table
+from gmil_core.pipeline.training.comparing import result_table
 from gmil_core.plots import comparisons as plots
 from gmil_core.project.species import Species
 from gmil_core.ui.frame import ANNOTATE

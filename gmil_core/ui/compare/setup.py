@@ -8,10 +8,10 @@ from typing import Any
 
 import streamlit as st
 
-from gmil_core.media.source import Source
-from gmil_core.project.comparisons import run_comparison
+from gmil_core.media.sources.source import Source
+from gmil_core.project.labelling.truths import load_truth, name_truth, upload_truth
+from gmil_core.project.models.comparisons import run_comparison
 from gmil_core.project.species import Species
-from gmil_core.project.truths import load_truth, name_truth, upload_truth
 from gmil_core.ui.access import check_truth, typed_path
 from gmil_core.ui.frame import busy, start
 from gmil_core.ui.widgets import action, explained, md, show_complaint, stored, uploader

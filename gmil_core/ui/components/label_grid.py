@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from gmil_core.ui.components.assets import asset, script
+from gmil_core.ui.components.assets import asset
 from gmil_core.ui.components.outbox import Outbox
 
 KEY = "label_grid"
 
-_mount = st.components.v2.component("gmil_label_grid", js=script("label_grid.js"), css=asset("label_grid.css"))
+_mount = st.components.v2.component("gmil_label_grid", js=asset("bundles/label_grid.js"), css=asset("label_grid.css"))
 
 
 @dataclass(frozen=True)

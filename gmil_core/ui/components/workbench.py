@@ -14,7 +14,7 @@ import streamlit as st
 
 from gmil_core.disk import explain_os_error
 from gmil_core.errors import InputError
-from gmil_core.ui.components.assets import asset, script
+from gmil_core.ui.components.assets import asset
 from gmil_core.ui.components.outbox import Outbox
 from gmil_core.ui.wording import in_app_words
 
@@ -24,7 +24,9 @@ SERVING_S = 0.25
 CAN_WAIT = {"tile", "card", "sound", "photo", "regions", "others"}
 Json = dict[str, Any]
 
-_mount = st.components.v2.component("gmil_workbench", js=script("bench/workbench.js"), css=asset("bench/workbench.css"))
+_mount = st.components.v2.component(
+    "gmil_workbench", js=asset("bundles/workbench.js"), css=asset("bench/workbench.css")
+)
 
 
 class Served(Protocol):
@@ -46,7 +48,7 @@ def _in_words(error: InputError | OSError) -> str:
     return explain_os_error(error) if isinstance(error, OSError) else in_app_words(error)
 
 
-def _parcels(desk: Served, wants: list[tuple[int, Json]]) -> list[tuple[int, Json]]:
+def _parcels(mode: Served, wants: list[tuple[int, Json]]) -> list[tuple[int, Json]]:
     parcels = []
     spent = 0.0
     for number, want in wants:
@@ -54,7 +56,7 @@ def _parcels(desk: Served, wants: list[tuple[int, Json]]) -> list[tuple[int, Jso
             continue
         started = time.monotonic()
         try:
-            parcels.append((number, desk.serve(want)))
+            parcels.append((number, mode.serve(want)))
         except (InputError, OSError) as error:
             parcels.append((number, {"problem": f"{want.get('file', '')}: {_in_words(error)}".removeprefix(": ")}))
         spent += (time.monotonic() - started) * (want["what"] in CAN_WAIT)
@@ -69,30 +71,30 @@ def _keep_in_address(place: Mapping[str, object]) -> None:
             st.query_params[name] = str(value)
 
 
-def _reply(desk: Served, message: Json) -> Json:
+def _reply(mode: Served, message: Json) -> Json:
     attempt = message.get("attempt")
     acts = [entry["body"] for entry in message.get("entries", ())]
-    refusals = {act["batch"]: reason for act in acts if (reason := desk.refusal_of(act))}
+    refusals = {act["batch"]: reason for act in acts if (reason := mode.refusal_of(act))}
     reply: Json = {"to": attempt, "parcels": [], "refusals": refusals}
-    if message.get("scene") != desk.scene["id"] or st.session_state.get(f"{KEY}/answered") == attempt:
+    if message.get("scene") != mode.scene["id"] or st.session_state.get(f"{KEY}/answered") == attempt:
         return reply
     st.session_state[f"{KEY}/answered"] = attempt
     if message.get("address"):
         _keep_in_address(message["address"])
     if message.get("command"):
         try:
-            desk.obey(message["command"])
+            mode.obey(message["command"])
         except (InputError, OSError) as error:
             refusals[attempt] = _in_words(error)
-    return reply | {"parcels": _parcels(desk, message.get("wants", []))}
+    return reply | {"parcels": _parcels(mode, message.get("wants", []))}
 
 
 @st.fragment
-def workbench(desk: Served, below: Callable[[], None] | None = None) -> None:
+def workbench(mode: Served, below: Callable[[], None] | None = None) -> None:
     """Once to a page. ``below`` draws what must follow the open file, which is in the page's address."""
     outbox = Outbox(KEY)
-    reply = _reply(desk, st.session_state.get(KEY, {}).get("outbox") or {})
-    data = {"scene": desk.scene, "reply": reply, "receipt": outbox.receipt()}
-    _mount(key=KEY, data=data, on_outbox_change=outbox.receiver(desk.save))
+    reply = _reply(mode, st.session_state.get(KEY, {}).get("outbox") or {})
+    data = {"scene": mode.scene, "reply": reply, "receipt": outbox.receipt()}
+    _mount(key=KEY, data=data, on_outbox_change=outbox.receiver(mode.save))
     if below:
         below()

@@ -12,16 +12,17 @@ import streamlit as st
 
 from gmil_core.errors import count_of
 from gmil_core.media.catalog import embedders_for, segmenters_for
-from gmil_core.media.cut_settings import HIGHEST_HZ, PIECES_RANGE, WINDOW_RANGE_S, CutSettings
+from gmil_core.media.cut_options import HIGHEST_HZ, PIECES_RANGE, WINDOW_RANGE_S
+from gmil_core.media.cut_settings import CutSettings
 from gmil_core.media.embedder import Pretrained
-from gmil_core.pipeline.band import BandChoice
-from gmil_core.pipeline.first_look import spread
-from gmil_core.project.extractors import Kept, forget_extractors, kept_extractor
-from gmil_core.project.inventory import Inventory
+from gmil_core.pipeline.reading.band import BandChoice
+from gmil_core.pipeline.reading.first_look import spread
+from gmil_core.project.files.extractors import Kept, forget_extractors, kept_extractor
+from gmil_core.project.files.inventory import Inventory
 from gmil_core.project.project import Project
 from gmil_core.ui.access import typed_path
 from gmil_core.ui.data.findings import FILES_AT_ONCE
-from gmil_core.ui.desks.preview import show_cut
+from gmil_core.ui.modes.preview import show_cut
 from gmil_core.ui.widgets import action, explained, in_address, show_complaint, stored
 
 AREA = "cut"

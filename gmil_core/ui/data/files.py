@@ -8,7 +8,7 @@ import streamlit as st
 
 from gmil_core.errors import count_of, name_some
 from gmil_core.media.table.reading import TABLE_SUFFIXES
-from gmil_core.project.files import (
+from gmil_core.project.files.changes import (
     UPLOADS,
     add_table,
     add_uploads,
@@ -18,10 +18,10 @@ from gmil_core.project.files import (
     read_in_place,
     rename_file,
 )
-from gmil_core.project.inventory import FilesMovedError, Inventory, look
+from gmil_core.project.files.inventory import FilesMovedError, Inventory, look
 from gmil_core.project.project import Project
-from gmil_core.project.settings import Location
 from gmil_core.project.species import Species
+from gmil_core.project.store.settings import Location
 from gmil_core.ui.access import check_files, typed_path
 from gmil_core.ui.data.findings import FILES_AT_ONCE, file_findings
 from gmil_core.ui.data.seasons import seasons_step

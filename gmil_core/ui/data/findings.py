@@ -8,13 +8,13 @@ import pandas as pd
 import streamlit as st
 
 from gmil_core.errors import count_of
-from gmil_core.labels.visit_summary import site_table, visit_warnings, visits_in_words
-from gmil_core.media.source import Source
-from gmil_core.pipeline.first_look import first_look, spread
-from gmil_core.project.inventory import Inventory
+from gmil_core.media.sources.source import Source
+from gmil_core.metadata.summary import site_table, sites_and_times_in_words, time_warnings
+from gmil_core.pipeline.reading.first_look import first_look, spread
+from gmil_core.project.files.inventory import Inventory
+from gmil_core.project.files.metadata import sites_and_times_of
 from gmil_core.project.project import Project
 from gmil_core.project.species import Species
-from gmil_core.project.visits import visits_of
 from gmil_core.ui.data.metadata import metadata_list
 from gmil_core.ui.widgets import md
 
@@ -49,18 +49,18 @@ def file_findings(project: Project, source: Source) -> None:
         st.toggle(f"Look at all {len(source.names):,} files' headers, sites and dates", key=_key(project), help=hint)
 
 
-def visit_findings(species: Species, inventory: Inventory) -> None:
+def site_and_time_findings(species: Species, inventory: Inventory) -> None:
     source = inventory.source
     names = _names_to_look_at(species.project, source)
-    visits = visits_of(species, source, inventory.index.contents)
+    sites_and_times = sites_and_times_of(species, source, inventory.index.contents)
     st.markdown("**Sites and dates**" + (f", in {len(names):,} of the files" if len(names) < len(source.names) else ""))
     left, right = st.columns(2, gap="large")
     with left:
-        metadata_list(species.project, visits)
+        metadata_list(species.project, sites_and_times)
     with right:
-        st.markdown("  \n".join(map(md, visits_in_words(visits, names))))
-        if warnings := visit_warnings(visits, names):
+        st.markdown("  \n".join(map(md, sites_and_times_in_words(sites_and_times, names))))
+        if warnings := time_warnings(sites_and_times, names):
             st.warning(f"Check the date of {count_of(len(warnings), 'file')}.", icon=":material/warning:")
             st.dataframe(pd.DataFrame(warnings.items(), columns=["File", "Reason"]), hide_index=True)
         with st.expander("Each site"):
-            st.dataframe(site_table(visits, names), hide_index=True)
+            st.dataframe(site_table(sites_and_times, names), hide_index=True)

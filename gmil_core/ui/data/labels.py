@@ -8,8 +8,8 @@ import streamlit as st
 from gmil_core.errors import count_of, name_some
 from gmil_core.labels.labelling import Labelling
 from gmil_core.media.medium import Medium
-from gmil_core.project.inventory import Inventory
-from gmil_core.project.labels import confirm_same_files, current_labelling
+from gmil_core.project.files.inventory import Inventory
+from gmil_core.project.labelling.labels import confirm_same_files, current_labelling
 from gmil_core.project.species import Species
 from gmil_core.ui.data.sheets import sheet_list
 from gmil_core.ui.data.typing_table import typing_table

@@ -8,17 +8,17 @@ from functools import partial
 import streamlit as st
 
 from gmil_core.errors import InputError
-from gmil_core.pipeline.offering import chances_by_file, offering_order
-from gmil_core.pipeline.site_days import SiteDays
-from gmil_core.project.inventory import Inventory, look
-from gmil_core.project.labels import current_labelling
-from gmil_core.project.runs import load_run
+from gmil_core.pipeline.checking.labelling_order import chances_by_file, offering_order
+from gmil_core.pipeline.checking.site_days import SiteDays
+from gmil_core.project.files.inventory import Inventory, look
+from gmil_core.project.files.metadata import sites_and_times_of
+from gmil_core.project.labelling.labels import current_labelling
+from gmil_core.project.models.runs import load_run
 from gmil_core.project.species import Species
-from gmil_core.project.visits import visits_of
 from gmil_core.ui.access import check_files
 from gmil_core.ui.components.workbench import workbench
-from gmil_core.ui.desks.listening import ListenDesk, settings_before_cutting
 from gmil_core.ui.media_views import VIEWS
+from gmil_core.ui.modes.listening import ListenMode, settings_before_cutting
 from gmil_core.ui.widgets import in_address, kept
 
 LISTENING = "listen"
@@ -28,8 +28,8 @@ def _offered(species: Species, inventory: Inventory, names: list[str]) -> list[s
     """The files that will teach most, then those that have a label."""
     said = current_labelling(species, inventory)
     chances = chances_by_file(run.annotation(species)) if (run := load_run(species)) else None
-    visits = partial(visits_of, species, inventory.source, inventory.index.contents)
-    files = kept("sites and days", (species, names), lambda: SiteDays.of(visits(), names))
+    sites_and_times = partial(sites_and_times_of, species, inventory.source, inventory.index.contents)
+    files = kept("sites and days", (species, names), lambda: SiteDays.of(sites_and_times(), names))
     offered = offering_order(files, said, chances)
     return list(dict.fromkeys([*offered, *names]))
 
@@ -52,5 +52,5 @@ def listening_view(species: Species) -> bool:
     offered = partial(_offered, species, inventory, names)
     first = [name for name in st.query_params.get_all("file") if name in names]
     ordered = kept("offered files", (species, names), lambda: list(dict.fromkeys([*first, *offered()])))
-    workbench(ListenDesk(species, inventory, settings_before_cutting(inventory), ordered, offered))
+    workbench(ListenMode(species, inventory, settings_before_cutting(inventory), ordered, offered))
     return True

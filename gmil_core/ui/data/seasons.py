@@ -6,8 +6,8 @@ from typing import Any
 
 import streamlit as st
 
-from gmil_core.project.applying import APPLYING, apply_models, has_model
-from gmil_core.project.seasons import add_season, add_zip, remove_season
+from gmil_core.project.files.seasons import add_season, add_zip, remove_season
+from gmil_core.project.models.applying import APPLYING, apply_models, has_model
 from gmil_core.project.species import Species
 from gmil_core.ui.access import typed_path
 from gmil_core.ui.frame import start

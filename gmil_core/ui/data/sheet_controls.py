@@ -9,11 +9,11 @@ from typing import Any
 
 import streamlit as st
 
-from gmil_core.labels.sheet import chosen_columns, names_a_species, targets_in
 from gmil_core.labels.sheet_outcome import SheetOutcome
-from gmil_core.labels.sheet_tables import read_label_sheet
+from gmil_core.labels.sheets.tables import read_label_sheet
+from gmil_core.labels.sheets.targets import chosen_columns, names_a_species, targets_in
 from gmil_core.media.medium import Medium
-from gmil_core.project.sheets import change_column, change_reading
+from gmil_core.project.labelling.sheets import change_column, change_reading
 from gmil_core.project.species import Species
 from gmil_core.ui.who import reviewer
 from gmil_core.ui.widgets import stored

@@ -16,12 +16,12 @@ from gmil_core.labels.labelling import Labelling
 from gmil_core.labels.sheet_account import account_of
 from gmil_core.labels.sheet_outcome import SheetOutcome, no_match, question_in
 from gmil_core.labels.text import QuestionError
-from gmil_core.media.source import Source
+from gmil_core.media.sources.source import Source
 from gmil_core.media.table.reading import TABLE_SUFFIXES
-from gmil_core.project.community import look_for_all, unread_targets
-from gmil_core.project.inventory import Inventory
+from gmil_core.project.files.inventory import Inventory
+from gmil_core.project.labelling.community import look_for_all, unread_targets
+from gmil_core.project.labelling.sheets import Fate, FateNeededError, give_files, point_at, remove_sheet
 from gmil_core.project.project import Project
-from gmil_core.project.sheets import Fate, FateNeededError, give_files, point_at, remove_sheet
 from gmil_core.project.species import Species
 from gmil_core.ui.access import typed_path
 from gmil_core.ui.data.given import each_upload, given_heading

@@ -10,7 +10,7 @@ import streamlit as st
 
 from gmil_core.formats.table_writing import csv_bytes
 from gmil_core.labels.labelling import TYPED, Labelling
-from gmil_core.project.labels import set_typed_kind, type_labels
+from gmil_core.project.labelling.labels import set_typed_kind, type_labels
 from gmil_core.project.project import Project
 from gmil_core.project.species import Species
 from gmil_core.ui.access import check_files

@@ -7,10 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from gmil_core.media.cut_settings import CutSettings
+from gmil_core.media.medium import Segments
 from gmil_core.media.photo.pictures import read_photo
 from gmil_core.media.photo.regions import pack_regions, region_places, unpack_regions
 from gmil_core.media.photo.segmenters import PhotoSegmenter
-from gmil_core.media.segments import FileSegments, Segments
+from gmil_core.media.segments import FileSegments
 from gmil_core.ui.media_views.view import FindFile, Json, MediaView, Preview, as_jpeg
 
 SHOWN_SIDE = 1280

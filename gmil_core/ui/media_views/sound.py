@@ -11,11 +11,12 @@ from gmil_core.bags import UNKNOWN, Array
 from gmil_core.disk import file_stamp
 from gmil_core.errors import InputError, UnusableFileError, count_of
 from gmil_core.media.audio.listening import natural_speed
-from gmil_core.media.audio.recording import Recording
-from gmil_core.media.audio.segmenter import SoundSegmenter
+from gmil_core.media.audio.reading.recording import Recording
+from gmil_core.media.audio.segmenters.base import SoundSegmenter
 from gmil_core.media.audio.tiles import Levels, longest_view_s, sound_chunk, tile
 from gmil_core.media.cut_settings import CutSettings
-from gmil_core.media.segments import FileSegments, Segments
+from gmil_core.media.medium import Segments
+from gmil_core.media.segments import FileSegments
 from gmil_core.ui.media_views.view import FindFile, Json, MediaView, Preview, as_base64, as_jpeg
 
 WINDOWS_IN_VIEW = 60

@@ -14,7 +14,7 @@ from PIL import Image
 
 from gmil_core.bags import Array
 from gmil_core.media.cut_settings import CutSettings
-from gmil_core.media.segments import Segments
+from gmil_core.media.medium import Segments
 
 Json = dict[str, Any]
 FindFile = Callable[[], Path]  # asked only by views that need the file, which may be away

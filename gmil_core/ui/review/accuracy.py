@@ -13,16 +13,16 @@ from gmil_core.bags import UNKNOWN
 from gmil_core.errors import count_of
 from gmil_core.evaluation.accuracy import Accuracy
 from gmil_core.exports.accuracy import AccuracyTable, in_words, percent, whole_in_words
-from gmil_core.exports.schedule import NO_SITE
-from gmil_core.labels.measuring import MeasuringCheck
+from gmil_core.labels.checks.measuring import MeasuringCheck
 from gmil_core.labels.verdicts import UNSURE
-from gmil_core.pipeline.measurement import FEWEST_AT_A_SITE, FEWEST_CHECKS, Measurement
-from gmil_core.project.measuring import draw_sample, measurement_of
-from gmil_core.project.runs import RUN, Run
+from gmil_core.metadata.schedule import NO_SITE
+from gmil_core.pipeline.measuring.measurement import FEWEST_AT_A_SITE, FEWEST_CHECKS, Measurement
+from gmil_core.project.checking.measuring import draw_sample, measurement_of
+from gmil_core.project.models.runs import RUN, Run
 from gmil_core.project.species import Species
 from gmil_core.ui.components.workbench import workbench
-from gmil_core.ui.desks.desk import scene_id
-from gmil_core.ui.desks.measuring import MeasuringDesk
+from gmil_core.ui.modes.measuring import MeasuringMode
+from gmil_core.ui.modes.mode import scene_id
 from gmil_core.ui.summaries.choices import download, findings_for
 from gmil_core.ui.who import reviewer
 from gmil_core.ui.widgets import action, explain, forget_kept, kept, md, stored
@@ -48,7 +48,7 @@ def _draw(species: Species, run: Run, size: int, who: str) -> None:
 
 
 def _check_blind(species: Species, run: Run, identity: str, checks: Sequence[MeasuringCheck]) -> None:
-    workbench(MeasuringDesk(species, run, checks, partial(_ask, None), id=identity))
+    workbench(MeasuringMode(species, run, checks, partial(_ask, None), id=identity))
     st.button("Stop here and see the figures", on_click=_ask, args=(None,))
 
 

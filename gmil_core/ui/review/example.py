@@ -8,8 +8,8 @@ import streamlit as st
 
 from gmil_core.errors import InputError
 from gmil_core.media.medium import Medium
-from gmil_core.project.examples import forget_example, saved_example
-from gmil_core.project.inventory import look
+from gmil_core.project.files.inventory import look
+from gmil_core.project.labelling.examples import forget_example, saved_example
 from gmil_core.project.species import Species
 from gmil_core.ui.access import check_files
 from gmil_core.ui.finding import find_like_upload

@@ -10,22 +10,22 @@ import streamlit as st
 
 from gmil_core.bags import UNKNOWN
 from gmil_core.labels.verdicts import NO, UNSURE, YES, latest_by_stretch
-from gmil_core.media.source import Source
+from gmil_core.media.sources.source import Source
+from gmil_core.pipeline.checking.queues import ORDERS, QueueFilter, best_of_each_site_day, review_queue
+from gmil_core.pipeline.checking.site_days import SiteDays
 from gmil_core.pipeline.events import Events, event_numbers
-from gmil_core.pipeline.queues import ORDERS, QueueFilter, best_of_each_visit, review_queue
-from gmil_core.pipeline.site_days import SiteDays
-from gmil_core.project.examples import saved_example
-from gmil_core.project.inventory import FilesMovedError
+from gmil_core.project.files.inventory import FilesMovedError
+from gmil_core.project.files.metadata import sites_and_times_of
+from gmil_core.project.labelling.examples import saved_example
+from gmil_core.project.models.runs import Run
 from gmil_core.project.project import Project
-from gmil_core.project.runs import Run
 from gmil_core.project.species import Species
-from gmil_core.project.visits import visits_of
 from gmil_core.ui.components.workbench import workbench
-from gmil_core.ui.desks.desk import scene_id
-from gmil_core.ui.desks.queues import Queue, QueueDesk
-from gmil_core.ui.desks.teaching import TeachingDesk
 from gmil_core.ui.frame import REVIEW
 from gmil_core.ui.learning import learn_soon
+from gmil_core.ui.modes.mode import scene_id
+from gmil_core.ui.modes.queues import Queue, QueueMode
+from gmil_core.ui.modes.teaching import TeachingMode
 from gmil_core.ui.results import files_of
 from gmil_core.ui.review.example import example_menu
 from gmil_core.ui.widgets import in_address, kept, stored
@@ -46,7 +46,7 @@ def _site_days(species: Species, run: Run) -> SiteDays:
     source = Source("", absent=tuple(run.contents))
     with suppress(FilesMovedError):
         source = files_of(species, run)
-    return SiteDays.of(visits_of(species, source, run.contents), run.segments.names)
+    return SiteDays.of(sites_and_times_of(species, source, run.contents), run.segments.names)
 
 
 def _day_control(days: list[date]) -> tuple[date | None, date | None]:
@@ -113,7 +113,7 @@ def _queue(species: Species, run: Run, files: SiteDays, order: str, only: QueueF
         offered = events.leading(offered)
     if order == VISITS:
         found = annotation.labels.found
-        return Queue(best_of_each_visit(annotation, files, offered, found), annotation, events, files)
+        return Queue(best_of_each_site_day(annotation, files, offered, found), annotation, events, files)
     rows = review_queue(annotation, "highest" if order in ANSWERED else order, offered, run.saved.model.settings.seed)
     allowed = set(compress(files.names, only.allows_files(files)))
     given = latest_by_stretch(species.project.ledger.verdicts(species.id), run.files(species.project))
@@ -137,20 +137,20 @@ def why_empty(order: str, only: QueueFilter, unit: str) -> str:
     return reasons.get(order, f"Every {unit} has been checked.")
 
 
-def _teaching_queue(species: Species, run: Run, files: SiteDays, only: QueueFilter, desk: str) -> None:
+def _teaching_queue(species: Species, run: Run, files: SiteDays, only: QueueFilter, mode: str) -> None:
     if not (allowed := only.allows_files(files)).any():
         st.success(why_empty(TEACH, only, "segment"))
         return
     learn_soon(species)  # it gets ready while the first page is being checked
-    question = f"Which are {species.name}?" if desk == "gallery" else f"Is the outlined segment {species.name}?"
+    question = f"Which are {species.name}?" if mode == "gallery" else f"Is the outlined segment {species.name}?"
     if run.segments.medium.in_sequence:
-        question = f"Which hold {species.name}?" if desk == "gallery" else f"Is {species.name} in the outlined stretch?"
-    identity = scene_id(species, run.lineage, desk, TEACH, only, saved_example(species))
-    workbench(TeachingDesk(species, run, allowed, id=identity, desk=desk, question=question))
+        question = f"Which hold {species.name}?" if mode == "gallery" else f"Is {species.name} in the outlined stretch?"
+    identity = scene_id(species, run.lineage, mode, TEACH, only, saved_example(species))
+    workbench(TeachingMode(species, run, allowed, id=identity, mode=mode, question=question))
 
 
-def queue_view(species: Species, run: Run, desk: str) -> None:
-    """``desk`` is "single" or "gallery"."""
+def queue_view(species: Species, run: Run, mode: str) -> None:
+    """``mode`` is "single" or "gallery"."""
     model = (species, run.lineage)
     files = kept("sites and days", model, lambda: _site_days(species, run))
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -166,13 +166,13 @@ def queue_view(species: Species, run: Run, desk: str) -> None:
             REVIEW, label="How right are the marks?", query_params={"view": "accuracy"}, icon=":material/rule:"
         )
     if order == TEACH:
-        _teaching_queue(species, run, files, only, desk)
+        _teaching_queue(species, run, files, only, mode)
         return
     by_event = unit == "event"
-    identity = scene_id(model, desk, order, unit, only)
+    identity = scene_id(model, mode, order, unit, only)
     queue = kept("queue", identity, lambda: _queue(species, run, files, order, only, by_event=by_event))
     if not len(queue):
         st.success(why_empty(order, only, "marked event" if by_event else unit))
         return
-    question = f"Which are {species.name}?" if desk == "gallery" else f"Is the outlined {unit} {species.name}?"
-    workbench(QueueDesk(species, run, queue, id=identity, desk=desk, question=question))
+    question = f"Which are {species.name}?" if mode == "gallery" else f"Is the outlined {unit} {species.name}?"
+    workbench(QueueMode(species, run, queue, id=identity, mode=mode, question=question))

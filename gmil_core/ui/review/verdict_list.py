@@ -12,10 +12,10 @@ from gmil_core.bags import UNKNOWN
 from gmil_core.errors import count_of
 from gmil_core.labels.statements import Verdict
 from gmil_core.labels.verdicts import NO, UNSURE, WORDS, YES
-from gmil_core.project import verdicts
-from gmil_core.project.inventory import look
+from gmil_core.project.checking import verdicts
+from gmil_core.project.checking.verdicts import ShownAnswer
+from gmil_core.project.files.inventory import look
 from gmil_core.project.species import Species
-from gmil_core.project.verdicts import ShownAnswer
 from gmil_core.ui.access import check_files
 from gmil_core.ui.media_views import VIEWS
 from gmil_core.ui.who import reviewer

@@ -9,13 +9,13 @@ from contextlib import suppress
 import streamlit as st
 
 from gmil_core.errors import InputError
-from gmil_core.exports.choices import LONGEST_GAP_S, LONGEST_OCCASION_DAYS, DetectionRule
 from gmil_core.exports.export import Export
 from gmil_core.pipeline.held_out import MOST_MARKS
+from gmil_core.project.models.results import Findings, findings_of
+from gmil_core.project.models.runs import Run
 from gmil_core.project.project import Project
-from gmil_core.project.results import Findings, findings_of
-from gmil_core.project.runs import Run
 from gmil_core.project.species import Species
+from gmil_core.summaries.choices import LONGEST_GAP_S, LONGEST_OCCASION_DAYS, DetectionRule
 from gmil_core.ui.results import chosen_runs, files_of
 from gmil_core.ui.widgets import stored
 

@@ -6,8 +6,8 @@ import pandas as pd
 import streamlit as st
 
 from gmil_core.errors import name_some
-from gmil_core.exports.error_rates import NOT_KNOWN, TO_KNOW, pooled_rates, rates_in_words
-from gmil_core.project.results import Findings
+from gmil_core.project.models.results import Findings
+from gmil_core.summaries.error_rates import NOT_KNOWN, TO_KNOW, pooled_rates, rates_in_words
 from gmil_core.ui.widgets import md
 
 ROWS_SHOWN = 12

@@ -10,27 +10,32 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from gmil_core.by_identity import ByIdentity
 from gmil_core.errors import InputError
-from gmil_core.exports.activity import ActivityByDate, ActivityByHour
-from gmil_core.exports.cover import CoverTable
-from gmil_core.exports.error_rates import ErrorRateTable, rates_in_words
-from gmil_core.exports.histories import HistoryTable
-from gmil_core.exports.presence import PresenceTable
-from gmil_core.exports.result_table import ResultTable, Summary
+from gmil_core.exports.result_tables import (
+    ActivityByDateTable,
+    ActivityByHourTable,
+    CoverTable,
+    ErrorRateTable,
+    HistoryTable,
+    PresenceTable,
+    ResultTable,
+)
 from gmil_core.plots.activity import date_figure, hour_figure
 from gmil_core.plots.sites import cover_figure, history_figure, presence_figure
-from gmil_core.project.results import Findings
-from gmil_core.project.runs import Run
+from gmil_core.project.models.results import Findings
+from gmil_core.project.models.runs import Run
 from gmil_core.project.species import Species
-from gmil_core.same import Same
+from gmil_core.summaries.error_rates import rates_in_words
+from gmil_core.summaries.summary import Summary
 from gmil_core.ui.summaries.choices import chosen_findings, download, occasion_control, rule_control
 from gmil_core.ui.summaries.errors import show_error_rates
 from gmil_core.ui.widgets import chart, explain, md
 
 PRESENCE = PresenceTable("presence")
 ERRORS = ErrorRateTable("error-rates")
-BY_HOUR = ActivityByHour("activity-by-hour")
-BY_DATE = ActivityByDate("activity-by-date")
+BY_HOUR = ActivityByHourTable("activity-by-hour")
+BY_DATE = ActivityByDateTable("activity-by-date")
 COVER = CoverTable("cover")
 HISTORIES = HistoryTable("histories")
 IN_R = """library(unmarked)
@@ -40,13 +45,13 @@ occu(~ scale(effort) ~ 1, one)"""
 
 
 @lru_cache(maxsize=16)
-def _figure(draw: Callable[[pd.DataFrame], Any], summary: Same[Summary], column: str, only: str | None) -> Any:
+def _figure(draw: Callable[[pd.DataFrame], Any], summary: ByIdentity[Summary], column: str, only: str | None) -> Any:
     table = summary.thing.table
     return draw(table if only is None else table[table[column] == only])
 
 
 def _draw(draw: Callable[[pd.DataFrame], Any], summary: Summary, column: str = "", only: str | None = None) -> None:
-    chart(_figure(draw, Same(summary), column, only), key=draw.__name__)
+    chart(_figure(draw, ByIdentity(summary), column, only), key=draw.__name__)
 
 
 @contextmanager

@@ -8,10 +8,10 @@ import pandas as pd
 import streamlit as st
 
 from gmil_core.errors import InputError, name_some
-from gmil_core.project.runs import Run, all_runs
+from gmil_core.project.models.runs import Run, all_runs
+from gmil_core.project.models.staleness import changed_since
+from gmil_core.project.models.training import why_not_trained
 from gmil_core.project.species import Species
-from gmil_core.project.staleness import changed_since
-from gmil_core.project.training import why_not_trained
 from gmil_core.ui.results import changes_in_words
 from gmil_core.ui.widgets import md
 from gmil_core.ui.wording import in_app_words

@@ -7,10 +7,10 @@ import streamlit as st
 
 from gmil_core.errors import count_of
 from gmil_core.pipeline.annotation import Annotation
-from gmil_core.pipeline.learned import training_notes
 from gmil_core.pipeline.model_file import SavedModel
+from gmil_core.pipeline.training.learned import training_notes
 from gmil_core.plots.curves import history_figure
-from gmil_core.project.runs import Run
+from gmil_core.project.models.runs import Run
 from gmil_core.project.species import Species
 from gmil_core.ui.checking import show_changes
 from gmil_core.ui.frame import ANNOTATE
@@ -19,9 +19,9 @@ from gmil_core.ui.widgets import chart, explain
 
 
 def _show_label_problems(annotation: Annotation) -> None:
-    if slip := annotation.saved.model.tolerance.slip:
+    if label_noise := annotation.saved.model.tolerance.label_noise:
         st.warning(
-            f"About {slip:.0%} of the file labels look wrong. The model allows for that, but mending them helps."
+            f"About {label_noise:.0%} of the file labels look wrong. The model allows for that, but mending them helps."
         )
     if problems := annotation.label_problems():
         with st.expander(

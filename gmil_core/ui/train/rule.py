@@ -14,11 +14,11 @@ from gmil_core.model.labelers import Labeler
 from gmil_core.model.settings import TrainSettings
 from gmil_core.pipeline.annotation import Annotation
 from gmil_core.plots.curves import phi_figure
-from gmil_core.project.fingerprints import fingerprint
-from gmil_core.project.runs import Run
+from gmil_core.project.models.runs import Run
+from gmil_core.project.models.staleness import TRAINING
+from gmil_core.project.models.training import fit_all_cases, fitted_cases
 from gmil_core.project.species import Species
-from gmil_core.project.staleness import TRAINING
-from gmil_core.project.training import fit_all_cases, fitted_cases
+from gmil_core.project.store.fingerprints import fingerprint
 from gmil_core.ui.frame import busy, start
 from gmil_core.ui.widgets import action, chart
 

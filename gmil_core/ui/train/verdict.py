@@ -5,11 +5,11 @@ from __future__ import annotations
 import streamlit as st
 
 from gmil_core.errors import count_of
-from gmil_core.pipeline.offering import tally
-from gmil_core.project.examples import saved_example
-from gmil_core.project.inventory import look
-from gmil_core.project.labels import current_labelling, segment_checks
-from gmil_core.project.runs import Run
+from gmil_core.pipeline.checking.labelling_order import tally
+from gmil_core.project.files.inventory import look
+from gmil_core.project.labelling.examples import saved_example
+from gmil_core.project.labelling.labels import current_labelling, segment_checks
+from gmil_core.project.models.runs import Run
 from gmil_core.project.species import Species
 from gmil_core.ui.frame import ANNOTATE, REVIEW
 from gmil_core.ui.results import apply_button, has_new_files, train_all_button, train_button

@@ -31,10 +31,10 @@ export class Acts {
   #history;
   #storeTimer;
 
-  constructor(outbox, scope, desk) {
+  constructor(outbox, scope, mode) {
     this.#outbox = outbox;
     this.#scope = scope;
-    this.#storageKey = `gmil/undo/${desk}/${scope}`;
+    this.#storageKey = `gmil/undo/${mode}/${scope}`;
     try {
       this.#history = JSON.parse(sessionStorage.getItem(this.#storageKey)) ?? [];
     } catch {

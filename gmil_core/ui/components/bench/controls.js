@@ -16,7 +16,7 @@ export const row = (className, ...children) => element("div", `row ${className}`
 export const spacer = () => element("span", "spacer");
 export const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
-/** The keys of one desk. Each is made with its button, so that the two cannot disagree. */
+/** The keys of one mode. Each is made with its button, so that the two cannot disagree. */
 export class Keys {
   #commands = new Map();
 

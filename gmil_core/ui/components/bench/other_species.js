@@ -1,7 +1,7 @@
 // The project's other species: what is known of them in the files in view, and giving a segment to one of them.
 import { element, setText } from "../dom.js";
 import { ANSWER_WORDS, UNANSWERED, YES } from "./acts.js";
-import { View } from "./view.js";
+import { View } from "./views/view.js";
 
 const NUMBER_KEYS = 9;
 const LISTED_AT_ONCE = 14;
@@ -15,23 +15,23 @@ export const claimsOf = ({ marks = [], verdicts = [] }) => [
 export class OtherSpecies {
   /** What `describe` says of the selection. */
   words = element("span", "also");
-  #desk;
+  #mode;
   #known = new Map();
   #asked = new Map();
 
-  constructor(desk) {
-    this.#desk = desk;
+  constructor(mode) {
+    this.#mode = mode;
   }
 
   /** The species alone, numbered as their keys are. */
   get unknown() {
-    return this.#desk.scene.others.map((each, at) => ({ ...each, number: at + 1 }));
+    return this.#mode.scene.others.map((each, at) => ({ ...each, number: at + 1 }));
   }
 
   /** With the gifts that are still on their way. */
   in(file) {
     const known = this.#known.get(file?.name) ?? {};
-    const pending = this.#desk.acts.pending.flatMap((act) => act.verdicts ?? []).filter((e) => e.file === file?.name);
+    const pending = this.#mode.acts.pending.flatMap((act) => act.verdicts ?? []).filter((e) => e.file === file?.name);
     return this.unknown.map((species) => {
       const given = pending.filter((each) => each.givenTo === species.id).flatMap((each) => each.segments);
       const rest = (places = []) => places.filter((place) => !given.some((each) => View.meet(place, each)));
@@ -53,13 +53,13 @@ export class OtherSpecies {
   followItems(items) {
     this.#forget();
     for (const { file } of new Map(items.map((item) => [item.file.name, item])).values()) {
-      const spans = items.filter((item) => item.file.name === file.name).map(this.#desk.bench.View.spanOf);
+      const spans = items.filter((item) => item.file.name === file.name).map(this.#mode.bench.View.spanOf);
       this.#ask(file, spans[0] && [Math.min(...spans.flat()), Math.max(...spans.flat())]);
     }
   }
 
   describe(file, segments, node = this.words) {
-    const { meet } = this.#desk.bench.View;
+    const { meet } = this.#mode.bench.View;
     const isHere = (place) => segments.some((segment) => meet(place, segment));
     const found = this.in(file).flatMap(({ name, marks, verdicts }) => {
       const said = new Set(verdicts.filter(isHere).map((each) => ANSWER_WORDS[each.answer]));
@@ -78,14 +78,14 @@ export class OtherSpecies {
   giving(species, verdict) {
     if (!species) return verdict;
     const theirs = (segment) => this.#answerOf(species, { name: verdict.file }, segment);
-    this.#desk.bench.say(`Given to ${species.name}.`);
+    this.#mode.bench.say(`Given to ${species.name}.`);
     const segments = verdict.segments.map((each) => ({ ...each, theirsWas: theirs(each) }));
     return { ...verdict, segments, givenTo: species.id };
   }
 
   /** A button with a list, and a number key for each of the first nine. It can be `disabled`, as any control. */
   chooser(choose) {
-    const { keys, bench } = this.#desk;
+    const { keys, bench } = this.#mode;
     const list = element("select", "", { role: "listbox", "aria-label": "Give it to" });
     const open = () => {
       const option = ({ id, number, name }) => new Option(`${number}  ${name}`, id, false, number === 1);
@@ -139,10 +139,10 @@ export class OtherSpecies {
     if (this.unknown.length === 0) return;
     const asking = { span };
     this.#asked.set(file.name, asking);
-    const needed = () => this.#asked.get(file.name) === asking && this.#desk.isOpen;
-    const parcel = await this.#desk.bench.line.ask({ what: "others", file: file.name, span }, { needed });
+    const needed = () => this.#asked.get(file.name) === asking && this.#mode.isOpen;
+    const parcel = await this.#mode.bench.line.ask({ what: "others", file: file.name, span }, { needed });
     if (!parcel?.species || !needed()) return;
     this.#known.set(file.name, parcel.species);
-    this.#desk.redraw();
+    this.#mode.redraw();
   }
 }

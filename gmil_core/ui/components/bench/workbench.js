@@ -1,26 +1,26 @@
-// The workbench: puts the desk that the page asks for before the view that its files need.
+// The workbench: puts the mode that the page asks for before the view that its files need.
 import { element, setText } from "../dom.js";
-import { AnnotateDesk } from "./annotate_desk.js";
 import { Attention } from "./attention.js";
 import { row, spacer } from "./controls.js";
-import { clamp, paletteOf } from "./drawing.js";
-import { PreviewDesk } from "./file_desk.js";
-import { GalleryDesk } from "./gallery_desk.js";
 import { listenToKeys } from "./keyboard.js";
 import { Line } from "./line.js";
-import { ListenDesk } from "./listen_desk.js";
-import { PhotoView } from "./photo_view.js";
-import { Player } from "./player.js";
-import { RowsView } from "./rows_view.js";
-import { SingleDesk } from "./single_desk.js";
-import { SoundView } from "./sound_view.js";
+import { AnnotateMode } from "./modes/annotate_mode.js";
+import { PreviewMode } from "./modes/file_mode.js";
+import { GalleryMode } from "./modes/gallery_mode.js";
+import { ListenMode } from "./modes/listen_mode.js";
+import { SingleMode } from "./modes/single_mode.js";
+import { clamp, paletteOf } from "./views/drawing.js";
+import { PhotoView } from "./views/photo_view.js";
+import { Player } from "./views/player.js";
+import { RowsView } from "./views/rows_view.js";
+import { SoundView } from "./views/sound_view.js";
 
-const DESKS = {
-  annotate: AnnotateDesk,
-  gallery: GalleryDesk,
-  listen: ListenDesk,
-  preview: PreviewDesk,
-  single: SingleDesk,
+const MODES = {
+  annotate: AnnotateMode,
+  gallery: GalleryMode,
+  listen: ListenMode,
+  preview: PreviewMode,
+  single: SingleMode,
 };
 const VIEWS = { sound: SoundView, photo: PhotoView, rows: RowsView };
 const HEIGHT_PX = { least: 420, most: 1000, aside: 400 };
@@ -34,7 +34,7 @@ class Workbench {
   preferences = { contrast: 0, bandOnly: true, speed: 1, context: 1 };
   View = null;
   palette = paletteOf(document.body);
-  #desk = null;
+  #mode = null;
   #parent = null;
   #notice = "";
   #leaveTimer;
@@ -52,27 +52,27 @@ class Workbench {
       this.#failure.append(element("button", "", { type: "button" }, label));
       this.#failure.lastChild.addEventListener("click", mend);
     }
-    this.line.onRefusal = (batch, reason) => queueMicrotask(() => this.#desk.refused(batch, reason));
-    listenToKeys((event) => this.#takesKeys && this.#afterAct(this.#desk.keys.press(event)));
+    this.line.onRefusal = (batch, reason) => queueMicrotask(() => this.#mode.refused(batch, reason));
+    listenToKeys((event) => this.#takesKeys && this.#afterAct(this.#mode.keys.press(event)));
     for (const name of ["click", "pointerup", "focusout"]) this.root.addEventListener(name, () => this.#afterAct());
     const flushOutside = (event) => event.composedPath().includes(this.root) || this.line.flush();
     window.addEventListener("pointerdown", flushOutside, true);
     window.addEventListener("resize", () => this.#fit());
-    window.addEventListener("focus", () => this.#parent && this.#desk.refresh());
+    window.addEventListener("focus", () => this.#parent && this.#mode.refresh());
   }
 
   get #takesKeys() {
-    return this.#parent !== null && (!this.#desk.isAside || this.root.matches(":hover, :focus-within"));
+    return this.#parent !== null && (!this.#mode.isAside || this.root.matches(":hover, :focus-within"));
   }
 
   render({ parentElement, data, setStateValue }) {
     const { scene } = data;
     clearTimeout(this.#leaveTimer);
-    const isNew = scene.id !== this.#desk?.scene.id;
-    if (isNew) this.#desk?.close();
+    const isNew = scene.id !== this.#mode?.scene.id;
+    if (isNew) this.#mode?.close();
     this.line.connect(setStateValue, data);
     if (isNew) this.#setUp(scene);
-    else this.#desk.update(scene);
+    else this.#mode.update(scene);
     this.#parent = parentElement;
     if (this.root.parentNode !== parentElement) {
       parentElement.append(this.root);
@@ -83,7 +83,7 @@ class Workbench {
     this.#fit();
     const { ink } = this.palette;
     this.palette = paletteOf(this.root);
-    if (ink !== this.palette.ink && !isNew) this.#desk.redraw();
+    if (ink !== this.palette.ink && !isNew) this.#mode.redraw();
     this.#showState();
   }
 
@@ -105,7 +105,7 @@ class Workbench {
   prefer(change) {
     Object.assign(this.preferences, change);
     const { speed, context } = this.preferences;
-    if (!("bandOnly" in change)) this.#desk.acts.post({ act: "prefer", speed, context });
+    if (!("bandOnly" in change)) this.#mode.acts.post({ act: "prefer", speed, context });
   }
 
   #setUp(scene) {
@@ -113,8 +113,8 @@ class Workbench {
     this.View = VIEWS[scene.view];
     this.#notice = "";
     this.attention.hidden();
-    this.#desk = new DESKS[scene.desk](this, scene);
-    this.root.replaceChildren(this.#failure, this.#desk.root, this.#footer);
+    this.#mode = new MODES[scene.mode](this, scene);
+    this.root.replaceChildren(this.#failure, this.#mode.root, this.#footer);
   }
 
   /** Takes the height that is left of the window, so that nothing needs scrolling. */
@@ -122,7 +122,7 @@ class Workbench {
     if (!this.root.isConnected) return;
     const scrolled = this.root.getRootNode().host.closest('[data-testid="stMain"]')?.scrollTop ?? 0;
     const room = window.innerHeight - (this.root.getBoundingClientRect().top + scrolled) - 8;
-    const height = this.#desk.isAside ? HEIGHT_PX.aside : clamp(room, HEIGHT_PX.least, HEIGHT_PX.most);
+    const height = this.#mode.isAside ? HEIGHT_PX.aside : clamp(room, HEIGHT_PX.least, HEIGHT_PX.most);
     this.root.style.height = `${Math.floor(height)}px`;
   }
 
@@ -133,16 +133,16 @@ class Workbench {
 
   #showState() {
     const { entries, failures } = this.line.outbox;
-    setText(this.#status, this.#notice || this.#desk.hint);
+    setText(this.#status, this.#notice || this.#mode.hint);
     this.#status.classList.toggle("notice", this.#notice !== "");
-    setText(this.#saving, entries.length ? `Saving ${entries.length}…` : this.#desk.isAside ? "" : "All saved");
+    setText(this.#saving, entries.length ? `Saving ${entries.length}…` : this.#mode.isAside ? "" : "All saved");
     this.#failure.hidden = failures.size === 0;
     setText(this.#failureText, failures.size ? `Not saved. ${[...failures.values()].join(" ")}` : "");
   }
 
   #discard() {
     this.line.outbox.discardFailed();
-    this.#desk.refresh();
+    this.#mode.refresh();
   }
 }
 

@@ -1,0 +1,62 @@
+"""`gmil find --candidates`."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from collections.abc import Sequence
+
+from gmil_core.cli.console import progress_bar, say, say_problems
+from gmil_core.cli.outputs import wanted_exports
+from gmil_core.disk import replacing, write_file
+from gmil_core.errors import InputError, count_of, name_some
+from gmil_core.formats.table_writing import csv_bytes, table_writer
+from gmil_core.labels.checks.birdnet_results import SUFFIXES, read_results
+from gmil_core.labels.given_files import at_path
+from gmil_core.labels.identity import FileIndex
+from gmil_core.media.opening import open_source
+from gmil_core.pipeline.checking.birdnet_candidates import Detections, check_audible, files_meant, none_matches
+
+
+def _own_names(detections: Detections, targets: Sequence[str]) -> dict[str, str]:
+    """By BirdNET's common names. With no target, all of them as they are."""
+    own = {common: target for target in targets for common in detections.called(target)}
+    if strange := [target for target in targets if not detections.called(target)]:
+        unheard = f"BirdNET heard no {name_some(strange)} in these files."
+        if not own:
+            raise InputError(f"{unheard} Give --target one of its names: {name_some(detections.counts, 12)}.")
+        say(unheard)
+    return own or {common: common for common in detections.counts}
+
+
+def list_candidates(arguments: Namespace) -> None:
+    wanted_exports(arguments)
+    if arguments.at:
+        say("--at is ignored: it applies only to --like.")
+    with open_source(arguments.data) as source, progress_bar() as progress:
+        check_audible(source)
+        results = read_results([at_path(path, SUFFIXES) for path in arguments.candidates], source.names, progress)
+        for note in results.notes:
+            say(note)
+        files = FileIndex(dict.fromkeys(source.names, ""))
+        meant, doubts = files_meant(results, files, {})
+        if not meant:
+            raise none_matches(results, doubts, source)
+        detections = Detections.of([(results, meant)], files)
+        species = _own_names(detections, arguments.target)
+        candidates = detections.candidates(species, source)
+    table = candidates.sheet(species)
+    with replacing(arguments.out) as scratch, table_writer(scratch) as write:
+        write(table)
+    report = candidates.report
+    for name in source.names:
+        report.statuses.setdefault(name, "ok")
+    for typed, reason in detections.unmatched.items():
+        report.skip(typed, reason)
+    if arguments.report:
+        write_file(arguments.report, csv_bytes(report.table()))
+    say_problems(report)
+    say(
+        f"Wrote {count_of(len(table), 'candidate')} of {table.species.nunique():,} species in "
+        f"{count_of(table.file.nunique(), 'file')} to {arguments.out}, most confident first. "
+        "Fill in 'verdict' with 1 or 0, and give it to annotate as --verdicts."
+    )

@@ -1,0 +1,1 @@
+"""Exports that write a file for each recording or photo."""

@@ -1,0 +1,1 @@
+"""Tables of checks, and of candidates to check."""

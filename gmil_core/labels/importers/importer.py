@@ -1,0 +1,35 @@
+"""What one program's layout tells of a sheet."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import pyarrow as pa
+
+from gmil_core.formats.columns import ColumnSheet
+
+UNNAMED_TARGET = "label"
+
+
+@dataclass(frozen=True)
+class Importer:
+    """Known by having all of ``headers``. Unless it ``has_own_columns``, the user's, no other column holds labels."""
+
+    name: str
+    headers: Sequence[str]
+    roles: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    has_own_columns: bool = False
+    kind: str | None = None
+    names_by_prefix: bool = False  # `7019` stands for `7019_COR_20190904.ogg`
+    marks_stretches: bool = False  # each row is a call that someone marked, and never a clip
+    rewrite: Callable[[ColumnSheet], ColumnSheet] = lambda sheet: sheet
+
+
+def cells_of(sheet: ColumnSheet, name: str) -> pa.Array:
+    return sheet.cells(sheet.require(name))
+
+
+def with_cells(sheet: ColumnSheet, name: str, cells: pa.Array) -> ColumnSheet:
+    column = sheet.require(name)
+    return replace(sheet, table=sheet.table.set_column(column, str(column), cells))

@@ -1,0 +1,7 @@
+"""Wildlife Acoustics' Kaleidoscope."""
+
+from __future__ import annotations
+
+from gmil_core.labels.importers.importer import Importer
+
+KALEIDOSCOPE = Importer("Kaleidoscope", ["IN FILE", "OFFSET", "DURATION"], {"file": ["IN FILE"], "value": []})

@@ -1,0 +1,1 @@
+"""Reading a label sheet: its tables, what its columns mean, and what its rows say."""

@@ -1,0 +1,1 @@
+"""Timed annotations: Raven tables, Audacity labels and sheets of events."""

@@ -1,0 +1,1 @@
+"""Describing sound with BirdNET (the `birdnet` extra)."""

@@ -1,0 +1,1 @@
+"""Decoding recordings, and what recorders write into them."""

@@ -1,0 +1,1 @@
+"""Where and when files were made: sites, clocks and effort."""

@@ -1,0 +1,118 @@
+"""Where and when each file was made, as columns, and how long its recorder listened."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from datetime import datetime
+from functools import cached_property, lru_cache
+
+import numpy as np
+import pandas as pd
+
+from gmil_core.bags import Array
+from gmil_core.errors import Message, Option, count_of, name_some
+from gmil_core.media.audio.reading.recorder_tags import silences_left_out
+from gmil_core.metadata.sites_and_times import SitesAndTimes
+
+NO_SITE = "unknown site"
+HOUR_S = 3600
+DAY_S = 24 * HOUR_S
+LONGEST_PAUSE_DAYS = 120  # after a longer one at every site, a new season begins
+EPOCH = datetime(1970, 1, 1)
+GIVE_SITES = Message(
+    "Keep each site's files in a folder of its own, or give a sheet with 'file' and 'site' under ",
+    Option("--metadata"),
+    ".",
+)
+GIVE_TIMES = Message(
+    "Keep the recorders' file names, such as 20260503_053000.WAV, "
+    "or give a sheet with 'file', 'date' and 'time' under ",
+    Option("--metadata"),
+    ".",
+)
+
+
+class Schedule:
+    """In ``files``, `start` is in seconds from 1970 on the local clock, and `offset` is that clock's lead on UTC."""
+
+    def __init__(self, sites_and_times: SitesAndTimes) -> None:
+        self._source = sites_and_times.source
+        names = list(dict.fromkeys(sites_and_times.source.names))
+        start, offset = np.full((2, len(names)), np.nan)
+        has_clock = np.zeros(len(names), bool)
+        for file, name in enumerate(names):
+            if moment := sites_and_times.dating(name).moment:
+                start[file] = (moment.time.replace(tzinfo=None) - EPOCH).total_seconds()
+                has_clock[file] = moment.has_clock
+                offset[file] = np.nan if (lead := moment.time.utcoffset()) is None else lead.total_seconds()
+        sites = [sites_and_times.site(name) or NO_SITE for name in names]
+        columns = {"site": sites, "start": start, "has_clock": has_clock, "offset": offset}
+        self.files = pd.DataFrame(columns, pd.Index(names, dtype=object))
+
+    @property
+    def has_sites(self) -> bool:
+        return bool((self.files.site != NO_SITE).any())
+
+    @cached_property
+    def _silences(self) -> dict[str, tuple[Array, Array]]:
+        found = {}
+        for name, path in self._source.paths.items() if self._source.medium.in_sequence else ():
+            with suppress(OSError):
+                if len((silences := silences_left_out(path))[0]):
+                    found[name] = silences
+        return found
+
+    def elapsed(self, names: pd.Index, files: Array, seconds: Array) -> Array:
+        """From the start of each of the ``files``, rising numbers of the ``names``, to so many ``seconds`` within it.
+
+        A triggered recorder was listening during the silences that it left out.
+        """
+        elapsed = np.array(seconds, float)
+        for file in np.flatnonzero(names.isin(self._silences)):
+            places, missing = self._silences[names[file]]
+            own = slice(*np.searchsorted(files, [file, file + 1]))
+            elapsed[own] += np.append(0, missing.cumsum())[np.searchsorted(places, elapsed[own])]
+        return elapsed
+
+    def joined(self, tally: pd.DataFrame) -> pd.DataFrame:
+        """The tally's files with their sites and times, and the `hours` of listening."""
+        seconds = self.elapsed(tally.index, np.arange(len(tally)), tally.seconds.to_numpy())
+        return tally.join(self.files).assign(hours=seconds / HOUR_S)
+
+
+@lru_cache(maxsize=4)
+def schedule_of(sites_and_times: SitesAndTimes) -> Schedule:
+    return Schedule(sites_and_times)
+
+
+def as_dates(days: Array) -> Array:
+    """Days from 1970, in ISO 8601."""
+    return np.asarray(days, int).astype("datetime64[D]").astype(str)
+
+
+def season_starts(days: Array, longest_pause: int = LONGEST_PAUSE_DAYS) -> Array:
+    """For each of the days on which anything was recorded, the first day of its season."""
+    recorded = np.unique(days)
+    firsts = recorded[np.diff(recorded, prepend=-np.inf) > longest_pause]
+    return firsts[np.searchsorted(firsts, days, side="right") - 1]
+
+
+def left_out(names: pd.Index, of: str, lacking: str) -> list[str]:
+    if names.empty:
+        return []
+    return [f"Left out of {of} for want of {lacking}: {count_of(len(names), 'file')} ({name_some(names, 2)})."]
+
+
+def on_utc(sites_and_times: SitesAndTimes) -> list[str]:
+    """A caution, where times were not converted to the sites' own."""
+    count = int((schedule_of(sites_and_times).files.offset == 0).sum())
+    if not count or sites_and_times.metadata.zones or sites_and_times.metadata.file_zones:
+        return []
+    return [
+        Message(
+            f"The clock is on UTC in {count_of(count, 'file')}. If that is not local time, "
+            "give a sheet with 'site' and 'utc_offset' under ",
+            Option("--metadata"),
+            ".",
+        )
+    ]

@@ -1,0 +1,1 @@
+"""Maximising the likelihood of bag labels."""

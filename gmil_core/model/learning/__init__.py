@@ -1,0 +1,1 @@
+"""Training: from file labels, then from checks, and judging the result."""

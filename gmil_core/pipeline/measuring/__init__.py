@@ -1,0 +1,1 @@
+"""Drawing a random sample, and measuring the marks by it."""

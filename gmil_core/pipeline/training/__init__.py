@@ -1,0 +1,1 @@
+"""From features and what people said to a trained model."""

@@ -1,0 +1,1 @@
+"""Saving checks, and measuring the marks by them."""

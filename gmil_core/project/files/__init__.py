@@ -1,0 +1,1 @@
+"""Which files a project has, and where and when they were made."""

@@ -1,0 +1,1 @@
+"""Training and applying a project's models, and keeping their scores."""

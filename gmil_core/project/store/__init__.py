@@ -1,0 +1,1 @@
+"""The project's database, and the typed records in it."""

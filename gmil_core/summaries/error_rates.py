@@ -1,0 +1,162 @@
+"""How often the detection rule is wrong, on labelled files."""
+
+from __future__ import annotations
+
+import numpy as np
+import pandas as pd
+from scipy.stats import binomtest
+
+from gmil_core.errors import count_of
+from gmil_core.metadata.schedule import HOUR_S, NO_SITE, schedule_of
+from gmil_core.summaries.results import Results
+from gmil_core.summaries.summary import Summariser, Summary
+
+COUNTS = ["hits", "misses", "false_alarms", "files_without"]
+SITES_NAMED = 25
+OTHER_LENGTH = 2  # files so many times longer or shorter err at other rates
+NOT_KNOWN = (
+    "How often a detection is wrong is not known, as the model carries no held-out results: it was trained on too few "
+    "labelled files, or by an earlier gmil."
+)
+TO_KNOW = "To find out, label more files with and without the target, and train again."
+
+
+def _held_out_files(results: Results) -> pd.DataFrame:
+    if not (held_out := results.saved.held_out):
+        return pd.DataFrame({"site": [], "present": [], "flagged": [], "hours": []})
+    sites = pd.Series([site or NO_SITE for site in held_out.sites])
+    if not results.trained_elsewhere:  # a sheet of sites may have come since
+        sites = (
+            schedule_of(results.sites_and_times).files.site.reindex(held_out.names).reset_index(drop=True).fillna(sites)
+        )
+    flagged = held_out.marks(results.saved.cutoff) >= results.choices.rule.marks
+    columns = {"site": sites, "present": held_out.present, "flagged": flagged, "hours": held_out.seconds / HOUR_S}
+    return pd.DataFrame(columns)
+
+
+def _judged_files(results: Results) -> pd.DataFrame:
+    """What people said of each file, and what the rule would have made of it without that."""
+    if not results.choices.rule.confirmed_only:
+        return _held_out_files(results)
+    files = results.used_files
+    files = files[files.labelled_yes | files.labelled_no]
+    return files[["site", "hours"]].assign(present=files.labelled_yes, flagged=files.yes_verdict)
+
+
+def _with_rate(table: pd.DataFrame) -> pd.DataFrame:
+    hours = table.hours_without.where(table.hours_without > 0)
+    return table.assign(hours_without=hours, false_alarms_per_hour=table.false_alarms / hours)
+
+
+def _by_site(files: pd.DataFrame) -> pd.DataFrame:
+    present = files.present.astype(bool)
+    flagged = files.flagged.astype(bool)
+    counts = dict(zip(COUNTS, (present & flagged, present & ~flagged, ~present & flagged, ~present), strict=True))
+    table = pd.DataFrame(counts).assign(hours_without=files.hours * ~present).groupby(files.site).sum()
+    return _with_rate(table)
+
+
+def _share(count: int, total: int) -> str:
+    """With Clopper and Pearson's interval."""
+    low, high = binomtest(count, total).proportion_ci()
+    return f"{count / total:.0%}, 95% interval {100 * low:.0f} to {high:.0%}"
+
+
+def _per_hour(alarms: float, hours: float) -> str:
+    rate = alarms / hours
+    return f"{rate:,.0f}" if rate >= 10 else f"{rate:.2g}"
+
+
+def _held_out_in_words(table: pd.DataFrame, name: str) -> str:
+    hits, misses, alarms, without = map(int, table[COUNTS].sum())
+    hours = table.hours_without.sum()
+    found = "No held-out file has the target, so misses are not known."
+    if total := hits + misses:
+        found = (
+            f"Of {count_of(total, 'held-out file')} with the target, '{name}' found {hits:,} "
+            f"({_share(hits, total)}) and missed {misses:,}."
+        )
+    if not without:
+        return f"{found} None was labelled as without it, so false alarms are not known."
+    rate = f": {_per_hour(alarms, hours)} false alarms per hour" if hours else ""
+    return f"{found} Of {without:,} without it, it flagged {alarms:,} ({_share(alarms, without)}){rate}."
+
+
+def _confirmed_in_words(table: pd.DataFrame, results: Results) -> str:
+    hits, misses, alarms, without = map(int, table[COUNTS].sum())
+    waiting = int(results.choices.rule.unchecked(results.used_files).sum())
+    lead = (
+        "'Confirmed only' rests on people's verdicts, so its errors cannot be held out: it misses what nobody checked."
+    )
+    checked = "None of these files has a label to compare verdicts with."
+    if len(table):
+        checked = (
+            f"Of {count_of(hits + misses, 'file')} labelled yes, {hits:,} had a confirmed segment and {misses:,} had "
+            f"none; of {without:,} labelled no, {alarms:,} had one."
+        )
+    return f"{lead} {checked} Marked but unchecked, and so counted as not found: {count_of(waiting, 'file')}."
+
+
+def rates_in_words(results: Results, *, advising: bool = True) -> str:
+    """For all sites together."""
+    table = _by_site(_judged_files(results))
+    rule = results.choices.rule
+    if rule.confirmed_only:
+        return _confirmed_in_words(table, results)
+    if table.empty:
+        return f"{NOT_KNOWN} {TO_KNOW}" if advising else NOT_KNOWN
+    return _held_out_in_words(table, rule.name)
+
+
+def rates_by_site_in_words(results: Results) -> str:
+    table = _by_site(_judged_files(results))
+    if set(table.index) <= {NO_SITE}:
+        return ""
+    named = table if len(table) <= SITES_NAMED else table[table.misses + table.false_alarms > 0]
+    if named.empty:
+        return f"There was no miss or false alarm at any of {len(table):,} sites."
+    named = named.sort_values(["false_alarms", "misses"], ascending=False, kind="stable").head(SITES_NAMED)
+    each = [
+        f"{row.Index}: {row.hits}, {row.misses}, {row.false_alarms}"
+        + (f" ({_per_hour(row.false_alarms, row.hours_without)} per hour)" if row.false_alarms_per_hour > 0 else "")
+        for row in named.sort_index().itertuples()
+    ]
+    which = "" if len(named) == len(table) else f", at the {len(named)} of {len(table):,} with most errors,"
+    return f"Hits, misses and false alarms by site{which} were {'; '.join(each)}."
+
+
+def _length(seconds: float) -> str:
+    return f"{seconds / 60:,.0f} minutes" if seconds >= 120 else f"{seconds:.0f} s"
+
+
+def cautions(results: Results, *, in_full: bool = True) -> list[str]:
+    """Why the survey's files may fare otherwise. Unless ``in_full``, only if the rates would mislead."""
+    held_out = results.saved.held_out
+    if not held_out or results.choices.rule.confirmed_only:
+        return []
+    whose = "The held-out files are from the model's training, not from this survey, which may fare worse."
+    notes = [whose] * (in_full and results.trained_elsewhere)
+    if (threshold := results.saved.model.threshold) > results.choices.rule.marks:
+        notes.append(
+            f"For '{results.saved.target}', yes was taken to mean at least {threshold} segments, so a file labelled "
+            f"no may rightly have a few marks. The rule that matches the labels is 'at least {threshold} marks'."
+        )
+    then = float(np.median(held_out.seconds))
+    now = float(results.used_files.seconds.median())
+    if max(then, now) > OTHER_LENGTH * min(then, now):
+        notes.append(
+            f"The held-out files last about {_length(then)}, but these about {_length(now)}. The rates hold only for "
+            "files of the same length: a longer one is more likely to be flagged, rightly or wrongly."
+        )
+    return notes
+
+
+def pooled_rates(table: pd.DataFrame) -> pd.DataFrame:
+    """The export's table, with each species' sites together."""
+    return _with_rate(table.groupby("species", sort=False)[[*COUNTS, "hours_without"]].sum()).reset_index()
+
+
+class ErrorRates(Summariser):
+    def of_species(self, gathered: pd.DataFrame, results: Results) -> Summary:
+        table = _by_site(_judged_files(results)).round({"hours_without": 6, "false_alarms_per_hour": 3}).reset_index()
+        return Summary(table.assign(rule=results.choices.rule.name, cutoff=results.saved.cutoff), cautions(results))

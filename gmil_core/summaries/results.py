@@ -1,0 +1,80 @@
+"""What is known of one species in a survey, gathered while its files go by."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import pandas as pd
+
+from gmil_core.labels.checks.measuring import MeasuringCheck
+from gmil_core.labels.identity import FileIndex
+from gmil_core.labels.statements import Verdict
+from gmil_core.media.medium import Medium
+from gmil_core.metadata.schedule import schedule_of
+from gmil_core.metadata.sites_and_times import SitesAndTimes
+from gmil_core.pipeline.annotation import Annotation
+from gmil_core.pipeline.measuring.measurement import Measurement, Measurer
+from gmil_core.pipeline.model_file import SavedModel
+from gmil_core.pipeline.report import Report
+from gmil_core.summaries.choices import Choices
+from gmil_core.summaries.tally import add_rows, tally_of
+
+
+@dataclass(eq=False)
+class Results:
+    """What exports need of one species besides its marks. ``marks`` counts those of each file that has gone by."""
+
+    saved: SavedModel
+    sites_and_times: SitesAndTimes
+    report: Callable[[], Report]
+    verdicts: Sequence[Verdict] = ()
+    files: FileIndex = field(default_factory=lambda: FileIndex({}))
+    evidence: Sequence[str] = ()  # further sentences for the methods paragraph
+    trained_elsewhere: bool = False
+    scratch_folders: dict[Path, Path] = field(default_factory=dict)  # where a target is written before it is whole
+    marks: dict[str, int] = field(default_factory=dict)
+    tallies: list[pd.DataFrame] = field(default_factory=list)
+    segments: int = 0
+    notices: list[str] = field(default_factory=list)
+    choices: Choices = field(default_factory=Choices)
+    precision: float | None = None  # that a cut-off is wanted for, where the species has its own
+    measuring: Sequence[MeasuringCheck] = ()
+    measurer: Measurer = field(default_factory=Measurer)
+
+    def count(self, part: Annotation) -> None:
+        self.segments += len(part.marked)
+        self.marks.update(zip(part.segments.names, part.marks_per_file.tolist(), strict=True))
+        add_rows(self.tallies, tally_of(part))
+        self.measuring = part.measuring
+        self.measurer.add(part, self.sites_and_times.site)
+
+    @cached_property
+    def measurement(self) -> Measurement:
+        """Ask only when all the files have gone by."""
+        return self.measurer.measurement(self.files.contents)
+
+    def tally_of_latest(self, part: Annotation) -> pd.DataFrame:
+        """Of the part that was counted last."""
+        return self.tallies[-1].tail(len(part.segments.names))
+
+    @property
+    def medium(self) -> Medium:
+        return self.saved.extractor.settings.medium
+
+    @cached_property
+    def used_files(self) -> pd.DataFrame:
+        """Each file's tally, site and time. Ask only when all have gone by."""
+        return schedule_of(self.sites_and_times).joined(pd.concat(self.tallies))
+
+    @cached_property
+    def _stems(self) -> Counter[str]:
+        return Counter(name.rpartition(".")[0].casefold() for name in self.sites_and_times.source.names)
+
+    def stem(self, name: str) -> str:
+        """The name without its extension, unless another file has that too."""
+        stem = name.rpartition(".")[0]
+        return name if self._stems[stem.casefold()] > 1 else stem

@@ -1,0 +1,48 @@
+"""A table that sums up the survey: a little is gathered from each part, and the table is made at the end."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from gmil_core.formats.table_writing import csv_bytes
+from gmil_core.metadata.sites_and_times import SitesAndTimes
+from gmil_core.pipeline.annotation import Annotation
+from gmil_core.summaries.results import Results
+
+
+@dataclass(frozen=True)
+class Summary:
+    """``notes`` say what was left out, and what else a reader must know."""
+
+    table: pd.DataFrame
+    notes: Sequence[str] = ()
+
+    def csv(self) -> bytes:
+        return csv_bytes(self.table, missing="NA")
+
+
+class Summariser(ABC):
+    def check_sites_and_times(self, sites_and_times: SitesAndTimes) -> None:  # noqa: B027 (some need no sites or times)
+        """Refuse before the work, if the sites and times will not do."""
+
+    def gather(self, part: Annotation, results: Results) -> pd.DataFrame:
+        """What it needs of these files' segments, beyond the tally in ``results``."""
+        return pd.DataFrame()
+
+    @abstractmethod
+    def of_species(self, gathered: pd.DataFrame, results: Results) -> Summary: ...
+
+    def of_all(self, gathered: Sequence[pd.DataFrame], every: Sequence[Results]) -> Summary:
+        summaries = list(map(self.of_species, gathered, every))
+        tables = [each.table.assign(species=own.saved.target) for each, own in zip(summaries, every, strict=True)]
+        table = pd.concat([table for table in tables if len(table)] or tables[:1], ignore_index=True)
+        table.insert(0, "species", table.pop("species"))
+        return Summary(table, list(dict.fromkeys(note for each in summaries for note in each.notes)))
+
+    def summary(self, whole: Sequence[Annotation], every: Sequence[Results]) -> Summary:
+        self.check_sites_and_times(every[0].sites_and_times)
+        return self.of_all(list(map(self.gather, whole, every)), every)

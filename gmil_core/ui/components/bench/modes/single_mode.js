@@ -1,0 +1,129 @@
+// One item at a time, answered by key.
+import { element, setText } from "../../dom.js";
+import { earlierAnswer, NO, UNSURE, YES } from "../acts.js";
+import { fillBox, row, spacer, textBox } from "../controls.js";
+import { answerTo, keyOf, QueueMode } from "./queue_mode.js";
+
+const SOUNDS_AHEAD = 3;
+const SOUND_DELAY_MS = 80;
+
+export class SingleMode extends QueueMode {
+  pageSize = 1;
+  #item = null;
+  #caption = element("span", "about");
+  #earlier = element("span", "earlier");
+  #note = textBox("Note", "Note", (note) => this.#noteOn(note));
+  #answers;
+  #back;
+  #soundTimer;
+
+  constructor(bench, scene) {
+    super(bench, scene);
+    const { keys } = this;
+    this.view = new bench.View(bench, this);
+    const answer = (label, key, value, look) => keys.button(label, key, (e) => this.#answer(value, e), { look });
+    this.#answers = [
+      answer("Yes", "y", YES, "yes"),
+      answer("No", "n", NO, "no"),
+      answer("Unsure", "u", UNSURE),
+      this.others.chooser((species, event) => this.#answer(NO, event, species)),
+    ];
+    this.#back = keys.button("Back", "ArrowLeft", () => this.#move(Math.min(this.position, this.items.length) - 1));
+    const skip = keys.button("Skip", "ArrowRight", () => this.#item && this.#move(this.onward(this.position + 1)));
+    const example = () => [this.#item?.file, this.view.example ?? this.#item?.example];
+    const find = scene.canFind ? [this.findButton(example)] : [];
+    this.root.append(
+      row("", this.heading, this.#earlier, this.others.words, spacer(), this.contextChoice()),
+      this.view.root,
+      row("", ...this.#answers, this.#back, skip, this.undoButton, this.#note, spacer(), ...find),
+      row("said", this.#caption, spacer(), this.tally),
+      this.judgement,
+    );
+  }
+
+  show({ atOnce = true } = {}) {
+    if (!this.isOpen) return;
+    const { View, attention } = this.bench;
+    if (!atOnce) this.position = this.onward(this.position);
+    const wanted = this.items[this.position];
+    const item = wanted && View.loaded(this.bench, wanted) ? wanted : null;
+    if (wanted && !item) {
+      const needed = () => this.items[this.position] === wanted && this.#item !== wanted;
+      View.load(this.bench, wanted, { needed }).then(() => needed() && this.show({ atOnce: false }));
+    }
+    this.#item = item;
+    this.view.open(item?.file ?? null, item);
+    if (item) attention.shown({ atOnce });
+    else attention.hidden();
+    this.others.follow(this.view, { anew: true, forgetting: true });
+    this.#describe();
+    this.supply();
+    this.#prepareSounds();
+    // Not at once: one who is racing through would hear only clicks.
+    clearTimeout(this.#soundTimer);
+    if (item) this.#soundTimer = setTimeout(() => this.#play(), SOUND_DELAY_MS);
+  }
+
+  answersChanged(items) {
+    if (!items.includes(this.#item)) return;
+    this.#describe();
+    this.bench.attention.shown({ atOnce: false });
+  }
+
+  viewed() {
+    this.others.follow(this.view);
+  }
+
+  redraw() {
+    this.view.showOthers(this.others.in(this.view.file));
+    this.others.describe(this.view.file, this.#item?.segments ?? []);
+  }
+
+  close() {
+    super.close();
+    clearTimeout(this.#soundTimer);
+    this.view.close();
+  }
+
+  #play() {
+    if (navigator.userActivation?.hasBeenActive && this.root.isConnected) this.view.play();
+  }
+
+  #prepareSounds() {
+    const coming = () => this.items.slice(this.position, this.position + 1 + SOUNDS_AHEAD);
+    for (const item of coming()) this.view.prepareSound(item, () => coming().includes(item));
+  }
+
+  #describe() {
+    const item = this.#item;
+    const place = `${(this.position + 1).toLocaleString("en")}${this.ofTotal}`;
+    setText(this.heading, item ? `${place}. ${this.scene.question}` : this.waitingWords);
+    const where = item && this.view.placeInWords([item.box]);
+    setText(this.#caption, item ? [item.file.name, where, ...item.about].filter(Boolean).join(" · ") : "");
+    setText(this.#earlier, item ? earlierAnswer(item.segments) : "");
+    this.others.describe(item?.file, item?.segments ?? []);
+    fillBox(this.#note, item?.segments.find((each) => each.note)?.note ?? "");
+    this.root.dataset.item = item ? keyOf(item) : "";
+    for (const control of this.#answers) control.disabled = this.isFinished;
+    this.#note.disabled = !item;
+    this.#back.disabled = this.position === 0;
+  }
+
+  #move(position) {
+    this.position = position;
+    this.show();
+  }
+
+  #answer(answer, event, givenTo = null) {
+    if (!this.saw(event)) return;
+    this.give([[this.#item, answer, this.#note.value.trim(), givenTo]]);
+    this.#move(this.onward(this.position + 1));
+  }
+
+  #noteOn(note) {
+    if (!this.#item) return;
+    this.give([[this.#item, answerTo(this.#item), note]]);
+    this.#describe();
+    this.supply();
+  }
+}
