@@ -53,7 +53,7 @@ def _under_both_defaults(text: str, *, day_first: bool = False) -> list[datetime
 def parse_clock(text: str) -> time | None:
     """The time of day that the text starts with, and its UTC offset if it has one."""
     text = re.sub(r"^(?!0\.)(\d\d?)([.-]?)(\d\d)\2(\d\d)\b", r"\1:\3:\4", text.strip())  # 053000, 05-30-00
-    text = re.sub(r"^(?!0\.)(\d\d?)\.?(\d\d)(?=$|[ Z+])", r"\1:\2", text)  # 530, 5.30
+    text = re.sub(r"^(?!0\.)(\d\d?)\.?(\d\d)(?=$|[ Z+]|-\d{4})", r"\1:\2", text)  # 530, 5.30
     text = re.sub(r" ?(UTC|GMT)(?=[+-])", "", text)  # dateutil would turn the sign round, as POSIX does
     if re.match(r"\d\d?:\d\d ?(-|to).*\bp\.?m", text, re.IGNORECASE):
         return None  # in `11:30-1:30 PM`, the PM may or may not hold for the first time

@@ -27,7 +27,7 @@ class LabelNoise:
     label_noise: float
     chances: Array
     line: tuple[float, ...] | None = None
-    loss: float = 0.0  # how badly the line and the label_noise explain the labels
+    loss: float = 0.0  # how badly the line and the label noise explain the labels
 
 
 def without_doubted(labels: Labels, doubts: LabelNoise) -> Labels:

@@ -286,7 +286,7 @@ def test_the_reading_is_told(read, capsys):
         "sheet0: file = 'Clip'; species = 'Taxon'; value = 'n'; site = 'plot'. Not used: 'wind'.",
         "'owl' is read as yes or no. Files: 1 yes, 1 no, 1 unknown.",
         "No file matches 1 row: 'lost.wav'.",
-        "No row names 1 file: 'd.wav'.",
+        "This sheet leaves out 1 file: 'd.wav'.",
         "'n' is taken to count individuals: 0 is no, and more is yes. If it counts segments, say so with --label-kind.",
         "Not counted as 'owl': 'owls'. If it is the same, spell it the same.",
     ]

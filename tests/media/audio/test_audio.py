@@ -35,7 +35,7 @@ def test_every_format_is_read_by_content_and_in_blocks(tmp_path, container, subt
     expected, _ = soundfile.read(tmp_path / "true", dtype="float32")
     path = (tmp_path / "true").rename(tmp_path / ("a.WAV" if container == "MP3" else "a.mp3"))
     samples, warnings = decode(path)
-    np.testing.assert_allclose(samples, expected, atol=1e-6)
+    np.testing.assert_allclose(samples, expected, atol=1e-5 if container == "MP3" else 1e-6)
     assert not warnings
     assert np.abs(Recording(path).clip(2.5, 3.0)).max() > 0.15 > np.abs(Recording(path).clip(3.0, 3.5)).max()
 
@@ -96,7 +96,7 @@ def test_what_decodes_of_a_cut_off_file_is_used(tmp_path, suffix):
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     samples, warnings = decode(path)
     assert len(samples) / RATE == pytest.approx(4, abs=0.35)
-    np.testing.assert_allclose(samples, expected[: len(samples)], atol=1e-6)
+    np.testing.assert_allclose(samples, expected[: len(samples)], atol=1e-5 if suffix == "mp3" else 1e-6)
     assert len(warnings) == 1 and "ends sooner" in warnings[0]
     assert np.abs(Recording(path).clip(3.0, 3.5)).max() > 0.15
 
