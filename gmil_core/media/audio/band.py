@@ -66,7 +66,13 @@ def example_scores(recording: Recording, start_s: float, end_s: float) -> Array:
     first = int((start_s - from_s) * FRAMES_PER_S)
     last = int(np.ceil((end_s - from_s) * FRAMES_PER_S))
     levels = _levels(_power(recording, from_s, end_s + CONTEXT_S), last - first + 1)
-    return (levels[min(first, len(levels) - 1)] - np.median(levels, axis=0)) / (levels.std(axis=0) + LEAST_SPREAD_DB)
+    own = min(first, len(levels) - 1)
+    background = np.median(levels, axis=0)
+    # Wind and handling make low sound too. It outlasts a call, so there the stretch must exceed both its neighbours.
+    beside = [at for at in (own - (last - first + 1), own + last - first + 1) if 0 <= at < len(levels)]
+    is_low = DEFAULT_BAND_HZ[0] > MIDDLES_HZ
+    background[is_low] = np.max([background, *levels[beside]], axis=0)[is_low]
+    return (levels[own] - background) / (levels.std(axis=0) + LEAST_SPREAD_DB)
 
 
 def loudest_rises(recording: Recording) -> Array:

@@ -164,7 +164,8 @@ class Round:
         of_checks = None
         if len(checks := self.checks if start.fit else self._with_labels()):
             correction = self._fit(checks)
-            rise = 0.0 if start.fit else start.constants.new_file_rise  # a fit to labels has measured its own
+            # A fit to labels has measured its own rise, which serves as far as the checks leave it trusted.
+            rise = start.constants.new_file_rise * (float(np.clip(1 - correction.trust, 0, 1)) if start.fit else 1)
             model = raised_for_new_bags(self._corrected(correction), rise)
             unseen, of_checks = self._tested(correction, checks, rise)
         doubts = np.zeros(len(self.bags))
