@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from types import ModuleType
+
+MOST_LISTED = 50
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,15 @@ class InputError(ValueError):
 
 class UnusableFileError(InputError):
     """One recording or photo cannot be used. The run goes on without it."""
+
+
+def refuse_all(problems: Sequence[str]) -> None:
+    """All at once, so that a sheet can be mended in one go."""
+    if len(problems) > 1:
+        more = "There are more; these are the first." if len(problems) >= MOST_LISTED else ""
+        raise InputError(sentences("Several rows cannot be read.", *problems[:MOST_LISTED], more))
+    if problems:
+        raise InputError(problems[0])
 
 
 def name_some(names: Iterable[object], most: int = 3) -> str:

@@ -14,11 +14,11 @@ from gmil_core.cli.console import progress_bar, say, say_report
 from gmil_core.cli.options import inputs
 from gmil_core.cli.outputs import wanted_exports
 from gmil_core.cli.sheets import read_labels
-from gmil_core.disk import write_file
 from gmil_core.errors import InputError, name_some
 from gmil_core.evaluation.comparison import Comparison, Plan, compare
 from gmil_core.evaluation.study import Study
 from gmil_core.evaluation.trust import judge
+from gmil_core.formats.manifest import write_owned
 from gmil_core.formats.table_writing import csv_bytes
 from gmil_core.labels.for_model import check_file_labels
 from gmil_core.labels.labelling import Labelling, of_all_species
@@ -108,9 +108,9 @@ def _compare(arguments: Namespace) -> None:
             comparisons = _of_each(studies, plan, Workers(arguments.jobs), progress)
     wanted_exports(arguments)  # one may have been opened in Excel meanwhile
     tables = [result_table(each, target, arguments.positive) for target, each in comparisons.items()]
-    write_file(arguments.out, csv_bytes(pd.concat(tables)))
+    write_owned(arguments.out, csv_bytes(pd.concat(tables)))
     if arguments.report:
-        write_file(arguments.report, csv_bytes(report.table()))
+        write_owned(arguments.report, csv_bytes(report.table()))
     for target, comparison in comparisons.items():
         if len(every) > 1:
             say(f"{target}:")

@@ -12,8 +12,8 @@ from gmil_core.cli.console import progress_bar, say, say_report
 from gmil_core.cli.find_candidates import list_candidates
 from gmil_core.cli.options import inputs
 from gmil_core.cli.outputs import wanted_exports
-from gmil_core.disk import replacing, write_file
 from gmil_core.errors import InputError, count_of
+from gmil_core.formats.manifest import owned_file, write_owned
 from gmil_core.formats.table_writing import csv_bytes, table_writer
 from gmil_core.labels.labelling import Labelling
 from gmil_core.labels.text import YES
@@ -71,9 +71,9 @@ def run(arguments: Namespace) -> None:
         spec = TrainingSpec("", settings=TrainSettings(seed=arguments.seed), example=example)
         trained = train_species(TrainingFiles(reader), spec, progress)
         table = _most_similar_first(trained, predict([trained.saved], reader, progress))
-    with replacing(arguments.out) as scratch, table_writer(scratch) as write:
+    with owned_file(arguments.out) as scratch, table_writer(scratch) as write:
         write(table)
     if arguments.report:
-        write_file(arguments.report, csv_bytes(reader.report.table()))
+        write_owned(arguments.report, csv_bytes(reader.report.table()))
     say_report(reader.report)
     say(f"Wrote {count_of(len(table), 'segment')} to {arguments.out}, most similar first.")

@@ -7,14 +7,18 @@ from collections.abc import Sequence
 
 from gmil_core.cli.console import progress_bar, say, say_problems
 from gmil_core.cli.outputs import wanted_exports
-from gmil_core.disk import replacing, write_file
 from gmil_core.errors import InputError, count_of, name_some
+from gmil_core.formats.manifest import owned_file, write_owned
 from gmil_core.formats.table_writing import csv_bytes, table_writer
 from gmil_core.labels.checks.birdnet_results import SUFFIXES, read_results
-from gmil_core.labels.given_files import at_path
+from gmil_core.labels.checks.guessed_rows import guessed_rows
+from gmil_core.labels.given_files import at_path, sheets_from
 from gmil_core.labels.identity import FileIndex
+from gmil_core.labels.sheets.species_names import name_key
+from gmil_core.labels.sheets.tables import read_label_sheet
 from gmil_core.media.opening import open_source
-from gmil_core.pipeline.checking.birdnet_candidates import Detections, check_audible, files_meant, none_matches
+from gmil_core.media.sources.source import Source
+from gmil_core.pipeline.checking.birdnet_candidates import Detections, files_meant, none_matches
 
 
 def _own_names(detections: Detections, targets: Sequence[str]) -> dict[str, str]:
@@ -28,12 +32,27 @@ def _own_names(detections: Detections, targets: Sequence[str]) -> dict[str, str]
     return own or {common: common for common in detections.counts}
 
 
+def _list_guesses(arguments: Namespace, source: Source) -> None:
+    given = sheets_from(map(at_path, arguments.candidates), source)
+    table = guessed_rows([read_label_sheet(each.content, each.title) for each in given], source.names)
+    if arguments.target:
+        table = table[table.species.map(name_key).isin(list(map(name_key, arguments.target)))]
+    write_owned(arguments.out, csv_bytes(table))
+    column, option = ("verdict", "--verdicts") if "verdict" in table else ("present", "--labels")
+    say(
+        f"Wrote {count_of(len(table), 'candidate')} to {arguments.out}. "
+        f"Fill in '{column}' with 1 or 0, and give it to annotate as {option}."
+    )
+
+
 def list_candidates(arguments: Namespace) -> None:
     wanted_exports(arguments)
     if arguments.at:
         say("--at is ignored: it applies only to --like.")
     with open_source(arguments.data) as source, progress_bar() as progress:
-        check_audible(source)
+        if not source.medium.in_sequence:
+            _list_guesses(arguments, source)
+            return
         results = read_results([at_path(path, SUFFIXES) for path in arguments.candidates], source.names, progress)
         for note in results.notes:
             say(note)
@@ -45,7 +64,7 @@ def list_candidates(arguments: Namespace) -> None:
         species = _own_names(detections, arguments.target)
         candidates = detections.candidates(species, source)
     table = candidates.sheet(species)
-    with replacing(arguments.out) as scratch, table_writer(scratch) as write:
+    with owned_file(arguments.out) as scratch, table_writer(scratch) as write:
         write(table)
     report = candidates.report
     for name in source.names:
@@ -53,7 +72,7 @@ def list_candidates(arguments: Namespace) -> None:
     for typed, reason in detections.unmatched.items():
         report.skip(typed, reason)
     if arguments.report:
-        write_file(arguments.report, csv_bytes(report.table()))
+        write_owned(arguments.report, csv_bytes(report.table()))
     say_problems(report)
     say(
         f"Wrote {count_of(len(table), 'candidate')} of {table.species.nunique():,} species in "

@@ -52,7 +52,7 @@ def _given_choices(arguments: Namespace) -> dict[str, Any]:
 
 def _choices(arguments: Namespace) -> Choices:
     given = _given_choices(arguments)
-    return Choices(DetectionRule.read(given.pop("rule", "any")), seed=arguments.seed, **given)
+    return Choices(DetectionRule.read(given.pop("rule", "measured")), seed=arguments.seed, **given)
 
 
 def wanted_exports(arguments: Namespace) -> dict[Export, Path]:

@@ -10,7 +10,7 @@ from gmil_core.cli.console import PROBLEMS_SHOWN, say
 from gmil_core.cli.verdicts import species_checked
 from gmil_core.errors import InputError, count_of, name_some
 from gmil_core.formats.cells import spelling_key
-from gmil_core.labels.folder_names import labels_from_folders
+from gmil_core.labels.folder_names import labels_from_folders, sheet_in_files
 from gmil_core.labels.given_files import at_path, sheets_from
 from gmil_core.labels.identity import FileIndex
 from gmil_core.labels.importers.importer import UNNAMED_TARGET
@@ -125,6 +125,8 @@ def _wanted(arguments: Namespace, source: Source, given: Sequence[GivenSheet]) -
 def read_labels(arguments: Namespace, source: Source, *, needed: bool = True) -> dict[str, Labelling]:
     """What the sheets or folders say of each target, by its name."""
     given = sheets_from(map(at_path, arguments.labels), source)
+    if not given and (carried := sheet_in_files(source, source.names)):
+        given = [carried]
     wanted: Sequence[str | None] = _wanted(arguments, source, given) or [None]
     by_verdicts_alone = bool(vars(arguments).get("verdicts")) and not given and not labels_from_folders(source.names)
     if len(wanted) > 1 and not given and not by_verdicts_alone:

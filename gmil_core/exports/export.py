@@ -14,14 +14,15 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
-from gmil_core.disk import check_not_held, check_writable, inside, replacing
+from gmil_core.disk import check_not_held, check_writable, inside
 from gmil_core.errors import count_of, name_some
-from gmil_core.exports.manifest import read_manifest
 from gmil_core.exports.owned_folder import BETWEEN_SPECIES, owned_folder
+from gmil_core.formats.manifest import check_replaceable, owned_file, read_manifest
 from gmil_core.formats.table_writing import csv_bytes, table_writer
 from gmil_core.media.medium import Medium
 from gmil_core.metadata.sites_and_times import SitesAndTimes
 from gmil_core.pipeline.annotation import Annotation
+from gmil_core.progress import Progress, silent
 from gmil_core.summaries.results import Results
 
 Part = Sequence[Annotation]  # some files, once for each species
@@ -56,7 +57,7 @@ class Export(ABC):
         return self.medium in (None, medium)
 
     def check_target(self, path: Path) -> None:
-        check_writable(path)
+        check_replaceable(path)
 
     def check_sites_and_times(self, sites_and_times: SitesAndTimes) -> None:  # noqa: B027 (most need no sites or times)
         """Refuse before the work, if the sites and times will not do."""
@@ -91,7 +92,7 @@ class TableExport(Export):
 
     @contextmanager
     def writing(self, path: Path, every: Sequence[Results], commits: ExitStack) -> Iterator[Sink]:
-        with table_writer(commits.enter_context(replacing(path, every[0].scratch_folders.get(path)))) as write:
+        with table_writer(commits.enter_context(owned_file(path, every[0].scratch_folders.get(path)))) as write:
             yield lambda part: write(self._all_rows(part, every))
 
 
@@ -105,7 +106,7 @@ class SummaryExport(Export):
     @contextmanager
     def writing(self, path: Path, every: Sequence[Results], commits: ExitStack) -> Iterator[Sink]:
         yield lambda part: None
-        commits.enter_context(replacing(path)).write_bytes(self.content(every))
+        commits.enter_context(owned_file(path)).write_bytes(self.content(every))
 
 
 class FolderExport(Export):
@@ -116,9 +117,10 @@ class FolderExport(Export):
     def entries(self, one: Part, every: Sequence[Results]) -> Iterator[Entry]:
         """The files for one recording or photo."""
 
-    def _all_entries(self, part: Part, every: Sequence[Results]) -> Iterator[Entry]:
+    def _all_entries(self, part: Part, every: Sequence[Results], progress: Progress = silent) -> Iterator[Entry]:
         numbers = [{name: file for file, name in enumerate(each.segments.names)} for each in part]
-        for name in _file_order(part):
+        for done, name in enumerate(names := _file_order(part)):
+            progress("Writing the files", done / len(names))
             one = [each.of_file(own[name]) for each, own in zip(part, numbers, strict=True) if name in own]
             yield from self.entries(one, every)
 
@@ -128,10 +130,10 @@ class FolderExport(Export):
             if record.export == self.option:
                 check_not_held(inside(path, record.name))
 
-    def download(self, whole: Part, every: Sequence[Results]) -> bytes:
+    def download(self, whole: Part, every: Sequence[Results], progress: Progress = silent) -> bytes:
         buffer = io.BytesIO()
         with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-            for stem, ending, content in self._all_entries(whole, every):
+            for stem, ending, content in self._all_entries(whole, every, progress):
                 archive.writestr(inside(Path(), stem + ending).as_posix(), content)
         return buffer.getvalue()
 

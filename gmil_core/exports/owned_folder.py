@@ -17,7 +17,7 @@ from pathlib import Path, PurePosixPath
 
 from gmil_core.disk import content_digest, inside, move_durably
 from gmil_core.errors import InputError
-from gmil_core.exports.manifest import MANIFEST_NAME, Record, read_manifest, stays_inside, write_manifest
+from gmil_core.formats.manifest import MANIFEST_NAME, Record, read_manifest, stays_inside, write_manifest
 
 SPECIES_BYTES_IN_NAME = 80
 BETWEEN_SPECIES = "\t"  # where files hold several

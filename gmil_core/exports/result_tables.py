@@ -9,9 +9,9 @@ from typing import ClassVar
 
 import pandas as pd
 
-from gmil_core.disk import replacing
 from gmil_core.errors import InputError, count_of
 from gmil_core.exports.export import Export, Part, Sink, SummaryExport
+from gmil_core.formats.manifest import owned_file
 from gmil_core.formats.table_writing import csv_bytes
 from gmil_core.media.audio.medium import AUDIO
 from gmil_core.media.photo.medium import PHOTO
@@ -19,7 +19,7 @@ from gmil_core.metadata.sites_and_times import SitesAndTimes
 from gmil_core.summaries.activity import ActivityByDate, ActivityByHour
 from gmil_core.summaries.bouts import Bouts
 from gmil_core.summaries.cover import Cover
-from gmil_core.summaries.detections import NO_DATES, detections, detections_of_all
+from gmil_core.summaries.detections import NO_DATES, detections_of_all
 from gmil_core.summaries.error_rates import ErrorRates, rates_in_words
 from gmil_core.summaries.histories import Histories
 from gmil_core.summaries.presence import Presence
@@ -50,7 +50,7 @@ class ResultTable(Summariser, Export):
         yield take
         summary = self.of_all([pd.concat(own, ignore_index=True) for own in gathered], every)
         every[0].notices.extend(summary.notes)
-        commits.enter_context(replacing(path)).write_bytes(summary.csv())
+        commits.enter_context(owned_file(path)).write_bytes(summary.csv())
 
 
 class BoutTable(Bouts, ResultTable):
@@ -65,7 +65,7 @@ class BoutTable(Bouts, ResultTable):
 class PresenceTable(Presence, ResultTable):
     label = "species by site (CSV)"
     file_name = "presence.csv"
-    about = "Each species at each site: confirmed, marked but unchecked, none found, or not recorded."
+    about = "Each species at each site: confirmed, detected, marked but unchecked, none found, or not recorded."
 
 
 class ActivityByHourTable(ActivityByHour, ResultTable):
@@ -87,7 +87,6 @@ class CoverTable(Cover, ResultTable):
     file_name = "cover.csv"
     about = "The mean percent cover in each site's photos, with a 95% interval where measuring checks give one."
     medium = PHOTO
-    heeds = ()
 
 
 class HistoryTable(Histories, ResultTable):
@@ -100,13 +99,15 @@ class HistoryTable(Histories, ResultTable):
 class ErrorRateTable(ErrorRates, ResultTable):
     label = "error rates (CSV)"
     file_name = "error_rates.csv"
-    about = "Hits, misses and false alarms per hour of the detection rule, by site, on held-out labelled files."
+    about = "Hits, misses and false alarms of the detection rule, by site, on held-out labelled files."
 
 
 class DetectionTable(SummaryExport):
     label = "detections (CSV)"
     file_name = "detections.csv"
-    about = "Sites by dates, for occupancy models: 1 found, 0 recorded but not found, NA no usable file."
+    about = (
+        "Sites by dates, for occupancy models: 1 found, 0 recorded but not found, NA no usable file or not yet known."
+    )
     heeds = ("rule",)
 
     def check_sites_and_times(self, sites_and_times: SitesAndTimes) -> None:
@@ -120,7 +121,7 @@ class DetectionTable(SummaryExport):
         return csv_bytes(table, missing="NA")
 
     def details(self, every: Sequence[Results]) -> str:
-        table, left_out = detections(every[0])
+        table, left_out = detections_of_all(every[:1])
         size = f"{count_of(len(table), 'site')} by {count_of(table.shape[1] - 1, 'date')}."
         rates = [rates_in_words(every[0])] if len(every) == 1 else []
         return " ".join([size, *left_out, every[0].choices.rule.in_words, *rates])

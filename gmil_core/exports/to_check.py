@@ -9,13 +9,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from gmil_core.disk import check_writable, replacing
-from gmil_core.errors import InputError, count_of
+from gmil_core.errors import count_of
 from gmil_core.exports.export import Export, Part, Sink
-from gmil_core.formats.cells import read_bytes
+from gmil_core.formats.manifest import owned_file
 from gmil_core.formats.table_writing import csv_bytes
 from gmil_core.labels.checks.measuring import ONE_IN, SAMPLE_COLUMNS, MeasuringCheck
-from gmil_core.labels.checks.verdict_sheet import has_verdicts, read_verdict_sheet
 from gmil_core.labels.verdicts import NO, UNSURE, WORDS, YES
 from gmil_core.media.medium import Medium
 from gmil_core.pipeline.annotation import Annotation
@@ -85,18 +83,6 @@ class ToCheckTable(Export):
     heeds = ("checks", "checks_for")
     in_app = False  # Review asks them itself
 
-    def check_target(self, path: Path) -> None:
-        check_writable(path)
-        if not path.is_file() or not path.stat().st_size:
-            return
-        mend = "Name a new table for the next checks."
-        try:
-            is_filled_in = has_verdicts(read_verdict_sheet(read_bytes(path), path.name))
-        except InputError as error:
-            raise InputError(f"{path} is not a blank table of checks, so it is not replaced. {mend}") from error
-        if is_filled_in:
-            raise InputError(f"{path} holds somebody's verdicts, so it is not replaced. {mend}")
-
     def download(self, whole: Part, every: Sequence[Results]) -> bytes:
         take, table = _choosing(every)
         take(whole)
@@ -107,7 +93,7 @@ class ToCheckTable(Export):
         take, make = _choosing(every)
         yield take
         table = make()
-        commits.enter_context(replacing(path)).write_bytes(csv_bytes(table))
+        commits.enter_context(owned_file(path)).write_bytes(csv_bytes(table))
         every[0].notices.append(
             f"Wrote {count_of(len(table), 'thing')} to check to {path}. "
             "From the top, fill in 'verdict' with 1 or 0, and give the table back whole, beside any earlier ones."

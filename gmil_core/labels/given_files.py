@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path, PurePosixPath
 
 from gmil_core import limits
 from gmil_core.errors import InputError, count_of, name_some, sentences
-from gmil_core.formats.cells import check_size, read_bytes
+from gmil_core.formats.cells import check_size, header_key, read_bytes
+from gmil_core.formats.manifest import unedited_exports
 from gmil_core.labels.importers.marked_sheet import marked_sheet
 from gmil_core.labels.importers.own_events import OWN_EVENTS
-from gmil_core.labels.sheets.tables import read_label_sheet
+from gmil_core.labels.sheets.roles import GUESSES
+from gmil_core.labels.sheets.tables import LabelTable, read_label_sheet
+from gmil_core.labels.sheets.targets import targets_in
+from gmil_core.labels.sheets.upright_points import upright_points
 from gmil_core.labels.statements import GivenSheet
 from gmil_core.media.audio.annotations.marked_tables import (
     birdnet_refusal,
@@ -29,10 +34,24 @@ AUDACITY_FORM = "If it is Audacity's labels, every line must be start, tab, end,
 Given = tuple[str, bytes | Mapping[str, bytes]]  # a file's path and content, or a folder's and its texts
 
 
+def _own_marks(path: Path) -> InputError:
+    return InputError(
+        f"{path.name} is as gmil wrote it, so it holds a model's marks and no person's labels. "
+        "Correct it first. If you have checked it and found nothing to change, give a copy from another folder."
+    )
+
+
 def at_path(path: Path, suffixes: tuple[str, ...] = TEXT_SUFFIXES) -> Given:
+    """What gmil wrote is left out until a person has edited it, or its own marks would come back as labels."""
     if not path.is_dir():
-        return path.absolute().as_posix(), read_bytes(path)
+        content = read_bytes(path)
+        if unedited_exports(path.parent, [path]):
+            raise _own_marks(path)
+        return path.absolute().as_posix(), content
     files = truth_files(path, suffixes)
+    if (own := unedited_exports(path, files.values())) and len(own) == len(files):
+        raise _own_marks(path)
+    files = {name: file for name, file in files.items() if file not in own}
     folder = path.resolve()
     check_size(f"The text in {folder.name}", sum(file.stat().st_size for file in files.values()), limits.SHEET_BYTES)
     return folder.as_posix(), {name: file.read_bytes() for name, file in files.items()}
@@ -62,6 +81,10 @@ def _in_collection(path: PurePosixPath, texts: Mapping[str, bytes], source: Sour
     return [marked_sheet(title, tables, source, notes), *sheets] if tables else sheets
 
 
+def _guess_columns(table: LabelTable) -> list[str]:
+    return [name for name in table.sheet.header if re.fullmatch(GUESSES, header_key(name))]
+
+
 def _ordinary(title: str, content: bytes, source: Source) -> GivenSheet:
     try:
         sheet = read_label_sheet(content, title)
@@ -71,6 +94,10 @@ def _ordinary(title: str, content: bytes, source: Source) -> GivenSheet:
         raise
     if any(is_birdnet_header(table.sheet.header) for table in sheet.tables):
         raise birdnet_refusal(title)
+    if any(map(_guess_columns, sheet.tables)) and not targets_in(sheet):
+        raise birdnet_refusal(title)
+    if len(sheet.tables) == 1 and (turned := upright_points(sheet.tables[0], source)):
+        return GivenSheet(title=title, content=turned, notes=("Points on rotated photos were turned with them.",))
     return GivenSheet(title=title, content=content)
 
 

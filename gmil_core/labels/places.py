@@ -9,7 +9,7 @@ from functools import reduce
 import numpy as np
 
 from gmil_core.bags import Array
-from gmil_core.errors import InputError, Message, Option
+from gmil_core.errors import MOST_LISTED, Message, Option
 from gmil_core.formats.cells import header_key
 from gmil_core.formats.column_values import are_unknown, coded, to_numbers
 from gmil_core.formats.columns import ColumnSheet
@@ -34,29 +34,31 @@ def clock_seconds(text: str) -> float:
     return reduce(lambda total, part: 60 * total + float(part), text.replace(",", ".").split(":"), 0.0)
 
 
-def _numbers(sheet: ColumnSheet, column: int, rows: Array) -> Array:
+def _numbers(sheet: ColumnSheet, column: int, rows: Array, problems: list[str]) -> Array:
     cells = sheet.part(rows[0], rows[-1] + 1).cells(column).take(rows - rows[0])
     numbers = np.array(to_numbers(cells))
     blank = are_unknown(cells)
     if len(others := np.flatnonzero(np.isnan(numbers) & ~blank)):
         texts, codes = coded(cells.take(others))
         numbers[others] = np.array([clock_seconds(text) for text in texts])[codes]
-    if len(bad := np.flatnonzero(~(numbers >= 0) & ~blank)):
-        raise InputError(
-            f"{sheet.where(rows[bad[0]])}: {sheet.header[column]} must be a number from 0 up, "
-            f"not '{cells[int(bad[0])].as_py()}'."
-        )
+    bad = np.flatnonzero(~(numbers >= 0) & ~blank)
+    numbers[bad] = np.nan
+    for at in bad[:MOST_LISTED].tolist():
+        text = cells[at].as_py()
+        problems.append(f"{sheet.where(rows[at])}: {sheet.header[column]} must be a number from 0 up, not '{text}'.")
     in_milliseconds = MILLISECONDS.search(header_key(sheet.header[column]))
     return np.where(blank, NOWHERE, numbers / (1000 if in_milliseconds else 1))
 
 
-def _pair(sheet: ColumnSheet, roles: Mapping[str, Sequence[int]], pair: Sequence[str], rows: Array) -> Array:
+def _pair(
+    sheet: ColumnSheet, roles: Mapping[str, Sequence[int]], pair: Sequence[str], rows: Array, problems: list[str]
+) -> Array:
     columns = [column for role in pair for column in roles.get(role, [])]
     numbers = np.full((len(rows), 2), NOWHERE)
     for side, column in enumerate(columns):
         for start in range(0, len(rows), ROWS_AT_A_TIME):
             numbers[start : start + ROWS_AT_A_TIME, side] = _numbers(
-                sheet, column, rows[start : start + ROWS_AT_A_TIME]
+                sheet, column, rows[start : start + ROWS_AT_A_TIME], problems
             )
     if len(half := np.flatnonzero((numbers[:, 0] < 0) != (numbers[:, 1] < 0))):
         names = " and ".join(sheet.header[column] for column in columns)
@@ -69,7 +71,9 @@ def _pair(sheet: ColumnSheet, roles: Mapping[str, Sequence[int]], pair: Sequence
                     ".",
                 )
             )
-        raise InputError(f"{sheet.where(rows[half[0]])}, has only one of {names}. Fill in both, or neither.")
+        for row in rows[half[:MOST_LISTED]]:
+            problems.append(f"{sheet.where(row)}, has only one of {names}. Fill in both, or neither.")
+        numbers[half] = np.nan
     return numbers
 
 
@@ -78,15 +82,23 @@ def _place_columns(name: str) -> tuple[str, ...]:
 
 
 def read_places(
-    sheet: ColumnSheet, roles: Mapping[str, Sequence[int]], rows: Array, files: Array, names: Sequence[str]
+    sheet: ColumnSheet,
+    roles: Mapping[str, Sequence[int]],
+    rows: Array,
+    files: Array,
+    names: Sequence[str],
+    problems: list[str],
 ) -> Array:
-    """Two numbers for each of ``rows``, NOWHERE for the whole file. ``files`` are the rows' places in ``names``."""
+    """Two numbers for each of ``rows``: NOWHERE for the whole file, and NaN where it adds to the ``problems``.
+
+    ``files`` are the rows' places in ``names``.
+    """
     by_length = bool(roles.get("duration")) and not roles.get("end")
     places = np.full((len(rows), 2), NOWHERE)
     for columns, pair in ((STRETCH, ("start", "duration" if by_length else "end")), (POINT, POINT)):
         if not any(roles.get(role) for role in pair):
             continue
-        numbers = _pair(sheet, roles, pair, rows)
+        numbers = _pair(sheet, roles, pair, rows, problems)
         placed = numbers[:, 0] >= 0
         fits = np.array([_place_columns(name) == columns for name in names], dtype=bool)
         if len(wrong := np.flatnonzero(placed & ~fits[files])):
@@ -102,13 +114,14 @@ def read_places(
         if columns == STRETCH:
             if by_length:
                 numbers[placed, 1] = numbers[placed].sum(axis=1).round(6)
-            if len(wrong := np.flatnonzero(placed & (numbers[:, 1] <= numbers[:, 0]))):
-                start, end = numbers[wrong[0]]
-                raise InputError(
-                    f"{sheet.where(rows[wrong[0]])}, ends at {end:g}, which is not after its start at {start:g}. "
-                    "Correct it."
+            wrong = np.flatnonzero(placed & (numbers[:, 1] <= numbers[:, 0]))
+            for row, (start, end) in zip(rows[wrong[:MOST_LISTED]], numbers[wrong], strict=False):
+                problems.append(
+                    f"{sheet.where(row)}, ends at {end:g}, which is not after its start at {start:g}. Correct it."
                 )
-        places[placed] = numbers[placed]
+            numbers[wrong] = np.nan
+        given = (numbers != NOWHERE).any(axis=1)
+        places[given] = numbers[given]
     return places
 
 

@@ -40,8 +40,10 @@ SCALES: dict[str, dict[str, tuple[float, float]]] = {
         "5": (75, 95),
         "6": (95, 100),
     },
+    # The letters have no agreed percentages. These are the ranges in common use.
+    "dafor": {**ABSENT, "r": (0, 10), "o": (10, 25), "f": (25, 50), "a": (50, 75), "d": (75, 100)},
 }
 HIGHEST_CLASS = 10
 # What only a cover scale would write.
-SCALE_SIGNS = {code for classes in SCALES.values() for code in classes if not code.isdigit()} - {*ABSENT}
+SCALE_SIGNS = {code for classes in SCALES.values() for code in classes if not code.isdigit()} - {*ABSENT, *"dafo"}
 COVER_RANGES = {f"{low:g}-{high:g}" for classes in SCALES.values() for low, high in classes.values() if high >= 25}

@@ -73,6 +73,7 @@ class SheetReading(SpeciesStatement):
     unlisted: str | None = None
     by_content: bool = False
     unmarked: str | None = None
+    others_are_no: bool = True  # a file with only other species' events, as readings of formats 1 and 2 took it
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -192,9 +192,12 @@ def _infer_kind(texts: Mapping[str, str]) -> str:
 
 
 def parse_labels(
-    texts: Mapping[str, str], kind: str | None, *, in_percent: bool = False
+    texts: Mapping[str, str], kind: str | None, *, in_percent: bool = False, unread: dict[str, str] | None = None
 ) -> dict[str, FileLabel | None]:
-    """Read a whole column of labels, keyed by where each stands. With no ``kind``, each is told from the column."""
+    """Read a whole column of labels, keyed by where each stands. With no ``kind``, each is told from the column.
+
+    What is no label is refused. Or else it is None, and is entered in ``unread`` with the kind that it was read as.
+    """
     usual = kind or _infer_kind(texts)
     bare = {to_number(text) for text in texts.values()} - {None}
     ones_are_yes = 1 in bare and bare <= {0, 1}  # a range among them must not change what they mean
@@ -204,7 +207,14 @@ def parse_labels(
             return kind
         return "presence" if ones_are_yes and to_number(text) is not None else stated_kind(text.casefold()) or usual
 
-    labels = {where: parse_label(text, kind_of(text), where) for where, text in texts.items()}
+    labels: dict[str, FileLabel | None] = dict.fromkeys(texts)
+    for where, text in texts.items():
+        try:
+            labels[where] = parse_label(text, kind_of(text), where)
+        except InputError:
+            if unread is None:
+                raise
+            unread[where] = kind_of(text)
     shares = {where: label for where, label in labels.items() if label and label.kind == "share" and label.present}
     may_be_fractions = not in_percent and kind not in SCALES
     if may_be_fractions and shares and all(label.high <= 1 and "%" not in label.text for label in shares.values()):

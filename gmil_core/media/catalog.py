@@ -34,8 +34,11 @@ SEGMENTERS = {
         "gmil_core.media.audio.segmenters.windows:WindowsWithTones",
     ],
     "syllables": ["gmil_core.media.audio.segmenters.syllables:Syllables"],
-    "superpixels": ["gmil_core.media.photo.segmenters:Superpixels"],
-    "grid": ["gmil_core.media.photo.segmenters:Grid"],
+    "superpixels": [
+        "gmil_core.media.photo.segmenters:FirstSuperpixels",
+        "gmil_core.media.photo.segmenters:Superpixels",
+    ],
+    "grid": ["gmil_core.media.photo.segmenters:FirstGrid", "gmil_core.media.photo.segmenters:Grid"],
     "rows": ["gmil_core.media.table.medium:Rows"],
 }
 EMBEDDERS = {
@@ -44,7 +47,7 @@ EMBEDDERS = {
         "gmil_core.media.audio.birdnet.embeddings:BirdNet",
         "gmil_core.media.audio.birdnet.activations:BirdNetMap",
     ],
-    "dinov2": ["gmil_core.media.photo.dinov2:Dinov2"],
+    "dinov2": ["gmil_core.media.photo.dinov2:FirstDinov2", "gmil_core.media.photo.dinov2:Dinov2"],
 }
 
 

@@ -18,10 +18,15 @@ from gmil_core.media.segments import FileSegments, SegmentPlace
 
 @dataclass(frozen=True)
 class Stamp:
-    """Where and when a file says that it was made, in the recorder's own clock time."""
+    """Where and when a file says that it was made, in the recorder's own clock time.
+
+    A person may have written its ``species`` there. ``guess`` is a detector's.
+    """
 
     site: str = ""
     moment: Moment | None = None
+    species: str = ""
+    guess: str = ""
 
 
 @dataclass(frozen=True)

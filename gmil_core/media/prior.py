@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import difflib
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,7 +12,7 @@ import numpy as np
 
 from gmil_core.bags import Array, Bags
 
-NAME_LIKENESS = 0.9  # lets an ending differ, as in ignicapillus and ignicapilla
+NAME_LIKENESS = 0.85  # enough to be offered, and never to be taken
 # How often shuffled labels would pass: for the class of the target's name, and for the best of all classes.
 NAMED_BY_CHANCE = 0.05
 BEST_BY_CHANCE = 0.01
@@ -41,6 +42,7 @@ class Prior:
     index: int | None = None
     name: str = ""
     by_name: bool = False
+    nearest: str = ""  # to ask about, where no class has the target's name
 
     def in_words(self, owner: str) -> str:
         if self.index is not None:
@@ -51,6 +53,7 @@ class Prior:
         return (
             f"{owner}'s own scores were not used: no class was found by the name that you gave, "
             "and none tells yes-files from no-files better than chance would."
+            + (f" Do you mean {self.nearest}? Then give the species that name." if self.nearest else "")
         )
 
 
@@ -58,14 +61,28 @@ def _plain(name: str) -> str:
     return " ".join(name.casefold().replace("_", " ").replace("-", " ").split())
 
 
+def _classes_by_name(names: Sequence[Sequence[str]]) -> dict[str, set[int]]:
+    classes = defaultdict(set)
+    for index, own in enumerate(names):
+        for name in filter(None, (*own, *(f"{own[0]} {other}" for other in own[1:]))):
+            classes[_plain(name)].add(index)
+    return classes
+
+
 def class_named(target: str, names: Sequence[Sequence[str]]) -> int | None:
-    classes = {_plain(name): index for index, own in enumerate(names) for name in (*own, " ".join(own)) if name}
-    closest = difflib.get_close_matches(_plain(target), classes, 1, NAME_LIKENESS)
-    return classes[closest[0]] if closest else None
+    """Exactly, as a near name is often a related species. None if several classes have the name."""
+    found = _classes_by_name(names).get(_plain(target), set())
+    return min(found) if len(found) == 1 else None
+
+
+def _nearest(target: str, names: Sequence[Sequence[str]]) -> str:
+    classes = _classes_by_name(names)
+    close = difflib.get_close_matches(_plain(target), classes, 1, NAME_LIKENESS)
+    return _title(names, min(classes[close[0]])) if close else ""
 
 
 def _title(names: Sequence[Sequence[str]], index: int) -> str:
-    first, *others = dict.fromkeys(names[index] or [f"class {index + 1}"])
+    first, *others = dict.fromkeys(names[index][:2] or [f"class {index + 1}"])
     return f"{others[0]} ({first})" if others else first
 
 
@@ -91,7 +108,11 @@ def choose_prior(classifier: Classifier, target: str, bags: Bags, yes: Array, no
     names = classifier.names()
     named = class_named(target, names)
     if min(map(len, kinds)) < FEWEST_OF_A_KIND:
-        return Prior() if named is None else Prior(named, _title(names, named), by_name=True)
+        return (
+            Prior(nearest=_nearest(target, names))
+            if named is None
+            else Prior(named, _title(names, named), by_name=True)
+        )
 
     chosen = np.concatenate(kinds)
     classes = slice(None) if named is None else slice(named, named + 1)
@@ -101,4 +122,4 @@ def choose_prior(classifier: Classifier, target: str, bags: Bags, yes: Array, no
         _, chance = _separation(highest, bags.sizes[chosen], yes[chosen], rng)
         return Prior(named if chance < NAMED_BY_CHANCE else None, _title(names, named), by_name=True)
     best, chance = _separation(np.maximum(highest, UNHEARD), bags.sizes[chosen], yes[chosen], rng)
-    return Prior(best, _title(names, best)) if chance < BEST_BY_CHANCE else Prior()
+    return Prior(best, _title(names, best)) if chance < BEST_BY_CHANCE else Prior(nearest=_nearest(target, names))

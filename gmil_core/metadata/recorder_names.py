@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 
 from gmil_core.formats.dates import Moment, read_moment
 from gmil_core.media.medium import Stamp
+from gmil_core.media.sources.file_names import REVIEWED_CLIP
 
 DAY = r"(?<!\d)(?P<year>19[7-9]\d|20[0-4]\d)(?P<dash>[-_.]?)(?P<month>[01]\d)(?P=dash)(?P<day>[0-3]\d)"
 CLOCK = r"(?P<hour>[0-2]\d)(?P<colon>[-_.:h]?)(?P<minute>[0-5]\d)"
@@ -61,7 +62,7 @@ def stamp_in_name(name: str) -> Stamp:
     path = PurePosixPath(name)
     if moment := _unix_time(path):
         return Stamp(moment=moment)
-    return stamp_in_text(path.stem)
+    return stamp_in_text(clip["recording"] if (clip := REVIEWED_CLIP.search(name)) else path.stem)
 
 
 def day_in_folders(name: str) -> Moment | None:

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from datetime import datetime
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 
 from gmil_core.bags import Array
 from gmil_core.errors import Message, Option, count_of, name_some
-from gmil_core.media.audio.reading.recorder_tags import silences_left_out
 from gmil_core.metadata.sites_and_times import SitesAndTimes
 
 NO_SITE = "unknown site"
@@ -36,7 +34,6 @@ class Schedule:
     """In ``files``, `start` is in seconds from 1970 on the local clock, and `offset` is that clock's lead on UTC."""
 
     def __init__(self, sites_and_times: SitesAndTimes) -> None:
-        self._source = sites_and_times.source
         names = list(dict.fromkeys(sites_and_times.source.names))
         start, offset = np.full((2, len(names)), np.nan)
         has_clock = np.zeros(len(names), bool)
@@ -53,31 +50,9 @@ class Schedule:
     def has_sites(self) -> bool:
         return bool((self.files.site != NO_SITE).any())
 
-    @cached_property
-    def _silences(self) -> dict[str, tuple[Array, Array]]:
-        found = {}
-        for name, path in self._source.paths.items() if self._source.medium.in_sequence else ():
-            with suppress(OSError):
-                if len((silences := silences_left_out(path))[0]):
-                    found[name] = silences
-        return found
-
-    def elapsed(self, names: pd.Index, files: Array, seconds: Array) -> Array:
-        """From the start of each of the ``files``, rising numbers of the ``names``, to so many ``seconds`` within it.
-
-        A triggered recorder was listening during the silences that it left out.
-        """
-        elapsed = np.array(seconds, float)
-        for file in np.flatnonzero(names.isin(self._silences)):
-            places, missing = self._silences[names[file]]
-            own = slice(*np.searchsorted(files, [file, file + 1]))
-            elapsed[own] += np.append(0, missing.cumsum())[np.searchsorted(places, elapsed[own])]
-        return elapsed
-
     def joined(self, tally: pd.DataFrame) -> pd.DataFrame:
-        """The tally's files with their sites and times, and the `hours` of listening."""
-        seconds = self.elapsed(tally.index, np.arange(len(tally)), tally.seconds.to_numpy())
-        return tally.join(self.files).assign(hours=seconds / HOUR_S)
+        """The tally's files with their sites and times, and the `hours` of listening, to which a copy adds none."""
+        return tally.join(self.files).assign(hours=tally.seconds * ~tally["copy"] / HOUR_S)
 
 
 @lru_cache(maxsize=4)
@@ -105,8 +80,7 @@ def left_out(names: pd.Index, of: str, lacking: str) -> list[str]:
 
 def on_utc(sites_and_times: SitesAndTimes) -> list[str]:
     """A caution, where times were not converted to the sites' own."""
-    count = int((schedule_of(sites_and_times).files.offset == 0).sum())
-    if not count or sites_and_times.metadata.zones or sites_and_times.metadata.file_zones:
+    if not (count := sum(map(sites_and_times.is_left_on_utc, sites_and_times.source.names))):
         return []
     return [
         Message(

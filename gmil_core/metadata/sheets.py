@@ -23,9 +23,12 @@ from gmil_core.formats.cells import (
 from gmil_core.formats.columns import read_tabs
 from gmil_core.formats.dates import parse_offset
 from gmil_core.media.sources.file_names import NameIndex
+from gmil_core.metadata.deployments import Period, period_columns, working_periods
 
 FILES = (*FILE_HEADERS, "in file", "begin file")
 SITES = ("site", "site id", "site name", "station", "location", "location name", "location id", "plot", "group")
+DEPLOYMENT_ID = "deploymentID"
+RECORDER_CLOCKS = ("recorder_clock", "recorder utc offset", "clock utc offset")
 DATES = ("datetime", "timestamp", "recorded", "date", "start date")
 CLOCKS = ("time", "start time", "clock")
 OFFSETS = ("utc_offset", "utc offset (h)", "utc", "gmt offset", "timezone", "tz")
@@ -45,6 +48,9 @@ class Metadata:
     file_zones: dict[str, tzinfo] = field(default_factory=dict)
     zones: dict[str, tzinfo] = field(default_factory=dict)
     covariates: dict[str, dict[str, str]] = field(default_factory=dict)
+    clocks: dict[str, tzinfo] = field(default_factory=dict)  # by site: the zone of times that do not state theirs
+    deployments: dict[str, list[Period]] = field(default_factory=dict)  # by site
+    locations: dict[str, str] = field(default_factory=dict)  # the site of each of Camtrap DP's deployments
     unmatched: list[str] = field(default_factory=list)
     readings: list[str] = field(default_factory=list)
     meant: dict[str, str] = field(default_factory=dict)
@@ -75,6 +81,10 @@ class Metadata:
         self.times += later.times
         self.file_zones |= later.file_zones
         self.zones |= later.zones
+        self.clocks |= later.clocks
+        self.locations |= later.locations
+        for site, periods in later.deployments.items():
+            self.deployments.setdefault(site, []).extend(periods)
         self.unmatched += later.unmatched
         self.readings += later.readings
         for site, values in later.covariates.items():
@@ -133,23 +143,42 @@ class Metadata:
         self.readings.append(f"{sheet.title}, by file: {read}.{unused}")
 
     def _add_sites(self, sheet: Sheet) -> None:
-        site = sheet.require(*SITES)
+        site = sheet.require(*SITES, DEPLOYMENT_ID)
         offset = sheet.column(*OFFSETS)
-        others = [column for column, header in enumerate(sheet.header) if header and column not in (site, offset)]
-        named = [(cells[site], number, cells) for number, cells in sheet.rows if cells[site]]
+        clock = sheet.column(*RECORDER_CLOCKS)
+        deployment = sheet.column(DEPLOYMENT_ID)
+        periods = period_columns(sheet)
+        taken = (site, offset, clock, deployment, *periods)
+        others = [column for column, header in enumerate(sheet.header) if header and column not in taken]
+        sites = [cells[site] or ("" if deployment is None else cells[deployment]) for _, cells in sheet.rows]
+        named = [(name, number, cells) for name, (number, cells) in zip(sites, sheet.rows, strict=True) if name]
         if not named:
             raise InputError(f"{sheet.title} names no site. Fill in its '{sheet.header[site]}' column.")
-        for name, (number, cells) in _one_row_each(sheet, named, range(len(sheet.header))).items():
+        self.deployments |= working_periods(sheet, sites)
+        if deployment is not None:
+            self.locations |= {cells[deployment]: name for name, _, cells in named}
+        if periods or deployment is not None:  # what differs among a site's deployments is no covariate of the site
+            others = [
+                at for at in others if len({(name, cells[at]) for name, _, cells in named}) == len(set(sites) - {""})
+            ]
+        agreeing = [column for column in (*others, offset, clock) if column is not None]
+        for name, (number, cells) in _one_row_each(sheet, named, agreeing).items():
             self.covariates.setdefault(name, {}).update({sheet.header[column]: cells[column] for column in others})
-            if offset is not None and not is_unknown(cells[offset]):
-                self.zones[name] = _zone(cells[offset], _place(sheet, number))
+            for column, zones in ((offset, self.zones), (clock, self.clocks)):
+                if column is not None and not is_unknown(cells[column]):
+                    zones[name] = _zone(cells[column], _place(sheet, number))
         zone = "no UTC offset" if offset is None else f"the UTC offset from '{sheet.header[offset]}'"
         covariates = f"; covariates {name_some((sheet.header[column] for column in others), 8)}" if others else ""
+        zone += "" if clock is None else f"; the recorders' clock from '{sheet.header[clock]}'"
+        zone += f"; working days from {name_some(sheet.header[column] for column in periods)}" if periods else ""
         self.readings.append(f"{sheet.title}, by site: {zone}{covariates}.")
 
 
 def _is_header(cells: Sequence[str]) -> bool:
-    return sum(bool(cell.strip()) for cell in cells) >= 2 and find_column(cells, (*FILES, *SITES)) is not None
+    return (
+        sum(bool(cell.strip()) for cell in cells) >= 2
+        and find_column(cells, (*FILES, *SITES, DEPLOYMENT_ID)) is not None
+    )
 
 
 def _file_column(sheet: Sheet, find: FindFile) -> int | None:
@@ -160,7 +189,7 @@ def _file_column(sheet: Sheet, find: FindFile) -> int | None:
     for column, header in enumerate(sheet.header):
         # A site's name or a covariate such as 1, 2, 3 may happen to be a file's too.
         values = {cells[column] for _, cells in rows if to_number(cells[column]) is None}
-        if find_column([header], SITES) is None:
+        if find_column([header], (*SITES, DEPLOYMENT_ID)) is None:
             found = [value for value in values if find(value, f"{sheet.title}, column '{header}'")]
             if len(found) > len(rows) / 2:
                 return column

@@ -9,6 +9,7 @@ from datetime import timedelta
 from itertools import takewhile
 
 from gmil_core.formats.dates import read_moment
+from gmil_core.media.sources.file_names import REVIEWED_CLIP
 from gmil_core.media.sources.source import split_season
 from gmil_core.metadata.recorder_names import DAY, stamp_in_name
 
@@ -19,7 +20,8 @@ PERIOD = re.compile(
     rf"|({YEAR} ?|\d\d? ?)?({MONTH})( ?\d\d?)?( ?{YEAR})?"
 )
 STORAGE = re.compile(
-    r"data ?\d?|audio|wavs?|flac|mp3|recordings?|sounds?|photos?|images?|files|raw|dcim"
+    r"(https?|ftp|s3|gs):?|www .*|\S+( \S+)* (com|org|net|edu|gov)"
+    r"|data ?\d?|audio|wavs?|flac|mp3|recordings?|sounds?|photos?|images?|files|raw|dcim"
     r"|\d{3}(media|canon|nikon|gopro|apple|olymp|recnx|ek113|msdcf| btcf| pana| fuji)"
 )
 LABEL = re.compile(r"(positive|negative|presence|absence)s?|present|absent|yes|noise|background|unlabell?ed")
@@ -36,7 +38,7 @@ def _words(text: str) -> str:
 
 def _without_days(name: str) -> list[str]:
     """The file's folders, less the dates in their names."""
-    folders = name.split("/")[:-1]
+    folders = name.split("/")[: -3 if REVIEWED_CLIP.search(name) else -1]  # a reviewed clip's are its label
     own_days = set()
     if any(folder[:1].isdecimal() for folder in folders) and (moment := stamp_in_name(name).moment):
         nights = (moment.time, moment.time - timedelta(days=1))

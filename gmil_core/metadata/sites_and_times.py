@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from datetime import date, datetime
+from datetime import date, datetime, timedelta, tzinfo
 from functools import cached_property
 
 from gmil_core.errors import InputError
@@ -22,6 +23,8 @@ SHEET = "a sheet"
 FOLDERS = "folder names"
 NAMES = "file names"
 HEADERS = "the files' headers"
+ADDRESS = re.compile(r"\w+://|www\.")
+EXCEL_DAY = re.compile(r"[3-5]\d{4}(\.\d+)?(?= |$)")  # from 1982 to 2064
 YEAR_FIRST = "Write the year first, as in 2026-05-03 or 2026-05-03 05:30."
 
 
@@ -46,6 +49,16 @@ def _agree(one: datetime, other: datetime) -> bool:
     return one == other or (one.tzinfo is None and one == other.replace(tzinfo=None))
 
 
+def _with_date_spelled(text: str) -> str:
+    """A spreadsheet's date loses its format as the number of days from the end of 1899."""
+
+    def spelled(days: re.Match[str]) -> str:
+        moment = datetime(1899, 12, 30) + timedelta(seconds=round(float(days[0]) * 86_400))
+        return str(moment if days[1] else moment.date())
+
+    return EXCEL_DAY.sub(spelled, text, 1) if EXCEL_DAY.match(text) else text
+
+
 class SitesAndTimes:
     """``group`` is a column of the source itself that holds the site. ``targets`` name what is looked for."""
 
@@ -63,6 +76,7 @@ class SitesAndTimes:
         self._targets = [name for name in (*targets, *(sheet.reading.target for sheet in said.sheets)) if name]
         self._sheet_sites = source.sites(group) | said.sites | metadata.sites
         self._zones = {site.casefold(): zone for site, zone in metadata.zones.items()}
+        self._clocks = {site.casefold(): zone for site, zone in metadata.clocks.items()}
         self._datings: dict[str, Dating] = {}
         self._headers: dict[str, Stamp] = {}
         self._sites: dict[str, tuple[str, str]] = {}
@@ -101,7 +115,7 @@ class SitesAndTimes:
             ]
             if len(fitting) == 1 and all(read_moment(text) or has_two_readings(text) for text in texts.values()):
                 day_first = fitting[0]
-        return {name: (text, day_first) for name, text in texts.items() if not is_unknown(text)}
+        return {name: (_with_date_spelled(text), day_first) for name, text in texts.items() if not is_unknown(text)}
 
     def _header(self, name: str) -> Stamp:
         if name not in self._headers:
@@ -114,13 +128,20 @@ class SitesAndTimes:
         return self._sites[name]
 
     def _first_site(self, name: str) -> tuple[str, str]:
-        if site := self._sheet_sites.get(name):
-            return site, SHEET
+        if (site := self._sheet_sites.get(name)) and not ADDRESS.match(site):
+            return self.metadata.locations.get(site, site), SHEET
         if site := self._folder_sites.get(name):
             return site, FOLDERS
-        if site := stamp_in_name(name).site:
+        if (site := stamp_in_name(name).site) and not self._is_a_guess(site, name):
             return site, NAMES
         return (site, HEADERS) if (site := self._header(name).site) else ("", "")
+
+    def _is_a_guess(self, prefix: str, name: str) -> bool:
+        """Bat detectors start a file's name with the species that they take it for."""
+        header = self._header(name)
+        named = re.split(r"[\W_]+", f"{header.guess} {header.species}".casefold())
+        guesses = {*named, "".join(word[:3] for word in named), "noid", "noise"} - {""}
+        return prefix.casefold() in guesses or any(prefix.casefold() == target.casefold() for target in self._targets)
 
     def site(self, name: str) -> str:
         return self.site_and_origin(name)[0]
@@ -132,11 +153,21 @@ class SitesAndTimes:
         if named and header and _agree(named.time, header.time):
             named = header  # which knows the UTC offset
         found = [Dating(*each) for each in ((named, NAMES), (header, HEADERS), (day_in_folders(name), FOLDERS))]
+        if not self.source.medium.in_sequence:  # photos are renamed when they are uploaded, and keep their EXIF
+            found[:2] = found[1::-1]
         dated = [(each.moment, each) for each in found if each.moment]
         usable = [
             each for moment, each in sorted(dated, key=lambda pair: not pair[0].has_clock) if not _never_set(moment)
         ]
         dating = usable[0] if usable else Dating()
+        days = {each.origin: each.moment.time.date() for each in usable if each.moment and each.origin != FOLDERS}
+        if len(days) == 2 and abs((days[NAMES] - days[HEADERS]).days) > 1:
+            dating = dating.warned(
+                f"Its name says {days[NAMES]} and its header {days[HEADERS]}; that from {dating.origin} is used."
+            )
+        if (moment := dating.moment) and moment.has_clock and not moment.time.tzinfo and self._clocks:
+            zone = self._clocks.get(self.site(name).casefold())
+            dating = replace(dating, moment=Moment(moment.time.replace(tzinfo=zone)))
         if dated and _never_set(dated[0][0]) and not (dating.moment and dating.moment.has_clock):
             return dating.warned(
                 f"It is dated {dated[0][0].time.date()}, so the recorder's clock was never set, and that is not used. "
@@ -156,6 +187,9 @@ class SitesAndTimes:
             return recorded.warned(f"The sheet's '{text}' {fault}, so it is not used. {YEAR_FIRST}")
         dating = Dating(written, SHEET)
         if own and own.has_clock and not written.has_clock:
+            # The sheet's date is local, unless it was copied from the recorder's own.
+            local = self._in_local_time(name, recorded).moment or own
+            own = own if own.time.date() == written.time.date() != local.time.date() else local
             dating = Dating(Moment(datetime.combine(written.time, own.time.timetz())), SHEET)
             if own.time.date() != written.time.date():
                 dating = dating.warned(
@@ -169,9 +203,19 @@ class SitesAndTimes:
             )
         return dating
 
+    def _zone(self, name: str) -> tzinfo | None:
+        return self.metadata.file_zones.get(name) or (
+            self._zones.get(self.site(name).casefold()) if self._zones else None
+        )
+
+    def is_left_on_utc(self, name: str) -> bool:
+        """Its clock is on UTC, and nothing says what the local time is."""
+        moment = self.dating(name).moment
+        return bool(moment and moment.time.utcoffset() == timedelta(0) and not self._zone(name))
+
     def _in_local_time(self, name: str, dating: Dating) -> Dating:
         """A time with an offset is converted to the site's. One without is taken to be the site's already."""
-        zone = self.metadata.file_zones.get(name) or (self._zones and self._zones.get(self.site(name).casefold()))
+        zone = self._zone(name)
         if not (zone and dating.moment and dating.moment.has_clock):
             return dating
         time = dating.moment.time

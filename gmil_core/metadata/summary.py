@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from datetime import timedelta
 
 import pandas as pd
 
@@ -41,9 +40,8 @@ def _dates_in_words(sites_and_times: SitesAndTimes, names: Sequence[str]) -> str
     first = min(time.date() for time in times)
     last = max(time.date() for time in times)
     span = f"{first.day} {first:%b %Y}" + (f" to {last.day} {last:%b %Y}" if last != first else "")
-    in_utc = sum(time.utcoffset() == timedelta(0) for time in times)
+    in_utc = sum(map(sites_and_times.is_left_on_utc, names))
     utc = f" The clock is on UTC in {count_of(in_utc, 'file')}, which may not be local time." if in_utc else ""
-    utc = "" if sites_and_times.metadata.zones or sites_and_times.metadata.file_zones else utc
     return f"Dates: {span}, from {_origins(each.origin for each in datings)}.{_lacking(len(names) - len(times))}{utc}"
 
 

@@ -68,7 +68,7 @@ class Constants:
     # The surprise of a check is its answer less this part of the chance that the labels gave it.
     labels_part: float = 0.5
     # Until checks say otherwise: what being just like a yes adds to a logit, and with no labels, how like is enough.
-    likeness_slope: float = 10.0
+    likeness_slope: float = 12.0
     likeness_to_mark: float = 0.4
     # And what lying right beside a yes adds, which fades over the reach of the context.
     near_boost: float = 2.2

@@ -22,7 +22,7 @@ from gmil_core.pipeline.held_out import HeldOut
 
 FORMAT = "gmil model"
 VERSION = 3
-HELD_OUT_ARRAYS = ("present", "seconds", "highest")
+HELD_OUT_ARRAYS = ("present", "seconds", "highest", "reaching")
 PITCH = "pitch"
 
 
@@ -64,7 +64,7 @@ def _entries(saved: SavedModel) -> tuple[dict[str, Any], dict[str, Array]]:
     arrays = model_arrays | extractor_arrays
     if held_out := saved.held_out:
         document["held_out"] = {"names": held_out.names, "sites": held_out.sites}
-        arrays |= {f"held_out/{name}": getattr(held_out, name) for name in HELD_OUT_ARRAYS}
+        arrays |= {f"held_out/{name}": own for name in HELD_OUT_ARRAYS if (own := getattr(held_out, name)) is not None}
     return document, arrays if saved.pitch is None else arrays | {PITCH: saved.pitch}
 
 
@@ -73,8 +73,8 @@ def _from_entries(document: Mapping[str, Any], arrays: Mapping[str, Array]) -> S
     model = model_from_entries(document, arrays)
     held_out = None
     if texts := document.get("held_out"):
-        held_out = HeldOut(texts["names"], texts["sites"], *(arrays[f"held_out/{name}"] for name in HELD_OUT_ARRAYS))
-        if len({len(column) for column in vars(held_out).values()}) > 1:
+        held_out = HeldOut(texts["names"], texts["sites"], **_in_folder(arrays, "held_out/"))
+        if len({len(column) for column in vars(held_out).values() if column is not None}) > 1:
             raise ValueError("the held-out files' columns differ in length")
     if (pitch := arrays.get(PITCH)) is not None and (pitch.shape != (BANDS,) or pitch.max() != 1):
         raise ValueError("the target's pitch is not a profile over the bands")

@@ -10,12 +10,12 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from gmil_core.plots.panels import Panels
-from gmil_core.plots.style import BLUE, GAP, GREY, ORANGE, PALE, new_figure, plain
+from gmil_core.plots.style import BLUE, GAP, GREEN, GREY, ORANGE, PALE, new_figure, plain
 from gmil_core.summaries.histories import occasions_of
 from gmil_core.summaries.presence import STATUSES
 
-STATUS_COLOURS = dict(zip(STATUSES, (BLUE, ORANGE, PALE, GAP), strict=True))
-HISTORY_COLOURS = {"detected": BLUE, "not detected": PALE, "not recorded": GAP}
+STATUS_COLOURS = dict(zip(STATUSES, (BLUE, GREEN, ORANGE, PALE, GAP), strict=True))
+HISTORY_COLOURS = {"detected": BLUE, "not detected": PALE, "not yet known": ORANGE, "not recorded": GAP}
 MOST_NAMED = 45  # sites across a figure
 ROOMY = 15  # sites, whose cells then have room for the number of files too
 TALLEST_PX = 900
@@ -56,6 +56,8 @@ def _grid(kinds: pd.DataFrame, colours: Mapping[str, str], hover: pd.DataFrame, 
 
 
 def presence_figure(table: pd.DataFrame) -> go.Figure:
+    table = table.assign(site=table.site + table.season.map(lambda first_day: first_day and f", from {first_day}"))
+
     def wide(values: object) -> pd.DataFrame:
         cells = table.assign(value=values).pivot(index="species", columns="site", values="value")
         return cells.loc[table.species.unique()]
@@ -68,10 +70,12 @@ def presence_figure(table: pd.DataFrame) -> go.Figure:
     kinds = wide(table.status.map(STATUSES.index))
     figure = _grid(kinds, STATUS_COLOURS, wide(hover), 50 if len(kinds) <= 2 else 30)
     if kinds.shape[1] <= MOST_NAMED:
-        counts = table.detections.map("{:,}".format)
+        shown = [table.confirmed, table.detections, table.unchecked]
+        counts = pd.Series(np.select([table.status == each for each in STATUSES[:3]], shown), table.index)
+        counts = counts.map("{:,}".format)
         counts += table.files.map("/{:,}".format) if kinds.shape[1] <= ROOMY else ""
         texts = wide(counts.where(table.files > 0, "–")).to_numpy()
-        for kind, ink in enumerate(("white", "black", None, GREY)):
+        for kind, ink in enumerate(("white", "white", "black", None, GREY)):
             rows, columns = np.nonzero(kinds.to_numpy() == kind)
             words = {"text": texts[rows, columns].tolist(), "mode": "text", "textfont": {"color": ink}}
             figure.add_scatter(x=columns.tolist(), y=rows.tolist(), showlegend=False, hoverinfo="skip", **words)
@@ -81,8 +85,8 @@ def presence_figure(table: pd.DataFrame) -> go.Figure:
 def history_figure(table: pd.DataFrame) -> go.Figure:
     """Of one species. A line parts the seasons."""
     occasions = occasions_of(table)
-    found = occasions.pivot(index="site", columns="date", values="y")
-    kinds = (1 - found).fillna(2).astype(int)
+    found = occasions.assign(kind=(1 - occasions.y).fillna(2)).pivot(index="site", columns="date", values="kind")
+    kinds = found.fillna(3).astype(int)
     words = np.array(list(HISTORY_COLOURS), object)[kinds.to_numpy()]
     hover = np.array([f"{plain(site)}, " for site in found.index], object)[:, None] + found.columns.to_numpy(object)
     figure = _grid(kinds, HISTORY_COLOURS, pd.DataFrame(hover + ": " + words), 24)

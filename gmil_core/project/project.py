@@ -9,7 +9,7 @@ import shutil
 import sqlite3
 import unicodedata
 from collections.abc import Iterable
-from contextlib import AbstractContextManager, closing
+from contextlib import AbstractContextManager, closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -27,6 +27,7 @@ from gmil_core.project.store.records import as_rows, from_rows
 from gmil_core.project.store.settings import ProjectSettings
 
 UNNAMED = "my species"
+DELETED = "deleted.sqlite"
 
 
 def checked_name(name: str, what: str) -> str:
@@ -146,7 +147,15 @@ class Project:
     def delete(self) -> None:
         """With its uploads. Files that it reads in place are not touched."""
         refuse_while_busy(self.key)
-        shutil.rmtree(self.folder.rename(self.folder.with_name(f".deleted-{self.key}")))
+        # Windows neither moves nor deletes a file that is mapped. So the project ends with its database, and what
+        # another tab still holds is removed when a later project is deleted.
+        self.path.replace(self.folder / DELETED)
+        for marker in shelf().glob(f"*/{DELETED}"):
+            for path in set(marker.parent.iterdir()) - {marker}:
+                with suppress(OSError):
+                    shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
+            if len([*marker.parent.iterdir()]) == 1:
+                shutil.rmtree(marker.parent)
 
 
 def shelf() -> Path:

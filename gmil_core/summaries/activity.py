@@ -8,13 +8,14 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
-from gmil_core.bags import Array, offsets_of, positions_within
+from gmil_core.bags import Array, offsets_of, positions_within, sum_within
 from gmil_core.errors import InputError, sentences
 from gmil_core.metadata.schedule import DAY_S, GIVE_TIMES, HOUR_S, as_dates, left_out, on_utc, schedule_of
 from gmil_core.metadata.sites_and_times import SitesAndTimes
 from gmil_core.pipeline.annotation import Annotation
 from gmil_core.summaries.results import Results
-from gmil_core.summaries.summary import Summariser, Summary
+from gmil_core.summaries.summary import Summariser, Summary, how_to_unlock
+from gmil_core.summaries.tally import comparable_marks
 
 OVERRUN_S = 1.0  # a recording that ends so soon after the hour does not make the next one a recorded hour
 
@@ -28,8 +29,8 @@ def with_rates(table: pd.DataFrame) -> pd.DataFrame:
 
 def pooled_activity(table: pd.DataFrame, column: str) -> pd.DataFrame:
     """Of all the table's sites together."""
-    sums = table.groupby(["species", column], sort=False)[["hours_recorded", "marks"]].sum()
-    return with_rates(sums).reset_index()
+    sums = table.groupby(["species", column], sort=False)[["hours_recorded", "marks"]].sum(min_count=1)
+    return with_rates(sums.astype(float)).reset_index()
 
 
 class Activity(Summariser):
@@ -64,7 +65,7 @@ class Activity(Summariser):
     def gather(self, part: Annotation, results: Results) -> pd.DataFrame:
         schedule = schedule_of(results.sites_and_times)
         files = schedule.joined(results.tally_of_latest(part))
-        placed = self.placed(files).to_numpy()
+        placed = (self.placed(files) & ~files["copy"]).to_numpy()
         begin = np.where(placed, files.start, 0)
         end = begin + files.hours.to_numpy() * HOUR_S
         first = (begin // self.period_s).astype(int)
@@ -78,10 +79,11 @@ class Activity(Summariser):
         seconds = piece_ends - np.maximum(begin[owners], periods * self.period_s)
 
         rule = results.choices.rule
-        counted = part.all_verdicts == 1 if rule.confirmed_only else part.marked
-        rows = np.flatnonzero(counted & np.repeat(placed & rule.detects(files).to_numpy(), part.segments.sizes))
+        counted = part.all_verdicts == 1 if rule.confirmed_only else comparable_marks(part)
+        enough = sum_within(counted, part.segments.offsets) >= rule.marks
+        rows = np.flatnonzero(counted & np.repeat(placed & enough, part.segments.sizes))
         within = np.searchsorted(part.segments.offsets, rows, side="right") - 1
-        times = begin[within] + schedule.elapsed(files.index, within, part.segments.boxes[rows, 0])
+        times = begin[within] + part.segments.boxes[rows, 0]
         marked_periods = np.minimum(times // self.period_s, last[within]).astype(int)
         marks = np.bincount(pieces[within] + marked_periods - first[within], minlength=len(owners))
 
@@ -100,6 +102,9 @@ class Activity(Summariser):
         notes = left_out(files.index[~self.placed(files)], f"the activity by {self.column}", self.needs)
         if results.choices.rule.confirmed_only:
             notes.append("Activity counts only confirmed segments, so it also shows where people chose to listen.")
+        elif not results.marks_hold:
+            table["marks"] = np.nan
+            notes.append(how_to_unlock(results, "activity"))
         return Summary(with_rates(table), notes + on_utc(results.sites_and_times))
 
 

@@ -30,14 +30,13 @@ class Bouts(Summariser):
         events = event_table(part)[["file", "start_s", "end_s", "posterior"]]
         events = events.astype({"file": object, "start_s": float, "end_s": float, "posterior": float})
         schedule = schedule_of(results.sites_and_times)
-        numbers, names = pd.factorize(events.file)
         files = schedule.files.loc[events.file]
         on_clock = (files.has_clock & (files.site != NO_SITE)).to_numpy()
         zero = np.where(on_clock, files.start - files.offset.fillna(0), 0)
         spans = events.assign(
             line=np.where(on_clock, "at " + files.site, "in " + files.index),  # a file that cannot be placed is alone
-            begin=zero + schedule.elapsed(names, numbers, events.start_s.to_numpy()),
-            finish=zero + schedule.elapsed(names, numbers, events.end_s.to_numpy()),
+            begin=zero + events.start_s,
+            finish=zero + events.end_s,
             end_file=events.file,
             events=1,
         )

@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-import pandas as pd
-
 from gmil_core.errors import InputError, count_of
 from gmil_core.pipeline.held_out import MOST_MARKS
 
@@ -18,40 +16,43 @@ MEASURE = "measure"
 
 @dataclass(frozen=True)
 class DetectionRule:
-    """A file is a detection if a person said so; or else, unless ``confirmed_only``, if it has so many ``marks``."""
+    """A file is a detection if a person said so; or else, unless ``confirmed_only``, if it has so many ``marks``.
 
-    marks: int = 1
+    With 0 ``marks``, it needs as many as have been measured to be right 95% of the time.
+    """
+
+    marks: int = 0
     confirmed_only: bool = False
 
     @classmethod
     def read(cls, text: str) -> DetectionRule:
         word = text.strip().casefold()
-        if word in ("any", "confirmed"):
-            return cls(confirmed_only=word == "confirmed")
+        if word in ("measured", "any", "confirmed"):
+            return cls(int(word != "measured"), confirmed_only=word == "confirmed")
         if not (word.isdecimal() and 1 <= int(word) <= MOST_MARKS):
-            raise InputError(f"'{text}' is no rule. Give any, confirmed, or a number of marks from 1 to {MOST_MARKS}.")
+            raise InputError(
+                f"'{text}' is no rule. Give measured, any, confirmed, or a number of marks from 1 to {MOST_MARKS}."
+            )
         return cls(int(word))
 
     @property
+    def trusts_marks(self) -> bool:
+        """Whether the user has asked for marks to count, whatever is known of them."""
+        return self.marks > 0 and not self.confirmed_only
+
+    @property
     def name(self) -> str:
-        if self.confirmed_only:
-            return "confirmed only"
+        if not self.trusts_marks:
+            return "confirmed only" if self.confirmed_only else "measured"
         return "any mark" if self.marks == 1 else f"at least {self.marks} marks"
 
     @property
     def in_words(self) -> str:
-        if self.confirmed_only:
-            return "A file counts as a detection only if a person labelled it yes or confirmed a segment of it."
-        return (
-            f"A file counts as a detection if it has {self.name}, or a person labelled it yes or confirmed a segment."
-        )
-
-    def unchecked(self, tally: pd.DataFrame) -> pd.Series:
-        """The files that only the model speaks for."""
-        return ~tally.confirmed & (tally.marks >= (1 if self.confirmed_only else self.marks))
-
-    def detects(self, tally: pd.DataFrame) -> pd.Series:
-        return tally.confirmed if self.confirmed_only else tally.confirmed | self.unchecked(tally)
+        lead = "A file counts as a detection if a person labelled it yes or checked a place in it as a yes"
+        if self.trusts_marks:
+            return f"{lead}, or if it has {self.name}."
+        measured = ", or if it has as many marks as were measured to be right 95% of the time"
+        return f"{lead}{measured * (not self.confirmed_only)}. Other marked files are not yet known."
 
 
 @dataclass(frozen=True)

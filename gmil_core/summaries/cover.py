@@ -13,18 +13,20 @@ from gmil_core.pipeline.annotation import Annotation
 from gmil_core.pipeline.measuring.measurement import FEWEST_AT_A_SITE
 from gmil_core.summaries.presence import all_sites, without_sites
 from gmil_core.summaries.results import Results
-from gmil_core.summaries.summary import Summariser, Summary
+from gmil_core.summaries.summary import Summariser, Summary, how_to_unlock
+from gmil_core.summaries.tally import comparable_marks
 
 
 class Cover(Summariser):
-    """Where a site has enough measuring checks, its cover comes from them, and otherwise from the scores.
+    """Where a site has enough measuring checks, its cover comes from them, and otherwise from the marks.
 
     The interval has two parts: the checks' own, and the chance of which photos were taken.
     """
 
     def gather(self, part: Annotation, results: Results) -> pd.DataFrame:
         sites = schedule_of(results.sites_and_times).files.site.loc[part.segments.names].array
-        return pd.DataFrame({"site": sites, "cover": PHOTO.percent_cover(part.segments, part.posterior)})
+        table = pd.DataFrame({"site": sites, "cover": PHOTO.percent_cover(part.segments, comparable_marks(part))})
+        return table[~results.tally_of_latest(part)["copy"].to_numpy()]
 
     def of_species(self, gathered: pd.DataFrame, results: Results) -> Summary:
         sites = gathered.groupby("site").cover
@@ -40,7 +42,10 @@ class Cover(Summariser):
             )
         notes = list(without_sites(results.sites_and_times))
         measured = table.cover_low.notna()
-        if not measured.all():
+        if not (measured.all() or results.marks_hold):
+            table.loc[~measured, "cover"] = np.nan
+            notes.append(how_to_unlock(results, "cover"))
+        elif not measured.all():
             notes.append(
                 f"At a site with fewer than {FEWEST_AT_A_SITE} measuring checks, cover is the model's own estimate "
                 "and has no interval."

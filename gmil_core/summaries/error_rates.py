@@ -8,10 +8,12 @@ from scipy.stats import binomtest
 
 from gmil_core.errors import count_of
 from gmil_core.metadata.schedule import HOUR_S, NO_SITE, schedule_of
+from gmil_core.summaries.choices import DetectionRule
 from gmil_core.summaries.results import Results
 from gmil_core.summaries.summary import Summariser, Summary
 
 COUNTS = ["hits", "misses", "false_alarms", "files_without"]
+SUMS = [*COUNTS, "hours_without", "false_marks"]
 SITES_NAMED = 25
 OTHER_LENGTH = 2  # files so many times longer or shorter err at other rates
 NOT_KNOWN = (
@@ -21,39 +23,37 @@ NOT_KNOWN = (
 TO_KNOW = "To find out, label more files with and without the target, and train again."
 
 
+def _rule_tested(results: Results) -> DetectionRule:
+    """Where no number of marks counts, the rates are those of any mark, which show why."""
+    rule = results.choices.rule
+    return rule if rule.trusts_marks else DetectionRule((not rule.confirmed_only and results.measured_marks) or 1)
+
+
 def _held_out_files(results: Results) -> pd.DataFrame:
     if not (held_out := results.saved.held_out):
-        return pd.DataFrame({"site": [], "present": [], "flagged": [], "hours": []})
+        return pd.DataFrame({"site": [], "present": [], "flagged": [], "hours": [], "marks": []})
     sites = pd.Series([site or NO_SITE for site in held_out.sites])
     if not results.trained_elsewhere:  # a sheet of sites may have come since
         sites = (
             schedule_of(results.sites_and_times).files.site.reindex(held_out.names).reset_index(drop=True).fillna(sites)
         )
-    flagged = held_out.marks(results.saved.cutoff) >= results.choices.rule.marks
+    marks = held_out.marks(results.saved.cutoff)
+    flagged = marks >= _rule_tested(results).marks
     columns = {"site": sites, "present": held_out.present, "flagged": flagged, "hours": held_out.seconds / HOUR_S}
-    return pd.DataFrame(columns)
-
-
-def _judged_files(results: Results) -> pd.DataFrame:
-    """What people said of each file, and what the rule would have made of it without that."""
-    if not results.choices.rule.confirmed_only:
-        return _held_out_files(results)
-    files = results.used_files
-    files = files[files.labelled_yes | files.labelled_no]
-    return files[["site", "hours"]].assign(present=files.labelled_yes, flagged=files.yes_verdict)
+    return pd.DataFrame(columns | {"marks": marks})
 
 
 def _with_rate(table: pd.DataFrame) -> pd.DataFrame:
     hours = table.hours_without.where(table.hours_without > 0)
-    return table.assign(hours_without=hours, false_alarms_per_hour=table.false_alarms / hours)
+    return table.assign(hours_without=hours, false_alarms_per_hour=table.false_marks / hours)
 
 
 def _by_site(files: pd.DataFrame) -> pd.DataFrame:
     present = files.present.astype(bool)
     flagged = files.flagged.astype(bool)
     counts = dict(zip(COUNTS, (present & flagged, present & ~flagged, ~present & flagged, ~present), strict=True))
-    table = pd.DataFrame(counts).assign(hours_without=files.hours * ~present).groupby(files.site).sum()
-    return _with_rate(table)
+    table = pd.DataFrame(counts).assign(hours_without=files.hours * ~present)
+    return _with_rate(table.assign(false_marks=files.marks * (~present & flagged)).groupby(files.site).sum())
 
 
 def _share(count: int, total: int) -> str:
@@ -78,38 +78,26 @@ def _held_out_in_words(table: pd.DataFrame, name: str) -> str:
         )
     if not without:
         return f"{found} None was labelled as without it, so false alarms are not known."
-    rate = f": {_per_hour(alarms, hours)} false alarms per hour" if hours else ""
+    rate = f", with {_per_hour(table.false_marks.sum(), hours)} false marks per hour" if hours else ""
     return f"{found} Of {without:,} without it, it flagged {alarms:,} ({_share(alarms, without)}){rate}."
-
-
-def _confirmed_in_words(table: pd.DataFrame, results: Results) -> str:
-    hits, misses, alarms, without = map(int, table[COUNTS].sum())
-    waiting = int(results.choices.rule.unchecked(results.used_files).sum())
-    lead = (
-        "'Confirmed only' rests on people's verdicts, so its errors cannot be held out: it misses what nobody checked."
-    )
-    checked = "None of these files has a label to compare verdicts with."
-    if len(table):
-        checked = (
-            f"Of {count_of(hits + misses, 'file')} labelled yes, {hits:,} had a confirmed segment and {misses:,} had "
-            f"none; of {without:,} labelled no, {alarms:,} had one."
-        )
-    return f"{lead} {checked} Marked but unchecked, and so counted as not found: {count_of(waiting, 'file')}."
 
 
 def rates_in_words(results: Results, *, advising: bool = True) -> str:
     """For all sites together."""
-    table = _by_site(_judged_files(results))
-    rule = results.choices.rule
-    if rule.confirmed_only:
-        return _confirmed_in_words(table, results)
+    table = _by_site(_held_out_files(results))
     if table.empty:
         return f"{NOT_KNOWN} {TO_KNOW}" if advising else NOT_KNOWN
-    return _held_out_in_words(table, rule.name)
+    rule = results.choices.rule
+    unused = not rule.trusts_marks and (rule.confirmed_only or not results.measured_marks)
+    lead = (
+        "" if rule.confirmed_only else "No number of marks has been shown to be right 95% of the time in this survey. "
+    )
+    lead += "Only what people said counts as a detection. "
+    return lead * unused + _held_out_in_words(table, _rule_tested(results).name)
 
 
 def rates_by_site_in_words(results: Results) -> str:
-    table = _by_site(_judged_files(results))
+    table = _by_site(_held_out_files(results))
     if set(table.index) <= {NO_SITE}:
         return ""
     named = table if len(table) <= SITES_NAMED else table[table.misses + table.false_alarms > 0]
@@ -118,7 +106,11 @@ def rates_by_site_in_words(results: Results) -> str:
     named = named.sort_values(["false_alarms", "misses"], ascending=False, kind="stable").head(SITES_NAMED)
     each = [
         f"{row.Index}: {row.hits}, {row.misses}, {row.false_alarms}"
-        + (f" ({_per_hour(row.false_alarms, row.hours_without)} per hour)" if row.false_alarms_per_hour > 0 else "")
+        + (
+            f" ({_per_hour(row.false_marks, row.hours_without)} false marks per hour)"
+            if row.false_alarms_per_hour > 0
+            else ""
+        )
         for row in named.sort_index().itertuples()
     ]
     which = "" if len(named) == len(table) else f", at the {len(named)} of {len(table):,} with most errors,"
@@ -136,6 +128,8 @@ def cautions(results: Results, *, in_full: bool = True) -> list[str]:
         return []
     whose = "The held-out files are from the model's training, not from this survey, which may fare worse."
     notes = [whose] * (in_full and results.trained_elsewhere)
+    if not results.choices.rule.trusts_marks:  # the measured rule allows for the threshold and the length
+        return notes
     if (threshold := results.saved.model.threshold) > results.choices.rule.marks:
         notes.append(
             f"For '{results.saved.target}', yes was taken to mean at least {threshold} segments, so a file labelled "
@@ -153,10 +147,15 @@ def cautions(results: Results, *, in_full: bool = True) -> list[str]:
 
 def pooled_rates(table: pd.DataFrame) -> pd.DataFrame:
     """The export's table, with each species' sites together."""
-    return _with_rate(table.groupby("species", sort=False)[[*COUNTS, "hours_without"]].sum()).reset_index()
+    return _with_rate(table.groupby("species", sort=False)[SUMS].sum()).reset_index()
 
 
 class ErrorRates(Summariser):
     def of_species(self, gathered: pd.DataFrame, results: Results) -> Summary:
-        table = _by_site(_judged_files(results)).round({"hours_without": 6, "false_alarms_per_hour": 3}).reset_index()
-        return Summary(table.assign(rule=results.choices.rule.name, cutoff=results.saved.cutoff), cautions(results))
+        table = _by_site(_held_out_files(results)).round({"hours_without": 6, "false_alarms_per_hour": 3}).reset_index()
+        more = {
+            "rule": _rule_tested(results).name,
+            "cutoff": results.saved.cutoff,
+            "false_marks": table.pop("false_marks"),
+        }
+        return Summary(table.assign(**more), cautions(results))

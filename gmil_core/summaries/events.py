@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from datetime import timedelta, timezone
 
 import numpy as np
@@ -10,7 +9,6 @@ import pandas as pd
 
 from gmil_core.bags import Array
 from gmil_core.media.audio.medium import AUDIO
-from gmil_core.media.audio.reading.recorder_tags import silences_left_out
 from gmil_core.metadata.sites_and_times import SitesAndTimes
 from gmil_core.pipeline.annotation import Annotation
 from gmil_core.pipeline.events import event_boxes, rows_by_event
@@ -41,9 +39,5 @@ def clock_times(name: str, starts_s: Array, sites_and_times: SitesAndTimes) -> l
     moment = sites_and_times.dating(name).moment
     if not (moment and moment.has_clock):
         return [""] * len(starts_s)
-    if path := sites_and_times.source.paths.get(name):
-        with suppress(OSError):
-            places, missing = silences_left_out(path)
-            starts_s = starts_s + np.append(0, missing.cumsum())[np.searchsorted(places, starts_s)]
     first = moment.time.replace(tzinfo=timezone(offset)) if (offset := moment.time.utcoffset()) else moment.time
     return [(first + timedelta(seconds=round(start, 3))).isoformat(timespec="milliseconds") for start in starts_s]

@@ -10,7 +10,6 @@ import pandas as pd
 from gmil_core.bags import Array
 from gmil_core.errors import InputError, name_some, sentences
 from gmil_core.metadata.schedule import (
-    DAY_S,
     GIVE_SITES,
     GIVE_TIMES,
     LONGEST_PAUSE_DAYS,
@@ -24,9 +23,10 @@ from gmil_core.metadata.sites_and_times import SitesAndTimes
 from gmil_core.summaries.covariates import covariate_table
 from gmil_core.summaries.presence import all_sites
 from gmil_core.summaries.results import Results
-from gmil_core.summaries.summary import Summariser, Summary
+from gmil_core.summaries.summary import Summariser, Summary, how_to_settle, judgements
+from gmil_core.summaries.survey_days import NIGHTS, NOT_YET_KNOWN, runs_by_night, site_days
 
-OWN_NAMES = ("site", "species", "season", "effort", "day")
+OWN_NAMES = ("site", "species", "season", "effort", "day", "learned")
 ROW = ["species", "season", "site"]
 BLOCKS = {"y": "Int8", "effort": "float64", "day": "Int32"}  # each has a column for every occasion
 LONGEST_SEASON_DAYS = 300
@@ -73,7 +73,7 @@ def _notes(results: Results, cells: pd.DataFrame) -> list[str]:
 def occasions_of(table: pd.DataFrame) -> pd.DataFrame:
     """Histories with a row for each recorded occasion: `site`, the `date` of its first day, `y` and `effort`."""
     found, effort, day = (table.filter(regex=rf"^{name}\.\d+$").to_numpy(float, na_value=np.nan) for name in BLOCKS)
-    rows, columns = np.nonzero(~np.isnan(found))
+    rows, columns = np.nonzero(~np.isnan(effort))
     days = _new_year(table.season.to_numpy(object))[rows] + day[rows, columns] - 1
     values = {"date": as_dates(days), "y": found[rows, columns], "effort": effort[rows, columns]}
     return table[["site", "season"]].iloc[rows].assign(**values)
@@ -89,24 +89,19 @@ class Histories(Summariser):
             raise InputError(sentences("Detection histories need files with both a site and a date.", *mends))
 
     def of_species(self, gathered: pd.DataFrame, results: Results) -> Summary:
-        """A row for each file, which belongs to the day on which it starts."""
-        files = _placed(results.used_files)
-        columns = {
-            "site": files.site,
-            "day": (files.start // DAY_S).astype(int),
-            "y": results.choices.rule.detects(files).astype(int),
-            "effort": files.hours if results.medium.in_sequence else 1,
-        }
-        return Summary(pd.DataFrame(columns))
+        return self.of_all([gathered], [results])
 
     def of_all(self, gathered: Sequence[pd.DataFrame], every: Sequence[Results]) -> Summary:
         """All species have the same occasions. One in which no site was recorded has no column."""
-        files = super().of_all(gathered, every).table
+        by_night = runs_by_night(every)
+        files = pd.concat([site_days(each, by_night=by_night).assign(species=each.saved.target) for each in every])
+        files = files[files.site != NO_SITE]
         length = every[0].choices.occasion_days
         files["species"] = pd.Categorical(files.species, [results.saved.target for results in every])
         files["season"] = season_starts(files.day.to_numpy(), max(LONGEST_PAUSE_DAYS, 2 * length))
         files["day"] -= (files.day - files.season) % length
         cells = files.groupby([*ROW, "day"], as_index=False, observed=True).agg({"y": "max", "effort": "sum"})
+        cells["y"] = cells.y.mask(cells.y == NOT_YET_KNOWN)
         cells["occasion"] = cells.groupby("season").day.rank(method="dense").astype(int)
         wide = cells.assign(day=cells.day - _new_year(cells.season) + 1).set_index([*ROW, "occasion"]).round(6)
         blocks = [_numbered(wide[name].unstack(), name).astype(kind) for name, kind in BLOCKS.items()]
@@ -114,5 +109,9 @@ class Histories(Summariser):
         rows = table.index.to_frame()
         covariates, notes = covariate_table(every[0].sites_and_times.metadata, list(rows.site.unique()), OWN_NAMES)
         last = pd.DataFrame({"season": as_dates(rows.season), "species": rows.species.astype(object)})
+        last["learned"] = last.species.map(judgements(every))
         table = pd.concat([rows.site, table, covariates.loc[rows.site].set_axis(rows.index), last], axis=1)
-        return Summary(table.reset_index(drop=True), _notes(every[0], cells) + notes)
+        for results in every:
+            own = files[(files.species == results.saved.target) & files.index.isin(results.used_files.index)]
+            notes += how_to_settle(results, own.site + own.day.astype(str), "occasion")
+        return Summary(table.reset_index(drop=True), _notes(every[0], cells) + [NIGHTS] * by_night + notes)

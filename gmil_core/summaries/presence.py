@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from gmil_core.errors import sentences
-from gmil_core.metadata.schedule import DAY_S, GIVE_SITES, schedule_of, season_starts
+from gmil_core.metadata.schedule import DAY_S, GIVE_SITES, as_dates, schedule_of, season_starts
 from gmil_core.metadata.sites_and_times import SitesAndTimes
 from gmil_core.summaries.results import Results
-from gmil_core.summaries.summary import Summariser, Summary
+from gmil_core.summaries.summary import Summariser, Summary, how_to_settle
 
-STATUSES = ("confirmed", "marked but unchecked", "none found", "not recorded")
+STATUSES = ("confirmed", "detected", "marked but unchecked", "none found", "not recorded")
 
 
 def all_sites(sites_and_times: SitesAndTimes) -> list[str]:
@@ -34,15 +34,26 @@ def without_sites(sites_and_times: SitesAndTimes) -> Sequence[str]:
 class Presence(Summariser):
     def of_species(self, gathered: pd.DataFrame, results: Results) -> Summary:
         files = results.used_files
-        rule = results.choices.rule
+        days = files.start // DAY_S
+        seasons = pd.Series("", files.index, dtype=object)
+        if len(np.unique(starts := season_starts(days.dropna().to_numpy()))) > 1:
+            seasons[days.notna()] = as_dates(starts)
+        by_marks = results.detected & ~files.confirmed
         counts = files[["hours"]].assign(
-            files=1, detections=rule.detects(files), confirmed=files.confirmed, unchecked=rule.unchecked(files)
+            files=~files["copy"],
+            detections=results.detected & ~files["copy"],
+            confirmed=files.confirmed,
+            unchecked=by_marks | results.unsettled,
+            measured=by_marks & (not results.choices.rule.trusts_marks),
+            checks_to_settle=files.to_check * results.unsettled,
         )
-        table = counts.groupby(files.site).sum().reindex(all_sites(results.sites_and_times), fill_value=0)
-        status = np.select([table.confirmed > 0, table.unchecked > 0, table.files > 0], STATUSES[:-1], STATUSES[-1])
+        rows = pd.MultiIndex.from_product([sorted(set(seasons)), all_sites(results.sites_and_times)])
+        table = counts.groupby([seasons, files.site]).sum().reindex(rows, fill_value=0).rename_axis(["season", "site"])
+        kinds = [table.confirmed > 0, table.pop("measured") > 0, table.unchecked > 0, table.files > 0]
+        table.insert(0, "status", np.select(kinds, STATUSES[:-1], STATUSES[-1]))
         hours = table.pop("hours").round(6) if results.medium.in_sequence else np.nan
-        table.insert(0, "status", status)
-        notes = list(without_sites(results.sites_and_times))
-        if len(np.unique(season_starts(files.start.dropna().to_numpy() // DAY_S))) > 1:
-            notes.append("Species by site takes all seasons together. The histories keep them apart.")
-        return Summary(table.assign(hours=hours).reset_index(), notes)
+        to_settle = table.pop("checks_to_settle") * ~(kinds[0] | kinds[1])
+        table = table.assign(hours=hours).reset_index("site").reset_index(names="first_day")
+        table = table.assign(season=table.pop("first_day"), checks_to_settle=to_settle.array)
+        notes = [*without_sites(results.sites_and_times), *how_to_settle(results, seasons + files.site, "site")]
+        return Summary(table, notes)

@@ -21,7 +21,10 @@ from gmil_core.pipeline.measuring.measurement import Measurement, Measurer
 from gmil_core.pipeline.model_file import SavedModel
 from gmil_core.pipeline.report import Report
 from gmil_core.summaries.choices import Choices
+from gmil_core.summaries.measured_rule import RIGHT_ENOUGH, measured_marks, times_as_long
 from gmil_core.summaries.tally import add_rows, tally_of
+
+MOSTLY_RIGHT = 0.5
 
 
 @dataclass(eq=False)
@@ -45,10 +48,22 @@ class Results:
     measuring: Sequence[MeasuringCheck] = ()
     measurer: Measurer = field(default_factory=Measurer)
 
+    _first_of: dict[tuple[str, object], str] = field(default_factory=dict)
+
+    def _copies(self, contents: pd.Series) -> list[bool]:
+        """A site's earlier file has the same content, or the same name in another format."""
+        copies = []
+        for name, content in contents.items():
+            site = self.sites_and_times.site(name)
+            keys = [name.rpartition(".")[0] or name, *([content] if content else [])]
+            copies.append(bool({self._first_of.setdefault((site, key), name) for key in keys} - {name}))
+        return copies
+
     def count(self, part: Annotation) -> None:
         self.segments += len(part.marked)
         self.marks.update(zip(part.segments.names, part.marks_per_file.tolist(), strict=True))
-        add_rows(self.tallies, tally_of(part))
+        tally = tally_of(part)
+        add_rows(self.tallies, tally.assign(copy=self._copies(tally.pop("content"))))
         self.measuring = part.measuring
         self.measurer.add(part, self.sites_and_times.site)
 
@@ -69,6 +84,43 @@ class Results:
     def used_files(self) -> pd.DataFrame:
         """Each file's tally, site and time. Ask only when all have gone by."""
         return schedule_of(self.sites_and_times).joined(pd.concat(self.tallies))
+
+    @cached_property
+    def measured_marks(self) -> int | None:
+        """As many as make a file a detection under the default rule, if any number does."""
+        if (measured := self.measurement.survey) and measured.precision.low >= RIGHT_ENOUGH:
+            return self.saved.model.threshold
+        files = self.used_files
+        return measured_marks(self.saved, files[~(files.confirmed | files.labelled_no | files["copy"])])
+
+    @cached_property
+    def detected(self) -> pd.Series:
+        """For each of the ``used_files``."""
+        files = self.used_files
+        rule = self.choices.rule
+        if rule.trusts_marks:
+            return files.confirmed | (files.marks >= rule.marks)
+        if rule.confirmed_only or not self.measured_marks:
+            return files.confirmed
+        needed = self.measured_marks * times_as_long(files.seconds.to_numpy(), self.saved.held_out)
+        return files.confirmed | (~files.labelled_no & (files.marks >= needed))
+
+    @cached_property
+    def unsettled(self) -> pd.Series:
+        """The files that have marks, and are neither a detection nor known to be none."""
+        files = self.used_files
+        marked = (files.marks >= self.saved.model.threshold) & (not self.choices.rule.trusts_marks)
+        return marked & ~self.detected & ~files.labelled_no
+
+    @property
+    def marks_hold(self) -> bool:
+        """Whether amounts may rest on the marks. Measuring checks decide, and otherwise the held-out files do."""
+        if self.choices.rule.trusts_marks:
+            return True
+        if (measured := self.measurement.survey) and measured.precision.high < MOSTLY_RIGHT:
+            return False
+        is_precise = bool(measured and measured.precision.low > MOSTLY_RIGHT)
+        return is_precise or self.saved.model.summary.judgement.answer == "yes"
 
     @cached_property
     def _stems(self) -> Counter[str]:

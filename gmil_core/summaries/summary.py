@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from gmil_core.errors import Message, Option, count_of
 from gmil_core.formats.table_writing import csv_bytes
 from gmil_core.metadata.sites_and_times import SitesAndTimes
 from gmil_core.pipeline.annotation import Annotation
@@ -23,6 +24,41 @@ class Summary:
 
     def csv(self) -> bytes:
         return csv_bytes(self.table, missing="NA")
+
+
+def judgements(every: Sequence[Results]) -> dict[str, str]:
+    return {results.saved.target: results.saved.model.summary.judgement.answer for results in every}
+
+
+def how_to_unlock(results: Results, what: str) -> str:
+    """For amounts that are withheld."""
+    failed = results.measurement.survey or results.saved.model.summary.judgement.answer == "no"
+    reason = (
+        "have not been shown to be mostly right. Teach it with more checks, and then make"
+        if failed
+        else "have never been measured. Make"
+    )
+    return Message(
+        f"No {what} is given for '{results.saved.target}', as its marks {reason} about 100 measuring checks. "
+        "To use the marks as they are, ask for ",
+        Option("--rule", "any"),
+        ".",
+    )
+
+
+def how_to_settle(results: Results, units: pd.Series, noun: str) -> list[str]:
+    """``units`` gives each file's site or occasion."""
+    files = results.used_files.loc[units.index]
+    found = results.detected.loc[units.index].groupby(units).transform("any")
+    unsettled = results.unsettled.loc[units.index] & ~found
+    if not (count := units[unsettled].nunique()):
+        return []
+    verb = "is" if count == 1 else "are"
+    return [
+        f"For '{results.saved.target}', {count_of(count, noun)} with only unchecked marks {verb} "
+        f"not yet known. Settling that takes {count_of(count, 'check')} if the best mark of each is right, and "
+        f"{files.to_check[unsettled].sum():,} if none is."
+    ]
 
 
 class Summariser(ABC):
@@ -41,6 +77,7 @@ class Summariser(ABC):
         tables = [each.table.assign(species=own.saved.target) for each, own in zip(summaries, every, strict=True)]
         table = pd.concat([table for table in tables if len(table)] or tables[:1], ignore_index=True)
         table.insert(0, "species", table.pop("species"))
+        table["learned"] = table.species.map(judgements(every))
         return Summary(table, list(dict.fromkeys(note for each in summaries for note in each.notes)))
 
     def summary(self, whole: Sequence[Annotation], every: Sequence[Results]) -> Summary:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from gmil_core.bags import UNKNOWN, Array
 from gmil_core.pipeline.annotation import Annotation
@@ -19,16 +20,28 @@ def tally_of(part: Annotation) -> pd.DataFrame:
         return np.diff(np.searchsorted(np.flatnonzero(chosen), segments.offsets))
 
     unrejected = count(part.all_verdicts == 0) < np.maximum(segments.sizes, 1)
+    follows_a_mark = np.append(False, part.marked[:-1])
+    follows_a_mark[segments.offsets[:-1][segments.sizes > 0]] = False
+    scores = (part.logits[segments.rows(file)] for file in range(len(segments.names)))
     columns = {
         "seconds": segments.extents[:, 0] if segments.medium.in_sequence else np.zeros(len(segments.names)),
         "marks": part.marks_per_file,
         "checked": count(part.all_verdicts != UNKNOWN),
         "labelled_yes": labels.without_verdicts().holding,
         "labelled_no": labels.negative,
-        "yes_verdict": count(part.all_verdicts == 1) > 0,
+        # Checks that would settle it if all were noes: touching marks in a recording are heard at once.
+        "to_check": count(part.marked & ~(follows_a_mark & segments.medium.in_sequence)),
+        # Only copies have the same scores, unless a file's are all alike.
+        "content": [float(own.sum()) if len(own) and (own[0] != own[1:9]).any() else 0 for own in scores],
         "confirmed": (labels.positive & unrejected) | (count(labels.found | (part.all_verdicts == 1)) > 0),
     }
     return pd.DataFrame(columns, pd.Index(segments.names, dtype=object))
+
+
+def comparable_marks(part: Annotation) -> Array:
+    """As if no file had a label, which would help its own marks and so put it on another scale. Checks count."""
+    checked = np.where(part.all_verdicts == UNKNOWN, part.labels.verdicts, part.all_verdicts)
+    return np.where(checked == UNKNOWN, expit(part.logits) >= part.saved.cutoff, checked == 1)
 
 
 def add_rows(tables: list[pd.DataFrame], more: pd.DataFrame) -> None:

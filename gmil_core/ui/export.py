@@ -11,7 +11,7 @@ from itertools import groupby
 import streamlit as st
 
 from gmil_core import limits
-from gmil_core.errors import InputError
+from gmil_core.errors import InputError, sentences
 from gmil_core.exports.catalog import all_exports
 from gmil_core.exports.export import Export
 from gmil_core.exports.result_tables import ResultTable
@@ -22,9 +22,10 @@ from gmil_core.project.models.runs import Run
 from gmil_core.project.project import Project
 from gmil_core.project.species import Species
 from gmil_core.ui.access import check_files, check_truth
+from gmil_core.ui.downloads import download_button, reporter, show_downloads
 from gmil_core.ui.frame import RESULTS
 from gmil_core.ui.summaries.choices import chosen_findings, download, gap_control
-from gmil_core.ui.widgets import explain, md
+from gmil_core.ui.widgets import explain
 
 
 def _offer(
@@ -33,15 +34,16 @@ def _offer(
     """The file is made only when the button is pressed."""
     button, text = st.columns([2, 5], vertical_alignment="center")
     kind = "primary" if primary else "secondary"
-    button.download_button(label, make, name, type=kind, on_click="ignore", width="stretch", disabled=disabled)  # type: ignore[arg-type]
+    with button:
+        download_button(label, make, name, type=kind, width="stretch", disabled=disabled)
     text.markdown(about)
 
 
 def _offer_export(export: Export, findings: Findings) -> None:
-    make = partial(download, export, findings)
+    make = partial(download, export, findings, reporter(export.file_name))
     offer = partial(_offer, f"Download {export.label}", export.file_name, make)
     try:
-        about = md(f"{export.about} {findings.details(export)}")
+        about = explain(sentences(export.about, findings.details(export)))
     except InputError as error:
         offer(f":orange[{explain(error)}]", disabled=True)
         return
@@ -53,6 +55,7 @@ def _offer_export(export: Export, findings: Findings) -> None:
 
 def downloads(species: Species, run: Run) -> None:
     findings = chosen_findings(species, run)
+    show_downloads()
     suited = [export for export in all_exports() if export.in_app and export.suits(run.segments.medium)]
     sections = list(dict.fromkeys(export.section for export in suited))
     suited.sort(key=lambda export: sections.index(export.section))

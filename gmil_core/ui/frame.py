@@ -36,6 +36,8 @@ STYLE = """<style>
 [data-testid="stHeader"] button {pointer-events: auto}
 .st-key-page_title h2 {padding: 0 0 1rem; font-size: 1.75rem}
 .st-key-stale [data-testid="stAlertContainer"] {padding: 0.45rem 1rem}
+.st-key-downloads {position: fixed; bottom: 1rem; right: 2rem; width: 22rem; z-index: 99; padding: 1rem;
+    backdrop-filter: blur(1rem); border: 1px solid #8886; border-radius: 0.5rem}
 /* Streamlit dims what is waiting for the server, but the workbench goes on meanwhile. */
 .st-key-workbench {opacity: 1 !important}
 /* A place kept for a message takes no room while it is empty. */

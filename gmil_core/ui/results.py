@@ -29,6 +29,7 @@ from gmil_core.ui.access import check_files
 from gmil_core.ui.frame import DATA, TRAIN, ask_for_folder, busy, start
 from gmil_core.ui.learning import learn_soon, wait_for_learning, why_not_following
 from gmil_core.ui.widgets import action, in_address, md, next_step
+from gmil_core.ui.wording import JUDGEMENTS
 
 
 def has_labels(species: Species) -> bool:
@@ -151,6 +152,12 @@ def note_unlearned_checks(species: Species, run: Run) -> None:
         st.caption(f"Your newest checks settle their own segments, and change no other score. {why_not_following(run)}")
 
 
+def _show_judgement(species: Species, run: Run) -> None:
+    judgement = run.saved.model.summary.judgement
+    colour = {"yes": "green", "no": "red", "unknown": "orange"}[judgement.answer]
+    st.caption(f":{colour}[**{md(species.name)}:** {JUDGEMENTS[judgement.answer]}]", help=md(judgement.evidence))
+
+
 def require_run(species: Species, *, for_checking: bool = False) -> Run:
     """The latest run; without one, the page ends by pointing the way.
 
@@ -178,13 +185,17 @@ def require_run(species: Species, *, for_checking: bool = False) -> Run:
         elif is_behind(species, run):
             learn_soon(species)
         _warn_of_cutoff(species, run)
+        _show_judgement(species, run)
     return run
 
 
 def chosen_runs(species: Species, run: Run) -> dict[Species, Run]:
     """All species, unless the user wants only the one that is open."""
     medium = run.segments.medium
-    runs = {each: own for each, own in all_runs(species.project).items() if own.segments.medium == medium}
+    every = all_runs(species.project)
+    runs = {each: own for each, own in every.items() if own.segments.medium == medium}
+    if damaged := [each.name for each in Species.all_of(species.project) if each.result_id(RUN) and each not in every]:
+        st.error(f"**{md(name_some(damaged, 8))} is left out**, as its saved results are damaged. Train it again.")
     if len(runs) == 1:
         return runs
     names = {"all": f"All {len(runs)} species", "one": f"Only {md(species.name)}"}
@@ -192,6 +203,8 @@ def chosen_runs(species: Species, run: Run) -> dict[Species, Run]:
     if in_address(st.segmented_control, "Species", "of", list(names), **looks) == "one":
         return {species: run}
     with st.container(), suppress(InputError):  # the page has said that the files are away
+        for each in (each for each in runs if each != species):
+            _show_judgement(each, runs[each])
         check_files(species.project)
         wait_for_learning([each for each in runs if each != species])
         runs = {each: load_run(each) or own for each, own in runs.items()}

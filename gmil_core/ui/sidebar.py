@@ -5,17 +5,19 @@ from __future__ import annotations
 import streamlit as st
 
 from gmil_core.errors import count_of
+from gmil_core.project.deleting import delete_project
 from gmil_core.project.labelling.sheets import add_species, delete_species
 from gmil_core.project.project import Project
 from gmil_core.project.species import Species
 from gmil_core.ui.opening import choose, close
 from gmil_core.ui.who import reviewer, reviewer_box
-from gmil_core.ui.widgets import action, confirmed, md, rename_form, stored
+from gmil_core.ui.widgets import action, confirmed, forget_kept, md, rename_form, stored
 
 
 def delete_project_button(project: Project, name: str, **options: object) -> None:
     def delete() -> None:
-        project.delete()
+        forget_kept()
+        delete_project(project)
         close()
 
     warning = (

@@ -5,6 +5,7 @@ from __future__ import annotations
 from gmil_core.errors import Frequency, Option, parts_of
 
 CONTROLS = {
+    "--rule": "'Any mark' on the Results page",
     "--target": "'Labels from' on the Data page",
     "--label-kind": "'Kind of label' on the Data page",
     "--column": "'Columns' on the Data page",

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from gmil_core import InputError
-from gmil_core.exports.manifest import MANIFEST_NAME
 from gmil_core.exports.owned_folder import owned_folder
+from gmil_core.formats.manifest import MANIFEST_NAME
 
 needs_links = pytest.mark.skipif(os.name == "nt", reason="links need privileges on Windows")
 

@@ -74,8 +74,8 @@ def _add_outputs(parser: ArgumentParser, command: str) -> None:
             about = export.about.replace("%", "%%")
             add(f"--{export.option}", type=Path, required=export.required, metavar=export.metavar, help=about)
     add("--cutoff", type=float, metavar="P", help="posterior from which a segment is labelled 1")
-    rule = "a file is a detection with any mark (default), with at least N marks, or only if a person said so"
-    add("--rule", metavar="any|N|confirmed", help=rule)
+    rule = "besides a person's yes, a detection is as many marks as were measured to be right (default), any, N or none"
+    add("--rule", metavar="measured|any|N|confirmed", help=rule)
     add("--occasion", type=from_one, metavar="DAYS", help="the length of an occasion in --histories (default 1)")
     add("--bout-gap", type=float, metavar="SECONDS", help="the longest pause within one of the --bouts (default 10)")
     add("--checks", type=from_one, metavar="N", help="how many rows --to-check has (default 25)")

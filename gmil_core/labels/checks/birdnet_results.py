@@ -21,6 +21,7 @@ from gmil_core.formats.cells import FILE_HEADERS, check_size, decode, find_colum
 from gmil_core.formats.column_values import clean_texts, to_numbers
 from gmil_core.formats.columns import ColumnSheet, read_columns
 from gmil_core.labels.given_files import Given
+from gmil_core.labels.places import clock_seconds
 from gmil_core.media.audio.annotations.events import END_HEADERS, RAVEN_FILE_HEADERS, START_HEADERS
 from gmil_core.media.audio.annotations.marked_tables import AUDACITY_LINE
 from gmil_core.media.sources.file_names import NameIndex
@@ -31,11 +32,11 @@ from gmil_core.progress import Progress, silent
 SUFFIXES = (".txt", ".tsv", ".csv", ".xlsx", ".parquet")
 NAMES = ("common", "scientific", "code")
 COLUMNS = ["recording", "start_s", "end_s", *NAMES, "confidence"]
-CONFIDENCE_HEADERS = ("Confidence", "TOP1DIST")
-COMMON_HEADERS = ("Common name", "TOP1MATCH", "species")
+CONFIDENCE_HEADERS = ("Confidence", "TOP1DIST", "MATCH RATIO")
+COMMON_HEADERS = ("Common name", "TOP1MATCH", "TOP1MATCH*", "AUTO ID", "AUTO ID*", "species")
 BOTH_NAMES = "species_name"  # `Turdus merula_Eurasian Blackbird`; earlier versions have a comma
 AUDACITY_HEADER = f"Start (s)\tEnd (s)\t{BOTH_NAMES}\tConfidence\n"
-NOTHING_HEARD = "nocall"
+NOTHING_HEARD = ("", "nocall", "NoID", "Noise")
 # What it writes beside its results.
 SIDE_FILE = re.compile(r"(analysis_params|analyze-params)\.csv$|\.list\.txt$", re.IGNORECASE)
 OWN_ENDING = re.compile(r"\.birdnet\.[^/]*$", re.IGNORECASE)
@@ -81,7 +82,9 @@ def _sheet(title: str, content: bytes) -> ColumnSheet:
 
 def _numbers(sheet: ColumnSheet, headers: Sequence[str]) -> Array:
     cells = sheet.cells(column := sheet.require(*headers))
-    numbers = to_numbers(cells)
+    numbers = np.array(to_numbers(cells))
+    on_clock = np.flatnonzero(np.isnan(numbers))  # the `birdnet` package writes 00:00:03.00
+    numbers[on_clock] = [clock_seconds(text) for text in clean_texts(cells.take(on_clock))]
     if len(bad := np.flatnonzero(np.isnan(numbers))):
         raise InputError(
             f"{sheet.where(bad[0])}: {sheet.header[column]} is '{cells[int(bad[0])].as_py()}', which is not a number. "
@@ -123,7 +126,7 @@ def _names(sheet: ColumnSheet) -> tuple[Array, Array]:
 
 def _recordings(sheet: ColumnSheet, title: str, index: NameIndex) -> Array:
     """By their paths; or, where those fit no file, by the name of a table that is about one recording."""
-    paths = _texts(sheet, "IN FILE", *RAVEN_FILE_HEADERS, *FILE_HEADERS)
+    paths = _texts(sheet, "IN FILE", *RAVEN_FILE_HEADERS, *FILE_HEADERS, "input")
     if sheet.column("IN FILE") is not None:
         folders = zip(_texts(sheet, "INDIR"), _texts(sheet, "FOLDER"), paths, strict=True)
         paths = np.array(["/".join(filter(None, parts)) for parts in folders], object)
@@ -142,7 +145,7 @@ def _columns(sheet: ColumnSheet, title: str, index: NameIndex) -> list[Array]:
     start, end = _times(sheet)
     common, scientific = _names(sheet)
     rest = (_texts(sheet, "Species Code"), _numbers(sheet, CONFIDENCE_HEADERS).round(4))
-    heard = (common != NOTHING_HEARD) & (common != "") & (start < end)
+    heard = ~np.isin(common, NOTHING_HEARD) & (start < end)
     return [each[heard] for each in (_recordings(sheet, title, index), start, end, common, scientific, *rest)]
 
 

@@ -4,24 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cache
-from pathlib import Path
-
-from PIL import ExifTags
 
 from gmil_core.errors import UnusableFileError
 from gmil_core.labels.local_labels import Place
 from gmil_core.media.audio.reading.recording import Recording
 from gmil_core.media.medium import Medium
-from gmil_core.media.photo.pictures import QUARTER_TURNS, opened_photo
+from gmil_core.media.photo.pictures import upright_size
 from gmil_core.media.sources.source import Source
 
 OVERHANG_S = 3.0  # BirdNET's last stretch runs past the end of a recording
-
-
-def _upright_size(path: Path) -> tuple[int, int]:
-    with opened_photo(path) as opened:
-        is_turned = opened.format != "TIFF" and opened.getexif().get(ExifTags.Base.Orientation) in QUARTER_TURNS
-        return (opened.height, opened.width) if is_turned else opened.size
 
 
 def outside_test(source: Source, medium: Medium) -> Callable[[str, Place], str]:
@@ -31,7 +22,7 @@ def outside_test(source: Source, medium: Medium) -> Callable[[str, Place], str]:
     @cache
     def extent(name: str) -> tuple[float, ...]:
         try:
-            return (Recording(paths[name]).duration_s,) if medium.in_sequence else _upright_size(paths[name])
+            return (Recording(paths[name]).duration_s,) if medium.in_sequence else upright_size(paths[name])
         except (KeyError, UnusableFileError, OSError):  # the file will be skipped, with its reason
             return ()
 

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from gmil_core.errors import count_of
 from gmil_core.formats.column_values import are_unknown, matches
 from gmil_core.formats.columns import ColumnSheet
-from gmil_core.labels.importers.importer import Importer, cells_of, with_cells
+from gmil_core.labels.importers.importer import Importer, cells_of, rows_where, with_cells
 
 MEDIA_ID = "mediaID"
 
@@ -34,6 +34,7 @@ OBSERVATIONS = Importer(
     "Camtrap DP",
     [MEDIA_ID, "observationType", "scientificName"],
     {"file": [MEDIA_ID], "species": ["scientificName"], "value": [], "date": []},
+    guesses=lambda sheet: rows_where(sheet, "classificationMethod", "machine"),
     rewrite=_camtrap_observations,
 )
 MEDIA = Importer("Camtrap DP", [MEDIA_ID, "filePath", "fileMediatype"], {"species": [], "value": []})

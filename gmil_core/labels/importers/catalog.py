@@ -4,7 +4,16 @@ from __future__ import annotations
 
 from gmil_core.formats.cells import find_column
 from gmil_core.formats.columns import ColumnSheet
-from gmil_core.labels.importers import birdclef, camtrap_dp, coralnet, kaleidoscope, own_events, raven, timelapse
+from gmil_core.labels.importers import (
+    birdclef,
+    camtrap_dp,
+    coralnet,
+    kaleidoscope,
+    own_events,
+    raven,
+    timelapse,
+    warbler,
+)
 from gmil_core.labels.importers.importer import Importer
 
 IMPORTERS = (
@@ -18,6 +27,7 @@ IMPORTERS = (
     birdclef.SOUNDSCAPES,
     raven.OVER_SEVERAL_FILES,
     *raven.MARKED,
+    warbler.SELECTIONS,
     own_events.EVENTS,
 )
 

@@ -82,11 +82,13 @@ def marked_sheet(title: str, tables: Mapping[str, bytes], source: Source, notes:
     rows: list[Row] = []
     empty = []
     spanning = False
+    channels = set()
     for name, content in _from_best_folder(tables, index).items():
         events, own_header = read_selections(content, name)
         if own_header:  # each table may head its species differently
             class_header = class_header or headers.setdefault(header_key(own_header), own_header)
         typed = recordings_named(name, {event.file for event in events} or {""}, index)
+        channels |= {event.channel for event in events}
         spanning |= len(set(typed.values())) > 1
         factors = {file: expansion_or_one(_path_of(text, name, index, source)) for file, text in typed.items()}
         for event in events:
@@ -101,4 +103,7 @@ def marked_sheet(title: str, tables: Mapping[str, bytes], source: Source, notes:
     table = pd.DataFrame([*rows, *({OWN_RECORDING: each} for each in empty if not index.fits(each) & with_stretches)])
     table = _with_labels(table.reindex(columns=[*COLUMNS, *table.columns.drop(COLUMNS, errors="ignore")]), class_header)
     content = csv_bytes(table.rename(columns={OWN_RECORDING: ANY_RECORDING}) if spanning else table)
+    if channels - {1}:
+        on = " and ".join(f"channel {number}" for number in sorted(channels))
+        notes = [*notes, f"Its selections are on {on}. If you analyse another channel, they may not be heard there."]
     return GivenSheet(title=title, content=content, notes=(count, *notes))

@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from gmil_core.bags import Array
-from gmil_core.errors import InputError, Message, Option
+from gmil_core.errors import MOST_LISTED, Message, Option, refuse_all
 from gmil_core.formats.cells import is_unknown, spelling_key
 from gmil_core.formats.column_values import are_unknown, clean_texts
 from gmil_core.formats.totals import note_on_totals
@@ -103,13 +103,13 @@ def _weightiest(rows: _Rows, labels: RowLabels, says: TableSays, refs: Sequence[
     first = np.flatnonzero(is_first)[np.cumsum(is_first) - 1]
     meanings = np.unique([label.spelled_out if label else "" for label in labels.labels], return_inverse=True)[1]
     differs = meanings[rows.codes] != meanings[rows.codes[first]]
-    if len(rivals := np.flatnonzero(differs & (rows.weights == rows.weights[first]))):
-        pair = [first[rivals[0]], rivals[0]]
+    for rival in np.flatnonzero(differs & (rows.weights == rows.weights[first]))[:MOST_LISTED]:
+        pair = [first[rival], rival]
         sheet = says.layout.table.sheet
         one, other = sheet.row_numbers[rows.numbers[pair]]
         texts = " and ".join(f"'{label.text}'" for code in rows.codes[pair] if (label := labels.labels[code]))
-        raise InputError(
-            f"{sheet.title}, rows {one} and {other}, disagree about '{refs[rows.files[rivals[0]]].name}': "
+        labels.problems.append(
+            f"{sheet.title}, rows {one} and {other}, disagree about '{refs[rows.files[rival]].name}': "
             f"{texts}. Keep one of them."
         )
     return rows.take(is_first & (rows.weights != Weight.DOUBT))
@@ -144,8 +144,9 @@ def _rest_as_no(rows: _Rows, absent: Array, says: TableSays, refs: Sequence[File
 
 
 def _read_stretches(
-    says: TableSays, rows: _Rows, labels: RowLabels, refs: Sequence[FileRef], unmarked: str | None
+    says: TableSays, rows: _Rows, labels: RowLabels, refs: Sequence[FileRef], reading: SheetReading
 ) -> _Rows:
+    unmarked = reading.unmarked
     layout = says.layout
     table = layout.table
     absent = labels.flagged(present=False)[rows.numbers]
@@ -175,7 +176,8 @@ def _read_stretches(
     if whole_files:
         in_yes_files = np.isin(rows.files, rows.files[~absent])
         kept = _as_events(kept).joined(rows.take(others & ~disputed & in_yes_files & table.marks_stretches))
-        says.notes.append(f"{table.sheet.title} lists events. A file that has only other species' is read as no.")
+        if not (reading.others_are_no or unmarked == "no"):  # whoever marked those may not have listened for this one
+            kept = kept.take(kept.placed | (kept.weights != Weight.IMPLIED_NO))
     if table.marks_stretches and says.is_events and not unmarked:
         says.notes.append(
             Message(
@@ -189,23 +191,28 @@ def _read_stretches(
 
 
 def _read_labels(
-    says: TableSays, labels: RowLabels, files: Array, refs: Sequence[FileRef], unmarked: str | None
+    says: TableSays, labels: RowLabels, files: Array, refs: Sequence[FileRef], reading: SheetReading
 ) -> None:
     layout = says.layout
     sheet = layout.table.sheet
-    if len(nameless := np.flatnonzero((files == NO_NAME) & (labels.weights > Weight.SILENT))):
-        raise InputError(f"{sheet.where(nameless[0])}, has a label but no file name. Fill it in or delete it.")
-    if unmarked == "no" and layout["start"] and labels.weights.any():  # a stretch with no label stays unknown
+    problems = labels.problems
+    for row in np.flatnonzero((files == NO_NAME) & (labels.weights > Weight.SILENT))[:MOST_LISTED]:
+        problems.append(f"{sheet.where(row)}, has a label but no file name. Fill it in or delete it.")
+    if reading.unmarked == "no" and layout["start"] and labels.weights.any():  # a stretch with no label stays unknown
         blank = (labels.weights == Weight.SILENT) & ~are_unknown(sheet.cells(layout["start"][0]))
         labels.weights[blank] = Weight.DOUBT
         labels.codes[blank] = UNKNOWN_CODE
     numbers = np.flatnonzero((files >= 0) & (labels.weights > Weight.SILENT)).astype(np.int32)
-    places = read_places(sheet, layout.roles, numbers, files[numbers], [file.name for file in refs])
+    places = read_places(sheet, layout.roles, numbers, files[numbers], [file.name for file in refs], problems)
     rows = _Rows(numbers, files[numbers], places, labels.codes[numbers], labels.weights[numbers])
+    if np.isnan(places).any():
+        rows = rows.take(np.isfinite(places.sum(axis=1)))
     says.minded = says.named
     if layout["start"] and rows.placed.any():
-        rows = _read_stretches(says, rows, labels, refs, unmarked)
-    _fill(says, _weightiest(rows, labels, says, refs), labels, refs)
+        rows = _read_stretches(says, rows, labels, refs, reading)
+    rows = _weightiest(rows, labels, says, refs)
+    refuse_all(problems)
+    _fill(says, rows, labels, refs)
 
 
 def read_rows(layout: Layout, reading: SheetReading, files: Array, refs: Sequence[FileRef]) -> TableSays:
@@ -233,5 +240,5 @@ def read_rows(layout: Layout, reading: SheetReading, files: Array, refs: Sequenc
             if role != "value" or labels.is_listed:
                 raise QuestionError(Message(f"In {sheet.title}, ", question))
     if says.speaks:
-        _read_labels(says, labels, files, refs, reading.unmarked)
+        _read_labels(says, labels, files, refs, reading)
     return says

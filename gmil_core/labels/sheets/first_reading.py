@@ -78,7 +78,7 @@ def check_columns(sheets: Collection[LabelSheet], names: Iterable[str]) -> None:
 
 def settled(sheet: LabelSheet, reading: SheetReading, files: Iterable[str], wanted: Iterable[str] = ()) -> SheetReading:
     """``wanted`` are names that the target may have."""
-    reading = replace(reading, by_content=True)
+    reading = replace(reading, by_content=True, others_are_no=False)
     index = NameIndex(files)
     for layout in layouts_of(sheet, reading) if "file" not in reading.columns else ():
         if best := _file_column(layout, index):

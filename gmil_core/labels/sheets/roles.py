@@ -26,8 +26,8 @@ SPECIES = (
     r"(species|taxon|class)(name|code|id)s?|eventlabels?|annotation|labelcode",
     r"(common|english|vernacular)name",
     r"(scientific|latin)name",
-    r"autoid\*?|top1match\*?",
 )
+GUESSES = r"autoid\*?|top\dmatch\*?|alternate\d|speciesautoid|machinesuggestion\d*"
 INDIVIDUALS = (
     r"(.*count|n|num|number|abundance|quantity|(n|no|num|number)?(of)?(individuals|animals|birds|calls|detections))\d*"
 )
@@ -46,6 +46,7 @@ END = rf"{OF_WHAT}(end|stop|finish|offset|to|tmax){SECONDS}"
 NO_LABELS = (
     r"|notes?|comments?|remarks?|observer|annotator|id|imageid|datasetid|lat|lon|latitude|longitude|unnamed:\d+"
     rf"|rootfolder|deleteflag|imagequality|total|sum|annotationstatus|points|confidence|channel|duration{SECONDS}|{START}|{END}|x|y"
+    rf"|{GUESSES}"
 )
 
 

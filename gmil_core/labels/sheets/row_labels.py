@@ -9,8 +9,8 @@ from enum import IntEnum
 import numpy as np
 
 from gmil_core.bags import Array
-from gmil_core.errors import Message, Option, name_some
-from gmil_core.formats.cells import header_key, to_number
+from gmil_core.errors import MOST_LISTED, InputError, Message, Option, name_some
+from gmil_core.formats.cells import header_key, spelling_key, to_number
 from gmil_core.formats.column_values import are_unknown, coded
 from gmil_core.labels.scales import COVER_RANGES, HIGHEST_CLASS, SCALE_SIGNS, SCALES
 from gmil_core.labels.sheets.roles import COVER, INDIVIDUALS, Layout
@@ -22,6 +22,7 @@ from gmil_core.labels.text import (
     FileLabel,
     UnclearKindError,
     notes_on_column,
+    parse_label,
     parse_labels,
     stated_kind,
     yes_or_no,
@@ -50,6 +51,7 @@ class RowLabels:
     kind: str | None = None
     is_listed: bool = False
     notes: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
 
     def flagged(self, *, present: bool) -> Array:
         return np.array([label is not None and label.present == present for label in self.labels])[self.codes]
@@ -95,7 +97,15 @@ def _read_column(layout: Layout, column: int, used: Array, kind: str | None, int
     firsts = rows[np.unique(codes, return_index=True)[1]]
     into.kind = kind or _kind_by_header(layout, column, texts, beside_species=into.is_listed)
     in_percent = bool(layout.table.importer and layout.table.importer.kind) or "%" in sheet.header[column]
-    labels = parse_labels(dict(zip(map(sheet.where, firsts), texts, strict=True)), into.kind, in_percent=in_percent)
+    unread: dict[str, str] = {}
+    by_place = dict(zip(map(sheet.where, firsts), texts, strict=True))
+    labels = parse_labels(by_place, into.kind, in_percent=in_percent, unread=unread)
+    kinds = {code: unread[where] for code, where in enumerate(by_place) if where in unread}
+    for at in np.flatnonzero(np.isin(codes, list(kinds)))[:MOST_LISTED]:
+        try:
+            parse_label(texts[codes[at]], kinds[codes[at]], sheet.where(rows[at]))
+        except InputError as error:
+            into.problems.append(str(error))
     into.notes += notes_on_column(label for label in labels.values() if label)
     if into.kind == "individuals" and not kind:
         into.notes.append(
@@ -137,9 +147,10 @@ def _heed_marking(layout: Layout, target: str, result: RowLabels) -> None:
 
 def _read_lists(layout: Layout, target: str, used: Array, kind: str | None, result: RowLabels) -> None:
     sheet = layout.table.sheet
+    alone = set(map(spelling_key, listed_in(layout)))
     for place, column in enumerate(layout["species"]):
         texts, codes = coded(sheet.table.column(column))
-        mentions = np.array([mention_of(target, text) for text in texts], dtype=np.int8)[codes]
+        mentions = np.array([mention_of(target, text, alone) for text in texts], dtype=np.int8)[codes]
         values = np.full(len(sheet), YES_CODE)
         if place < len(layout["value"]):
             values = _read_column(layout, layout["value"][place], used, kind, result)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import difflib
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from enum import IntEnum
 
 from gmil_core.formats.cells import is_unknown, spelling_key
@@ -24,6 +24,12 @@ DOUBT = re.compile(
 AND = re.compile(r" (?:and|&|\+) ")
 # What may stand around a name without making it another: `owl/wren`, `owl (distant)`, `owl x2`.
 ASIDE = re.compile(r"/| or |\(.*\)|\bx ?\d+\b|\b\d+ ?x?\b")
+# A family, an order or a class may hold the target. With no list of taxa to ask, any of them is unknown for it.
+HIGHER_TAXON = re.compile(
+    r"\w+(idae|inae|aceae|oidea|iformes|ales|optera|opsida|phyta|poda)|aves|mammalia|amphibia|reptilia|insecta|animalia"
+    r"|plantae|fungi|chordata|anura|carnivora|rodentia|lagomorpha|primates|\w+dactyla|cetacea|squamata|odonata|diptera"
+    r"|(bird|bat|mammal|animal|insect|frog|rodent|plant)s?"
+)
 BRACKETED = re.compile(r"\[(.*)\]|\{(.*)\}|c?\((.*)\)", re.DOTALL)
 QUOTED = re.compile(r"""'([^']*)'|"([^"]*)\"""")
 
@@ -67,7 +73,15 @@ def species_in(cell: str) -> list[str]:
     return [name for name in names if name.casefold() not in NO_SPECIES and not _is_unidentified(name)]
 
 
-def _mention(item: str, target: str) -> Mention:
+def _codes_in(name: str, target: str) -> list[str]:
+    """`MYLU EPFU` and `MyluEpfu` as their parts, if one of them is the target."""
+    parts = re.split(r"[ _+-]+", name)
+    if len(parts) == 1 and len(target) > 3 and not len(name) % len(target):
+        parts = [name[start : start + len(target)] for start in range(0, len(name), len(target))]
+    return parts if target in parts and len(parts) > 1 else []
+
+
+def _mention(item: str, target: str, alone: Collection[str] = ()) -> Mention:
     name = spelling_key(_plain(item))
     if target in (spelling_key(item), *AND.split(spelling_key(item))):
         return Mention.NAMED
@@ -75,16 +89,25 @@ def _mention(item: str, target: str) -> Mention:
         return Mention.NOTHING_THERE
     if name in NO_SPECIES or _is_unidentified(name) or (DOUBT.search(item) and target in name):
         return Mention.DOUBTFUL
-    is_its_genus = re.sub(r" spp?$", "", name) == target.partition(" ")[0] != name
-    if is_its_genus or target in map(str.strip, ASIDE.split(name)):
+    if codes := _codes_in(name, target):
+        if all(code in alone for code in codes):
+            return Mention.NAMED
+        if item.isupper() or len(set(map(len, codes))) == 1:  # unlike `barn owl` for `owl`
+            return Mention.DOUBTFUL
+    group = re.sub(r" spp?$", "", name)
+    words = target.split()
+    is_its_group = group != target and (group in (words[0], words[-1]) or HIGHER_TAXON.fullmatch(group))
+    is_within_it = len(words) == 2 and name.startswith(f"{target} ") and len(name.split()) == 3  # a subspecies, perhaps
+    if is_its_group or is_within_it or target in map(str.strip, ASIDE.split(name)):
         return Mention.DOUBTFUL
     return Mention.ANOTHER
 
 
-def mention_of(target: str, cell: str) -> Mention:
+def mention_of(target: str, cell: str, alone: Collection[str] = ()) -> Mention:
+    """``alone`` are the keys of the names that the sheet lists."""
     if is_unknown(cell) and "?" not in cell:
         return Mention.BLANK
-    return max((_mention(item, spelling_key(target)) for item in _items(cell)), default=Mention.BLANK)
+    return max((_mention(item, spelling_key(target), alone) for item in _items(cell)), default=Mention.BLANK)
 
 
 def lookalikes(target: str, names: Iterable[str]) -> list[str]:

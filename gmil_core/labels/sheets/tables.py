@@ -12,8 +12,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gmil_core import limits
-from gmil_core.formats.cells import Row, check_size, clean, has_file_column, header_key, is_unknown, to_number
-from gmil_core.formats.column_values import clean_texts
+from gmil_core.errors import count_of
+from gmil_core.formats.cells import (
+    Row,
+    check_size,
+    clean,
+    find_column,
+    has_file_column,
+    header_key,
+    is_unknown,
+    to_number,
+)
+from gmil_core.formats.column_values import are_unknown, clean_texts, matches
 from gmil_core.formats.columns import ColumnSheet, read_tabs
 from gmil_core.labels.importers.catalog import importer_of
 from gmil_core.labels.importers.importer import Importer
@@ -29,6 +39,7 @@ class LabelTable:
     sheet: ColumnSheet
     tab: int
     importer: Importer | None
+    guessed: ColumnSheet | None = None  # the rows that a program gave, which are no labels
     _samples: dict[int, list[str]] = field(default_factory=dict)
 
     @property
@@ -109,6 +120,32 @@ def _stacked(sheet: ColumnSheet) -> Iterator[ColumnSheet]:
             yield replace(part, title=title, header=headers[start], notes=())
 
 
+def _with_whole_names(sheet: ColumnSheet) -> ColumnSheet:
+    """An epithet alone may be of many genera, so one that stands beside its genus is joined to it."""
+    genus, epithet = (find_column(sheet.header, names) for names in (["genus"], ["specificEpithet", "species"]))
+    if genus is None or epithet is None:
+        return sheet
+    genera, epithets = (pc.utf8_trim_whitespace(sheet.cells(column)) for column in (genus, epithet))
+    names = pc.if_else(are_unknown(epithets), genera, pc.binary_join_element_wise(genera, epithets, " "))
+    names = pc.if_else(~are_unknown(genera) & (matches(epithets, r"\S+") | are_unknown(epithets)), names, epithets)
+    header = [{genus: "", epithet: "species"}.get(column, name) for column, name in enumerate(sheet.header)]
+    return replace(sheet, header=header, table=sheet.table.set_column(epithet, str(epithet), names))
+
+
+def _imported(sheet: ColumnSheet, tab: int) -> LabelTable:
+    if not (importer := importer_of(sheet)):
+        return LabelTable(sheet, tab, None)
+    sheet = importer.rewrite(sheet)
+    if not (guesses := importer.guesses(sheet)).any():
+        return LabelTable(sheet, tab, importer)
+    note = (
+        f"Not used in {sheet.title}: {count_of(int(guesses.sum()), 'row')} by a program, which no person confirmed. "
+        "`gmil find` lists them as candidates to check."
+    )
+    people = replace(sheet.take(np.flatnonzero(~guesses)), notes=(*sheet.notes, note))
+    return LabelTable(people, tab, importer, sheet.take(np.flatnonzero(guesses)))
+
+
 @lru_cache(maxsize=8)
 def read_label_sheet(content: bytes, title: str) -> LabelSheet:
     check_size(title, len(content), limits.SHEET_BYTES)
@@ -117,6 +154,5 @@ def read_label_sheet(content: bytes, title: str) -> LabelSheet:
     tables = []
     for number, tab in enumerate(tabs):
         for part in _stacked(tab):
-            importer = importer_of(part)
-            tables.append(LabelTable(importer.rewrite(part) if importer else part, number, importer))
+            tables.append(_imported(_with_whole_names(part), number))
     return LabelSheet(title, tables, others)

@@ -51,6 +51,8 @@ def listed_in(layout: Layout) -> list[str]:
 
 def is_bare_events(layout: Layout) -> bool:
     """Stretches with nothing else said of them: each is the target."""
+    if layout.table.importer and layout.table.importer.each_row_is_a_call:
+        return not layout["species"]
     has_more = layout.labels or layout.lists or any(layout[role] for role in ("species", "site", "date", "time"))
     return bool(layout["start"]) and not has_more and not layout.table.importer
 

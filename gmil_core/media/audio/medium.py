@@ -13,8 +13,9 @@ from gmil_core.bags import Array, Layout, positions_within
 from gmil_core.errors import UnusableFileError
 from gmil_core.media.audio.band import band_for_rate
 from gmil_core.media.audio.overlap import containing, covered_by, seconds_within
-from gmil_core.media.audio.reading.recorder_tags import stamp_in_header, trigger_warning
+from gmil_core.media.audio.reading.recorder_tags import stamp_in_header
 from gmil_core.media.audio.reading.recording import Recording
+from gmil_core.media.audio.reading.triggered import trigger_warning
 from gmil_core.media.catalog import embedder_named, segmenter_named
 from gmil_core.media.cut_options import DEFAULT_BAND_HZ, CutOptions, Options
 from gmil_core.media.medium import HeaderInfo, Medium, Segments, Stamp

@@ -78,14 +78,20 @@ class Dinov2(Embedder):
 
     title = "DINOv2"
     medium = PHOTO
+    first_version = False
     features_in_words = "DINOv2 patch tokens"
     pretrained = Pretrained(extra="dinov2", package="transformers", own_copy="DINOv2 folder")
 
     def features(self, path: Path, found: FileSegments, settings: CutOptions, network: Path | None) -> Array:
         assert found.regions is not None
-        tokens = token_features(read_photo(path).pixels, unpack_regions(found.regions), network)
+        pixels = read_photo(path, first_version=self.first_version).pixels
+        tokens = token_features(pixels, unpack_regions(found.regions), network)[: len(found.boxes)]
         return np.hstack([tokens, found.features]).astype(np.float32)
 
     def probe(self, network: Path | None) -> Array:
         pixels = (np.arange(3 * 112 * 112) % 251).astype(np.uint8).reshape(112, 112, 3)
         return token_features(pixels, np.zeros((112, 112), int), network)[0]
+
+
+class FirstDinov2(Dinov2):
+    first_version = True

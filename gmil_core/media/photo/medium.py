@@ -12,7 +12,7 @@ from PIL import ExifTags, Image
 from gmil_core.bags import Array, Layout, sum_within
 from gmil_core.formats.dates import read_moment
 from gmil_core.media.medium import HeaderInfo, Medium, Segments, Stamp
-from gmil_core.media.photo.pictures import opened_photo
+from gmil_core.media.photo.pictures import upright_size
 from gmil_core.media.photo.regions import pack_regions, pixels_within, unpack_regions
 from gmil_core.media.photo.truth import MASK_SUFFIXES
 from gmil_core.media.segments import MOSTLY, SegmentPlace
@@ -38,7 +38,7 @@ class Photos(Medium):
             return []
         sizes = np.bincount(regions.ravel())
         inside = np.bincount(regions.ravel(), np.any(masks, axis=0).ravel()) >= MOSTLY * sizes
-        return [inside & (np.bincount(regions[mask], minlength=len(sizes)) > 0) for mask in masks]
+        return [(inside & (np.bincount(regions[mask], minlength=len(sizes)) > 0))[: len(one.boxes)] for mask in masks]
 
     def overlap_with(self, one: Segments, place: Sequence[float]) -> Array:
         return pixels_within(one, *place[:4])
@@ -46,7 +46,8 @@ class Photos(Medium):
     def layout(self, segments: Segments) -> Layout:
         centres = segments.boxes[:, :2] + segments.boxes[:, 2:4] / 2
         sizes = np.repeat(segments.extents, segments.sizes, axis=0)
-        widths = np.sqrt(sizes.prod(axis=1) / np.repeat(segments.sizes, segments.sizes))
+        ground = sum_within(segments.boxes[:, 4], segments.offsets)
+        widths = np.sqrt(np.repeat(ground, segments.sizes) / np.repeat(segments.sizes, segments.sizes))
         return Layout(centres / widths[:, None], np.abs(2 * centres / sizes - 1).max(axis=1))
 
     def stamp(self, path: Path) -> Stamp:
@@ -58,8 +59,8 @@ class Photos(Medium):
         return Stamp()
 
     def header_info(self, path: Path) -> HeaderInfo:
-        with opened_photo(path):
-            return HeaderInfo()
+        upright_size(path)
+        return HeaderInfo()
 
     def rounded(self, boxes: Array) -> Array:
         return boxes.astype(int)
@@ -68,7 +69,8 @@ class Photos(Medium):
         return pack_regions(unpack_regions(one.regions[0]) == segment).tobytes()
 
     def percent_cover(self, segments: Segments, weights: Array) -> Array:
-        return 100 * sum_within(weights * segments.boxes[:, 4], segments.offsets) / segments.extents.prod(axis=1)
+        areas = segments.boxes[:, 4]
+        return 100 * sum_within(weights * areas, segments.offsets) / sum_within(areas, segments.offsets)
 
 
 PHOTO = Photos()

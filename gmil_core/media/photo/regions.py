@@ -1,4 +1,4 @@
-"""A photo's segments as a map of their numbers, at the working size."""
+"""A photo's segments as a map of their numbers, at the working size. What is no ground has the next number."""
 
 from __future__ import annotations
 
@@ -62,11 +62,11 @@ def pixels_within(one: Segments, x: float, y: float, width: float = 1, height: f
 
     rows = reached(_edges(regions.shape[0], down), y, height)
     columns = reached(_edges(regions.shape[1], across), x, width)
-    return np.bincount(regions[rows][:, columns].ravel(), minlength=len(one.boxes))
+    return np.bincount(regions[rows][:, columns].ravel(), minlength=len(one.boxes))[: len(one.boxes)]
 
 
 def mask_png(regions: Array, marked: Array, size: tuple[int, int]) -> bytes:
     """255 where the segment is marked, else 0, at the photo's full size."""
     buffer = io.BytesIO()
-    Image.fromarray(at_full_size((255 * marked).astype(np.uint8)[regions], size)).save(buffer, "PNG")
+    Image.fromarray(at_full_size((255 * np.append(marked, 0)).astype(np.uint8)[regions], size)).save(buffer, "PNG")
     return buffer.getvalue()

@@ -45,7 +45,7 @@ def _mask_shares(segments: Segments, file: int, path: Path, positive: Collection
         )
     values = np.asarray(mask.resize(regions.shape[::-1], Image.Resampling.NEAREST))
     inside = values != 0 if ANY_BUT_BLACK in positive else np.isin(values, [int(name) for name in positive])
-    return np.bincount(regions.ravel(), inside.ravel()) / np.bincount(regions.ravel())
+    return (np.bincount(regions.ravel(), inside.ravel()) / np.bincount(regions.ravel()))[: segments.sizes[file]]
 
 
 def mask_truth(path: Path, names: Sequence[str]) -> Truth:

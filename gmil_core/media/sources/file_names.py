@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
@@ -17,6 +18,10 @@ Parts = tuple[str, ...]
 # Formats that people convert before we see them, each with a suffix of the same medium.
 CONVERTED = dict.fromkeys(["wac", "w4v", "zc", "sud"], "wav") | dict.fromkeys(
     ["cr2", "cr3", "nef", "arw", "dng"], "jpg"
+)
+# As BirdNET-Analyzer sorts them: the confidence, a number, the recording's name, and the start and end in it.
+REVIEWED_CLIP = re.compile(
+    r"(?P<species>[^/]+)/(?P<answer>(?i:positive|negative))/[01]\.\d+_\d+_(?P<recording>[^/]+)_[\d.]+s_[\d.]+s\.\w+$"
 )
 
 

@@ -54,7 +54,9 @@ class Tally:
 def tally(names: Collection[str], said: Labelling, checked: Iterable[tuple[str, bool]] = ()) -> Tally:
     """Of these files. ``checked`` has the file and the answer of each check on a segment."""
     places = [*((name, label.present) for (name, _), label in said.within.items()), *checked]
-    labels = said.labels
+    counted = set(names)
+    places = [(name, present) for name, present in places if name in counted]
+    labels = {name: label for name, label in said.labels.items() if name in counted}
     yes = {name for name, label in labels.items() if label.present} | {name for name, present in places if present}
     no = labels.keys() - yes
     bounded = {

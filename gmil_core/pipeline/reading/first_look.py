@@ -21,8 +21,8 @@ def first_look(source: Source, names: Sequence[str], medium: Medium | None = Non
     report = Report()
     paths = paths_to_read(source, medium or source.medium, report) if source.paths else {}
     for name in names:
-        if name in paths and (glance := header_info_of(paths[name])).fault:
-            report.skip(name, glance.fault)
+        if name in paths and (header := header_info_of(paths[name])).fault:
+            report.skip(name, header.fault)
         elif name in paths:
-            report.use(name, glance.warnings)
+            report.use(name, header.warnings)
     return report

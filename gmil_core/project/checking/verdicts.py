@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import secrets
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from gmil_core.bags import UNKNOWN
 from gmil_core.labels.statements import FileRef, MeasuringAnswer, Verdict
-from gmil_core.labels.verdicts import WORDS, spot_of
+from gmil_core.labels.verdicts import NO, WORDS, spot_of
 from gmil_core.media.segments import SegmentPlace
 from gmil_core.project.labelling.listening import RefusedError
 from gmil_core.project.models.runs import Run
@@ -50,6 +50,13 @@ def standing(species: Species) -> list[Verdict]:
     return sorted(latest.values(), key=lambda verdict: -verdict.id)
 
 
+def _with_earlier_note(note: str, earlier: Verdict | None, who: str) -> str:
+    """People change only their own notes."""
+    if not earlier or earlier.who == who or earlier.note in note:
+        return note
+    return f"{earlier.note} | {note}" if note else earlier.note
+
+
 def record_shown(species: Species, answers: Sequence[ShownAnswer], batch: str, who: str) -> None:
     """Save a batch once. None of it is saved if it would overrule an answer that was not shown."""
     given = species.project.ledger.all_verdicts
@@ -69,18 +76,26 @@ def record_shown(species: Species, answers: Sequence[ShownAnswer], batch: str, w
                 f"Not saved: meanwhile {earlier.who or 'somebody'} said {WORDS[earlier.answer]} to {what} "
                 f"of '{each.file.name}'{about}. Answer again to change that."
             )
-    species.project.record(
-        Verdict(
-            species=each.another or species.id,
-            file=each.file,
-            place=each.place,
-            answer=each.answer,
-            note=each.note,
-            batch=batch,
-            who=who,
+    verdicts = []
+    for each in answers:
+        owner = each.another or species.id
+        spot = spot_of(each.file, each.place)
+        earlier = latest.get((owner, spot))
+        note = _with_earlier_note(each.note, earlier, who)
+        said = Verdict(
+            species=owner, file=each.file, place=each.place, answer=each.answer, note=note, batch=batch, who=who
         )
-        for each in answers
-    )
+        verdicts.append(said)
+        if (
+            earlier and earlier.batch and earlier.answer == NO != each.answer
+        ):  # it may have been given to another species
+            gifts = (latest.get((other, spot)) for other in present if other != owner)
+            verdicts += [
+                replace(said, species=gift.species, answer=UNKNOWN, note=gift.note)
+                for gift in gifts
+                if gift and gift.batch == earlier.batch and not each.another
+            ]
+    species.project.record(verdicts)
 
 
 def undo(species: Species, batch: str) -> None:

@@ -23,6 +23,7 @@ from gmil_core.labels.ledger import Ledger
 from gmil_core.media.opening import read_source
 from gmil_core.media.sources.source import Source
 from gmil_core.progress import Progress, silent
+from gmil_core.project.files.triggered import move_earlier_checks
 from gmil_core.project.project import Project
 from gmil_core.project.store.fingerprints import fingerprint
 
@@ -239,4 +240,5 @@ def scan_files(project: Project, progress: Progress | None = None) -> Inventory:
         for each in project.ledger.unidentified(inventory.index)
     ]
     project.record(each for each in identified if each.files)
+    move_earlier_checks(project, inventory.index, inventory.source.paths)
     return inventory

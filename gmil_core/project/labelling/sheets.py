@@ -92,8 +92,13 @@ def give_files(species: Species, files: Iterable[Given], who: str) -> None:
         _give(species, replace(given, who=who))
 
 
+def _reads(species: Species, content: bytes) -> bool:
+    ledger = species.project.ledger
+    return any(ledger.sheets[each.sheet].content == content for each in ledger.readings(species.id))
+
+
 def _give(species: Species, given: GivenSheet) -> None:
-    """It joins the earlier sheets. One that cannot be read is refused, and nothing changes."""
+    """It joins the earlier sheets of every species that it names. One that cannot be read is refused."""
     project = species.project
     content = given.content
     who = given.who
@@ -110,8 +115,15 @@ def _give(species: Species, given: GivenSheet) -> None:
     if not again:
         reading = replace(reading, target=_unasked_target(species, targets, 0))
     _try(species, ledger.adding(given), reading, must_match=True)
+    of_others = [
+        replace(reading, species=other.id, target=target, kind=None)
+        for other in Species.all_of(project)
+        if other != species and (target := _own_target(other, targets)) and not _reads(other, content)
+    ]
     with project.transaction() as db:
-        statements.insert(db, replace(reading, sheet=statements.insert(db, given)))
+        number = statements.insert(db, given)
+        for each in (reading, *of_others):
+            statements.insert(db, replace(each, sheet=number))
     for replaced in again:
         remove_sheet(species, replaced.sheet)
     if not again:

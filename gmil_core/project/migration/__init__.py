@@ -52,6 +52,9 @@ def migrate(path: Path) -> None:
             if version == 1:
                 _rebuild(db)
             recode_sheets(db)
+            db.execute(
+                "REPLACE INTO settings SELECT 'last_statement_before_expanding', ifnull(max(id), 0) FROM statements"
+            )
             db.execute(f"PRAGMA user_version = {database.VERSION}")
         except DAMAGE as error:
             raise database.damaged(path, f"it could not be brought up to date: {error}") from error

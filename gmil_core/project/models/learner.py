@@ -138,3 +138,8 @@ def keep_learner(learner: Learner, run: Run) -> None:
 def kept_learner(species: Species, run: Run) -> Learner | None:
     lineage, learner = _learners.get(species, (None, None))
     return learner if lineage == run.lineage else None
+
+
+def forget_learners() -> None:
+    with _keeping:
+        _learners.clear()

@@ -38,6 +38,7 @@ class ProjectSettings:
     sample: str | None = None
     review_context: float = 1.0
     review_speed: float = 1.0
+    last_statement_before_expanding: int = 0  # see `files.triggered`
     rule: DetectionRule = Choices().rule
     occasion_days: int = Choices.occasion_days
     bout_gap_s: float = Choices.bout_gap_s

@@ -23,6 +23,8 @@ export class Outbox {
   constructor(name) {
     this.#storageKey = `gmil/outbox/${name}`;
     this.#entries = this.#load();
+    // The storage goes with the tab, so the browser asks first.
+    window.addEventListener("beforeunload", (event) => this.#entries.length > 0 && event.preventDefault());
   }
 
   /** Call at every render, with the receipt from the component's data. */

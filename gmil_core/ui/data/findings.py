@@ -32,6 +32,12 @@ def _names_to_look_at(project: Project, source: Source) -> Sequence[str]:
     )
 
 
+def usable_names(project: Project, source: Source) -> list[str]:
+    """Without those that are known to be skipped."""
+    skipped = set(first_look(source, _names_to_look_at(project, source)).skipped)
+    return [name for name in source.names if name not in skipped]
+
+
 def file_findings(project: Project, source: Source) -> None:
     names = _names_to_look_at(project, source)
     report = first_look(source, names)

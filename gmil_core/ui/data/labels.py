@@ -6,11 +6,17 @@ import pandas as pd
 import streamlit as st
 
 from gmil_core.errors import count_of, name_some
+from gmil_core.labels.folder_names import sheet_in_files
 from gmil_core.labels.labelling import Labelling
 from gmil_core.media.medium import Medium
+from gmil_core.media.sources.source import Source
+from gmil_core.pipeline.checking.labelling_order import tally
+from gmil_core.pipeline.reading.first_look import spread
 from gmil_core.project.files.inventory import Inventory
-from gmil_core.project.labelling.labels import confirm_same_files, current_labelling
+from gmil_core.project.labelling.labels import confirm_same_files, current_labelling, segment_checks
+from gmil_core.project.labelling.sheets import give_sheet
 from gmil_core.project.species import Species
+from gmil_core.ui.data.findings import FILES_AT_ONCE, usable_names
 from gmil_core.ui.data.sheets import sheet_list
 from gmil_core.ui.data.typing_table import typing_table
 from gmil_core.ui.media_views import VIEWS
@@ -35,19 +41,12 @@ def _advice_on_kinds(said: Labelling, medium: Medium) -> None:
         st.caption(f"{unit} Revise counts if you change how the files are cut. They need only be roughly right.")
 
 
-def _totals(said: Labelling, files: int) -> None:
-    present = {name: label.present for name, label in said.labels.items()}
-    present |= {name: True for (name, _), label in said.within.items() if label.present and name not in said.labels}
-    in_part = {name for name, _ in said.within} - present.keys()
-    yes = sum(present.values())
-    figures = {"With it": yes, "Without it": len(present) - yes, "No label": files - len(present) - len(in_part)}
+def _totals(species: Species, inventory: Inventory, said: Labelling) -> None:
+    counted = tally(usable_names(species.project, inventory.source), said, segment_checks(species, inventory.index))
+    figures = {"With it": counted.yes, "Without it": counted.no, "No label": counted.unlabelled}
     for column, (name, number) in zip(st.columns(3), figures.items(), strict=True):
         column.metric(name, f"{number:,}")
-    if in_part:
-        st.caption(
-            f"Besides these, {count_of(len(in_part), 'file')} with a no for some parts, and no label for the rest."
-        )
-    st.caption("Files with no label are not learned from, but their segments are labelled too.")
+    st.caption("Files that will be skipped are not counted. Files with no label are marked too.")
 
 
 def _conflicts(said: Labelling) -> None:
@@ -78,6 +77,16 @@ def _set_aside(species: Species, inventory: Inventory, said: Labelling) -> None:
         st.caption(f"What was said of {md(name_some(gone))} is kept, and applies again if those files return.")
 
 
+def _offer_carried_labels(species: Species, source: Source, said: Labelling) -> None:
+    def use() -> None:
+        if whole := sheet_in_files(source, source.names):
+            give_sheet(species, whole.title, whole.content, reviewer())
+
+    found = sheet_in_files(source, spread(source.names, FILES_AT_ONCE))
+    if found and found.title not in (sheet.given.title for sheet in said.sheets):
+        st.button(f"Take labels from {md(found.title)}", on_click=action(use, area=AREA), icon=":material/sell:")
+
+
 def labels_step(species: Species, inventory: Inventory) -> None:
     st.subheader("2. One label per file", anchor=False)
     source = inventory.source
@@ -88,10 +97,11 @@ def labels_step(species: Species, inventory: Inventory) -> None:
         show_complaint(AREA)
         with st.container():
             sheet_list(species, said, inventory)
+            _offer_carried_labels(species, source, said)
         with st.container():
             _conflicts(said)
             _set_aside(species, inventory, said)
-        _totals(said, len(source.names))
+        _totals(species, inventory, said)
     with right:
         typing_table(species, source.names, said)
         _advice_on_kinds(said, source.medium)

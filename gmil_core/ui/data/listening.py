@@ -17,6 +17,7 @@ from gmil_core.project.models.runs import load_run
 from gmil_core.project.species import Species
 from gmil_core.ui.access import check_files
 from gmil_core.ui.components.workbench import workbench
+from gmil_core.ui.data.findings import usable_names
 from gmil_core.ui.media_views import VIEWS
 from gmil_core.ui.modes.listening import ListenMode, settings_before_cutting
 from gmil_core.ui.widgets import in_address, kept
@@ -48,7 +49,7 @@ def listening_view(species: Species) -> bool:
         if in_address(st.segmented_control, "View", "view", list(views), **looks) != LISTENING:
             return False
     inventory = look(species.project)
-    names = list(inventory.source.of_medium(inventory.source.medium))
+    names = usable_names(species.project, inventory.source)
     offered = partial(_offered, species, inventory, names)
     first = [name for name in st.query_params.get_all("file") if name in names]
     ordered = kept("offered files", (species, names), lambda: list(dict.fromkeys([*first, *offered()])))

@@ -28,6 +28,7 @@ KINDS = {
     "braun-blanquet": "Braun-Blanquet: r, +, 1 to 5",
     "domin": "Domin: 1 to 10",
     "daubenmire": "Daubenmire: 1 to 6",
+    "dafor": "DAFOR: D, A, F, O, R",
 }
 UNLISTED = {"": "Not said", "unknown": "Unknown: not checked", "no": "No: checked, none there"}
 UNMARKED = {"": "Not said", "unknown": "Unknown: only examples are marked", "no": "No: every call is marked"}

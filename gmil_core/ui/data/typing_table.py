@@ -16,6 +16,7 @@ from gmil_core.project.species import Species
 from gmil_core.ui.access import check_files
 from gmil_core.ui.components.label_grid import GridRow, label_grid
 from gmil_core.ui.data.sheet_controls import KINDS
+from gmil_core.ui.downloads import download_button
 from gmil_core.ui.who import reviewer
 from gmil_core.ui.widgets import stored
 from gmil_core.ui.wording import in_app_words
@@ -58,4 +59,4 @@ def typing_table(species: Species, names: Sequence[str], said: Labelling) -> Non
             format_func=KINDS.get,
         )
         sheet = partial(_as_sheet, names, said)
-        st.download_button("Download as a sheet", sheet, "labels.csv", "text/csv", type="tertiary", on_click="ignore")
+        download_button("Download as a sheet", sheet, "labels.csv", type="tertiary")

@@ -9,9 +9,8 @@ import numpy as np
 from gmil_core.media.cut_settings import CutSettings
 from gmil_core.media.medium import Segments
 from gmil_core.media.photo.pictures import read_photo
-from gmil_core.media.photo.regions import pack_regions, region_places, unpack_regions
+from gmil_core.media.photo.regions import unpack_regions
 from gmil_core.media.photo.segmenters import PhotoSegmenter
-from gmil_core.media.segments import FileSegments
 from gmil_core.ui.media_views.view import FindFile, Json, MediaView, Preview, as_jpeg
 
 SHOWN_SIDE = 1280
@@ -40,10 +39,8 @@ class PhotoView(MediaView):
     def preview(self, name: str, path: Path, settings: CutSettings) -> Preview:
         assert isinstance(settings.segmenter, PhotoSegmenter)
         photo = read_photo(path)
-        regions = settings.segmenter.regions(photo.pixels, settings.pieces)
-        boxes = region_places(regions, photo.size)
-        cut = FileSegments(boxes, np.zeros((len(boxes), 0)), photo.size, regions=pack_regions(regions))
-        caption = "{:,} × {:,} pixels make {:,} segments.".format(*photo.size, len(boxes))
+        cut = settings.segmenter.cut_photo(photo, settings.pieces, lambda _, regions: np.zeros((regions.max() + 1, 0)))
+        caption = "{:,} × {:,} pixels make {:,} segments.".format(*photo.size, len(cut.boxes))
         return Preview(Segments.of_files(settings.medium, {name: cut}), caption, [])
 
     def shown_example(self, one: Segments, described: Json, place: tuple[float, ...]) -> Json:

@@ -21,6 +21,7 @@ from gmil_core.project.checking.measuring import draw_sample, measurement_of
 from gmil_core.project.models.runs import RUN, Run
 from gmil_core.project.species import Species
 from gmil_core.ui.components.workbench import workbench
+from gmil_core.ui.downloads import download_button
 from gmil_core.ui.modes.measuring import MeasuringMode
 from gmil_core.ui.modes.mode import scene_id
 from gmil_core.ui.summaries.choices import download, findings_for
@@ -150,7 +151,7 @@ def accuracy_view(species: Species, run: Run) -> None:
         _buttons(species, run, {each: waiting_for(each) for each in ASKED}, is_first=not measured.survey)
         if measured.survey:
             make = partial(download, TABLE, findings)
-            st.download_button(f"Download {TABLE.label}", make, TABLE.file_name, on_click="ignore")
+            download_button(f"Download {TABLE.label}", make, TABLE.file_name)
     if measured.survey:
         _show_sites(measured)
     if measured.survey or species.settings.cutoff_from_precision:

@@ -36,6 +36,7 @@ from gmil_core.project.project import UNNAMED, Project
 from gmil_core.project.species import Species
 from gmil_core.ui.access import check_files, typed_path
 from gmil_core.ui.components.workbench import workbench
+from gmil_core.ui.downloads import download_button
 from gmil_core.ui.frame import start
 from gmil_core.ui.modes.candidate_queue import CandidateMode
 from gmil_core.ui.modes.listening import settings_before_cutting
@@ -202,7 +203,7 @@ def candidates_view(species: Species) -> None:
             _species_controls(species, detections, own)
             table = partial(_download, species, candidates, inventory)
             label = f"Download the {count_of(len(candidates.table), 'candidate')} for {md(species.name)}, with checks"
-            st.download_button(label, table, "candidates.csv", "text/csv", on_click="ignore", type="tertiary")
+            download_button(label, table, "candidates.csv", type="tertiary")
         _results_menu(species, every, problems)
         only = filter_controls(project, files, "BirdNET's confidence")
     identity = scene_id(shown, mode, order, only)

@@ -9,8 +9,9 @@ from contextlib import suppress
 import streamlit as st
 
 from gmil_core.errors import InputError
-from gmil_core.exports.export import Export
+from gmil_core.exports.export import Export, FolderExport
 from gmil_core.pipeline.held_out import MOST_MARKS
+from gmil_core.progress import Progress, silent
 from gmil_core.project.models.results import Findings, findings_of
 from gmil_core.project.models.runs import Run
 from gmil_core.project.project import Project
@@ -20,10 +21,16 @@ from gmil_core.ui.results import chosen_runs, files_of
 from gmil_core.ui.widgets import stored
 
 SAVING_S = 0.7
+MEASURED = "Measured"
 ANY = "Any mark"
 SEVERAL = "Several marks"
 CONFIRMED = "Confirmed only"
-RULES = {ANY: DetectionRule(), SEVERAL: DetectionRule(2), CONFIRMED: DetectionRule(confirmed_only=True)}
+RULES = {
+    MEASURED: DetectionRule(),
+    ANY: DetectionRule(1),
+    SEVERAL: DetectionRule(2),
+    CONFIRMED: DetectionRule(confirmed_only=True),
+}
 
 
 def findings_for(runs: Mapping[Species, Run], first: tuple[Species, Run] | None = None) -> Findings:
@@ -38,17 +45,19 @@ def chosen_findings(species: Species, run: Run) -> Findings:
     return findings_for(chosen_runs(species, run), (species, run))
 
 
-def download(export: Export, findings: Findings) -> bytes:
+def download(export: Export, findings: Findings, progress: Progress = silent) -> bytes:
     """Under the choices as they are now. A box is saved when it is left, which may be by this very click."""
     if export.heeds:
         time.sleep(SAVING_S)
         findings = findings.as_chosen()
+    if isinstance(export, FolderExport):
+        return export.download(findings.whole, findings.every, progress)
     return export.download(findings.whole, findings.every)
 
 
 def rule_control(project: Project) -> None:
     rule = project.settings.rule
-    kind = CONFIRMED if rule.confirmed_only else ANY if rule.marks == 1 else SEVERAL
+    kind = CONFIRMED if rule.confirmed_only else (MEASURED, ANY, SEVERAL)[min(rule.marks, 2)]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         stored(
             st.segmented_control,
@@ -56,7 +65,8 @@ def rule_control(project: Project) -> None:
             kind,
             lambda new: project.change(rule=RULES.get(new, rule)),  # a second click on the same button gives None
             options=list(RULES),
-            help="A file that a person labelled yes, or in which they confirmed a segment, counts under every rule.",
+            help="A person's yes counts under every rule. 'Measured' adds the files that have as many marks as were "
+            "measured to be right 95% of the time.",
         )
         if kind == SEVERAL:
             limits = {"min_value": 2, "max_value": MOST_MARKS, "width": 160}

@@ -23,14 +23,14 @@ def _show_table(rates: pd.DataFrame, keys: list[str]) -> None:
     table["False alarms"] = rates.false_alarms
     table["Files without it"] = rates.files_without
     if rates.hours_without.notna().any():
-        table["False alarms per hour"] = rates.false_alarms_per_hour
+        table["False marks per hour"] = rates.false_alarms_per_hour
     flagged = rates.hits + rates.false_alarms
     table["Detections wrong"] = 100 * rates.false_alarms / flagged.where(flagged > 0)
     share = {"format": "%.0f%%", "min_value": 0, "max_value": 100}
     columns = {
         "Found": st.column_config.ProgressColumn(help="Of the files with the species", color="blue", **share),  # type: ignore[arg-type]
         "Detections wrong": st.column_config.ProgressColumn(help=WRONG, color="orange", **share),  # type: ignore[arg-type]
-        "False alarms per hour": st.column_config.NumberColumn(format="%.1f", help="Of the files without it"),
+        "False marks per hour": st.column_config.NumberColumn(format="%.1f", help="Of the files without it"),
     }
     height = 35 * (min(len(table), ROWS_SHOWN) + 1) + 3
     st.dataframe(table, hide_index=True, column_config=columns, height=height, placeholder="–")
@@ -43,15 +43,9 @@ def show_error_rates(findings: Findings, rates: pd.DataFrame) -> None:
         if len(rates):
             _show_table(rates, ["site"])
         return
-    if every[0].choices.rule.confirmed_only:
-        st.markdown(
-            "This rule rests on people's verdicts, so its errors cannot be held out: it misses what nobody checked. "
-            "Here a hit is a file labelled yes in which a segment was confirmed."
-        )
-    else:
-        st.markdown("What the rule made of labelled files that the model had not seen.")
-        if unknown := [results.saved.target for results in every if not results.saved.held_out]:
-            st.warning(md(f"For {name_some(unknown, 6)}: {NOT_KNOWN} {TO_KNOW}"))
+    st.markdown("What the marks made of labelled files that the model had not seen.")
+    if unknown := [results.saved.target for results in every if not results.saved.held_out]:
+        st.warning(md(f"For {name_some(unknown, 6)}: {NOT_KNOWN} {TO_KNOW}"))
     if len(rates):
         together, apart = st.tabs(["All sites together", "By site"])
         with together:

@@ -28,6 +28,7 @@ from gmil_core.project.models.runs import Run
 from gmil_core.project.species import Species
 from gmil_core.summaries.error_rates import rates_in_words
 from gmil_core.summaries.summary import Summary
+from gmil_core.ui.downloads import download_button
 from gmil_core.ui.summaries.choices import chosen_findings, download, occasion_control, rule_control
 from gmil_core.ui.summaries.errors import show_error_rates
 from gmil_core.ui.widgets import chart, explain, md
@@ -41,12 +42,15 @@ HISTORIES = HistoryTable("histories")
 IN_R = """library(unmarked)
 h <- read.csv("histories.csv", stringsAsFactors = TRUE)
 one <- formatWide(h[h$species == h$species[1], ], type = "unmarkedFrameOccu")
-occu(~ scale(effort) ~ 1, one)"""
+varies <- isTRUE(sd(obsCovs(one)$effort, na.rm = TRUE) > 0.001)
+occu(if (varies) ~ scale(effort) ~ 1 else ~ 1 ~ 1, one)"""
 
 
 @lru_cache(maxsize=16)
 def _figure(draw: Callable[[pd.DataFrame], Any], summary: ByIdentity[Summary], column: str, only: str | None) -> Any:
     table = summary.thing.table
+    for amount in {"marks", "cover"}.intersection(table):  # a species whose amounts are withheld is not drawn
+        table = table[table.groupby("species")[amount].transform("count") > 0]
     return draw(table if only is None else table[table[column] == only])
 
 
@@ -68,9 +72,8 @@ def _section(title: str, table: ResultTable, findings: Findings) -> Iterator[Sum
             yield None
             return
         label = f"Download {table.label}"
-        heading.download_button(
-            label, partial(download, table, findings), table.file_name, on_click="ignore", icon=":material/download:"
-        )
+        with heading:
+            download_button(label, partial(download, table, findings), table.file_name, icon=":material/download:")
         yield summary
         if summary.notes:
             st.caption("  \n".join(f":material/info: {explain(note)}" for note in summary.notes))
@@ -81,7 +84,8 @@ def _presence(findings: Findings) -> None:
         if summary:
             _draw(presence_figure, summary)
             st.caption(
-                "Numbers count the files with a detection. Confirmed: a person labelled a file yes or confirmed a mark."
+                "Each number counts the files that have the cell's status, out of those recorded. Confirmed means that "
+                "a person said yes. Detected means that the marks met a rule that is right 95% of the time."
             )
 
 
@@ -93,17 +97,20 @@ def _errors(findings: Findings) -> None:
 
 def _activity(title: str, table: ResultTable, draw: Callable[[pd.DataFrame], Any], findings: Findings) -> None:
     with _section(title, table, findings) as summary:
-        if summary and summary.table.hours_recorded.any():
+        if summary and summary.table.marks.notna().any():
             sites = summary.table.site.unique().tolist()
             looks: dict[str, Any] = {"placeholder": "All sites", "width": 260, "label_visibility": "collapsed"}
             site = st.selectbox("Site", sites, None, key=f"site/{table.option}", **looks) if len(sites) > 1 else None
             _draw(draw, summary, "site", site)
-            st.caption("Marks in the files with a detection, per hour recorded. Shaded: nothing was recorded.")
+            st.caption(
+                "Marks per hour recorded, made alike in files with and without a label. "
+                "Nothing was recorded in the shaded parts."
+            )
 
 
 def _cover(findings: Findings) -> None:
     with _section("Cover by site", COVER, findings) as summary:
-        if summary:
+        if summary and summary.table.cover.notna().any():
             _draw(cover_figure, summary)
             st.caption(
                 "The mean of each site's photos. A 95% interval comes from measuring checks, which you make under "

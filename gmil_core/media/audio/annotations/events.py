@@ -56,6 +56,7 @@ class Event:
     low_hz: float = 0.0
     high_hz: float = float("inf")
     as_played: bool = False
+    channel: int = 1
     remarks: Mapping[str, str] = field(default_factory=dict)
 
 
@@ -121,6 +122,7 @@ def _table_events(sheet: Sheet, name: int | None) -> list[Event]:
     low = sheet.column("Low Freq (Hz)", "low_hz")
     high = sheet.column("High Freq (Hz)", "high_hz")
     selection = sheet.column("Selection")
+    channel = sheet.column("Channel")
     events = dict[object, Event]()
     if (
         offset is None
@@ -145,7 +147,8 @@ def _table_events(sheet: Sheet, name: int | None) -> list[Event]:
         key = number if selection is None else (cells[selection], event.file, start_s)
         if key not in events or "spectrogram" in " ".join(cells).casefold():
             remarks = {sheet.header[column]: cells[column] for column in typed}
-            events[key] = replace(event, as_played=selection is not None, remarks=remarks)
+            heard_on = int((channel is not None and to_number(cells[channel])) or 1)
+            events[key] = replace(event, as_played=selection is not None, remarks=remarks, channel=heard_on)
     return list(events.values())
 
 

@@ -16,8 +16,9 @@ LINES_LOOKED_AT = 12
 NUMBER = r"\d*[.,]?\d+(?:[eE][+-]?\d+)?"
 AUDACITY_LINE = re.compile(rf" *-?{NUMBER} *\t *-?{NUMBER} *(\t.*)?")
 SCORED_LINE = re.compile(rf"{NUMBER}\t{NUMBER}\t[^\t]+\t[01][.,]\d+\s*")
-BIRDNET_NAMES = ({"commonname", "speciescode"}, {"commonname", "scientificname"}, {"speciesname", "filepath"})
-BIRDNET_STARTS = {"begintime(s)", "start(s)", "start", "starttime", "offset"}
+BIRDNET_NAMES = ({"commonname", "speciescode"}, {"commonname", "scientificname"}, {"speciesname"})
+BIRDNET_STARTS = {"begintime(s)", "start(s)", "start", "starttime", "starts", "offset"}
+GUESSES = {"autoid", "autoid*", "top1match", "top1match*"}  # in Kaleidoscope's layout
 OWN_CANDIDATES = {"starts", "scientificname", "confidence", "verdict"}  # as `gmil find` lists them
 
 
@@ -52,15 +53,15 @@ def is_marked_table(content: bytes, title: str) -> bool:
 
 def birdnet_refusal(title: str) -> InputError:
     return InputError(
-        f"{title} holds BirdNET's results, which are candidates and never labels or truth. Check them on the Review "
-        "page, or list them with `gmil find` and give that table, filled in, as verdicts. If a person has checked "
-        "every row, delete the column of confidences."
+        f"{title} holds BirdNET's results or another program's guesses, which are candidates and never labels or "
+        "truth. Check them on the Review page, or list them with `gmil find` and give that table, filled in, as "
+        "verdicts. If a person has checked every row, delete the column of confidences."
     )
 
 
 def is_birdnet_header(cells: Sequence[str]) -> bool:
     keys = set(map(header_key, cells))
-    if keys >= OWN_CANDIDATES:
+    if keys >= OWN_CANDIDATES or (keys & GUESSES and not any(key.startswith("manualid") for key in keys)):
         return True
     return "confidence" in keys and bool(keys & BIRDNET_STARTS) and any(names <= keys for names in BIRDNET_NAMES)
 

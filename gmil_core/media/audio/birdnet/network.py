@@ -29,7 +29,11 @@ WIDTH = 1024
 # The middles of the map's six steps: each covers three of the eight columns that 3 s are reduced to.
 STEP_TIMES_S = (np.arange(6) + 1.5) * SAMPLES / RATE / 8
 JOINED_SPECTROGRAMS = b"concatenate/concat"
-LABEL_LISTS = ("*[Ll]abels*.txt", "labels/en_us.txt")  # as BirdNET-Analyzer and the makers' download name them
+LABEL_LISTS = (
+    "*[Ll]abels*.txt",
+    "labels/en_us.txt",
+    "labels/**/*.txt",
+)  # as BirdNET-Analyzer and the makers' download name them
 
 _per_thread = threading.local()
 
@@ -171,12 +175,12 @@ def network_at(named: Path | None) -> Network:
 
 
 def class_names(named: Path | None) -> list[list[str]]:
-    """Each class's scientific and common name; no names, if no list of the right length comes with the file."""
+    """Each class's scientific name and its common ones, in every language whose list comes with the file."""
     count = len(network_at(named).biases)
-    if named:
-        paths = [path for pattern in LABEL_LISTS for path in sorted(named.parent.glob(pattern)) if path.is_file()]
-        lists = [path.read_text("utf-8-sig", "replace").strip().splitlines() for path in paths]
-    else:
-        lists = [_downloaded()[1]]
-    labels = next((found for found in lists if len(found) == count), [""] * count)
-    return [label.split("_", 1) if label else [] for label in labels]
+    file, own = (named, []) if named else _downloaded()
+    paths = [path for pattern in LABEL_LISTS for path in sorted(file.parent.glob(pattern)) if path.is_file()]
+    lists = [own, *(path.read_text("utf-8-sig", "replace").strip().splitlines() for path in paths)]
+    by_class = zip(*(found for found in lists if len(found) == count), strict=True)
+    return [[*dict.fromkeys(name for label in each for name in label.split("_", 1))] for each in by_class] or [
+        []
+    ] * count

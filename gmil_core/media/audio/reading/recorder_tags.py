@@ -1,4 +1,4 @@
-"""What recorders write into a WAV: GUANO, and AudioMoth's comment and its marks for silence."""
+"""What recorders write into a WAV: GUANO, and AudioMoth's comment."""
 
 from __future__ import annotations
 
@@ -8,24 +8,15 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import numpy as np
+import soundfile
 from guano import GuanoFile
 
-from gmil_core.bags import Array
 from gmil_core.formats.dates import read_moment
-from gmil_core.media.audio.reading.wav import find_data_chunk, read_tags
+from gmil_core.media.audio.reading.wav import read_tags
 from gmil_core.media.medium import Stamp
 
 AUDIOMOTH_TIME = re.compile(r"Recorded at (\d\d:\d\d:\d\d)\S* (\d\d/\d\d/\d{4}) \((UTC[-+\d:]*)\)")
 AUDIOMOTH_ID = re.compile(r"(?:AudioMoth|deployment) ([0-9A-F]{16})")
-TRIGGERED_NAME = re.compile(r"(?<![0-9A-Za-z])\d{6}T(?![0-9A-Za-z])")
-TRIGGER_COMMENT = re.compile(r"Amplitude threshold was|Frequency trigger")
-# A triggered AudioMoth writes one such block in place of a silence: 32 samples of ±1, the bits of the number of
-# blocks that it stands for, then zeros.
-BLOCK_SAMPLES = 256
-BLOCK_BYTES = 2 * BLOCK_SAMPLES
-COUNT_BITS = 32
-BLOCKS_AT_A_TIME = 4096
 # No detector slows sound to this rate, so a header that has it was already set back to the speed of life.
 LIFELIKE_RATE = 150_000
 
@@ -49,17 +40,25 @@ def _position(degrees: object) -> str:
     return " ".join(f"{each:.3f}" for each in degrees) if isinstance(degrees, tuple) else ""
 
 
+def _comment(path: Path) -> str:
+    """It survives in a FLAC copy."""
+    with suppress(soundfile.LibsndfileError), soundfile.SoundFile(path) as sound:
+        return str(sound.comment)
+    return ""
+
+
 def stamp_in_header(path: Path) -> Stamp:
     tags = read_tags(path)
     fields = _guano(tags)
-    comment = _text(tags.get(b"ICMT", b""))
+    comment = _text(tags.get(b"ICMT", b"")) if tags else _comment(path)
     recorded = AUDIOMOTH_TIME.search(comment)
     device = AUDIOMOTH_ID.search(f"{_text(tags.get(b'IART', b''))} {comment}")
     site = fields.get("Site Name") or fields.get("Serial") or (device and device[1])
     moment = read_moment(str(fields.get("Timestamp", "")))
     if recorded and not moment:
         moment = read_moment(f"{recorded[2]} {recorded[1]} {recorded[3]}", day_first=True)
-    return Stamp(site or _position(fields.get("Loc Position", "")), moment)
+    names = (fields.get(f"Species {kind} ID", "") for kind in ("Manual", "Auto"))
+    return Stamp(site or _position(fields.get("Loc Position")), moment, *names)
 
 
 def time_expansion(path: Path) -> int:
@@ -74,38 +73,3 @@ def expansion_or_one(path: Path | None) -> int:
     with suppress(OSError):
         return time_expansion(path) if path else 1
     return 1
-
-
-def silences_left_out(path: Path) -> tuple[Array, Array]:
-    """Of a triggered AudioMoth file: the time in the file of each silence, and how many seconds are missing there."""
-    places = [np.zeros(0)]
-    missing = [np.zeros(0)]
-    tags = read_tags(path)
-    triggered = TRIGGERED_NAME.search(path.stem) or TRIGGER_COMMENT.search(_text(tags.get(b"ICMT", b"")))
-    if triggered and (rate := _header_rate(tags)) and (chunk := find_data_chunk(path)):
-        with path.open("rb") as stream:
-            position = stream.seek(chunk.start + -chunk.start % BLOCK_BYTES)  # blocks are aligned to the file's start
-            while count := len(content := stream.read(BLOCKS_AT_A_TIME * BLOCK_BYTES)) // BLOCK_BYTES:
-                blocks = np.frombuffer(content, "<i2", count * BLOCK_SAMPLES).reshape(count, BLOCK_SAMPLES)
-                bits = blocks[:, :COUNT_BITS]
-                marks = np.flatnonzero((np.abs(bits) == 1).all(axis=1) & ~blocks[:, COUNT_BITS:].any(axis=1))
-                lengths = (bits[marks] == 1) @ 2.0 ** np.arange(COUNT_BITS)
-                places.append(((position - chunk.start) / 2 + marks * BLOCK_SAMPLES) / rate)
-                missing.append(np.maximum(lengths - 1, 0) * BLOCK_SAMPLES / rate)
-                position += len(content)
-    return np.concatenate(places), np.concatenate(missing)
-
-
-def trigger_warning(path: Path) -> str:
-    missing_s = silences_left_out(path)[1].sum()
-    if missing_s:
-        return (
-            f"It is a triggered AudioMoth file that leaves out {missing_s:,.1f} s of silence. Seconds are counted "
-            "within the file as it is; the clock times of events allow for the silence."
-        )
-    if TRIGGERED_NAME.search(path.stem):
-        return (
-            "It is named as a triggered AudioMoth file, but has no marks of where silence was left out, so the "
-            "clock times of events may be early. Use the original, or expand it with AudioMoth's app."
-        )
-    return ""

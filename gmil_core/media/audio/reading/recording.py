@@ -14,6 +14,7 @@ import soxr
 from gmil_core.bags import Array
 from gmil_core.errors import UnusableFileError
 from gmil_core.media.audio.reading.recorder_tags import time_expansion
+from gmil_core.media.audio.reading.triggered import ExpandedFile, silences_left_out
 from gmil_core.media.audio.reading.wav import MendedWav, find_data_chunk
 
 BLOCK_FRAMES = 2**16
@@ -44,7 +45,7 @@ def _container_of(path: Path) -> str | None:
 class Recording:
     """One channel of a sound file, or with ``channel`` 0 the mix of all. Reading adds to ``warnings``.
 
-    A time-expanded file is read at the speed of life.
+    A time-expanded file is read at the speed of life, and a triggered one with its silences.
     """
 
     def __init__(self, path: Path, channel: int = 0) -> None:
@@ -97,7 +98,8 @@ class Recording:
                     "It is not sound in a format that can be read, or its header is damaged. "
                     "Convert it to WAV or FLAC if it plays elsewhere."
                 ) from error
-            yield sound
+            places, missing = silences_left_out(self.path) if self._chunk else ((), ())
+            yield ExpandedFile(sound, np.asarray(places), np.asarray(missing)) if len(places) else sound
 
     def _read(self, sound: soundfile.SoundFile, frames: int) -> Array:
         """Up to ``frames`` mono samples: fewer at the end, or where decoding breaks down."""

@@ -57,6 +57,7 @@ class Workbench {
     for (const name of ["click", "pointerup", "focusout"]) this.root.addEventListener(name, () => this.#afterAct());
     const flushOutside = (event) => event.composedPath().includes(this.root) || this.line.flush();
     window.addEventListener("pointerdown", flushOutside, true);
+    window.addEventListener("beforeunload", (event) => this.#parent && this.#mode.unsaved && event.preventDefault());
     window.addEventListener("resize", () => this.#fit());
     window.addEventListener("focus", () => this.#parent && this.#mode.refresh());
   }
@@ -135,7 +136,9 @@ class Workbench {
     const { entries, failures } = this.line.outbox;
     setText(this.#status, this.#notice || this.#mode.hint);
     this.#status.classList.toggle("notice", this.#notice !== "");
-    setText(this.#saving, entries.length ? `Saving ${entries.length}…` : this.#mode.isAside ? "" : "All saved");
+    const { unsaved, isAside } = this.#mode;
+    const atRest = unsaved ? `${unsaved} not saved yet` : "All saved";
+    setText(this.#saving, entries.length ? `Saving ${entries.length}…` : isAside ? "" : atRest);
     this.#failure.hidden = failures.size === 0;
     setText(this.#failureText, failures.size ? `Not saved. ${[...failures.values()].join(" ")}` : "");
   }

@@ -124,8 +124,7 @@ export class AnnotateMode extends FileMode {
     }
     const isTheirs = !givenTo || this.others.isConfirmed(givenTo, this.detail.file, chosen);
     if (isTheirs && chosen.every((each) => each.answer === answer)) return;
-    if (this.view.isSharp === false) return this.bench.say("The picture is still on its way.");
-    if (this.saw(event)) this.#give(this.detail.file, chosen, answer, this.#note.value.trim(), givenTo);
+    if (this.saw(event)) this.#give(this.detail.file, chosen, answer, null, givenTo);
   }
 
   #noteOn(note) {
@@ -136,9 +135,14 @@ export class AnnotateMode extends FileMode {
     }
   }
 
+  /** With no `note`, each segment keeps its own. */
   #give(file, segments, answer, note, givenTo = null) {
-    const verdict = this.others.giving(givenTo, verdictOn(file, segments, answer, note));
-    this.acts.give({ act: "verdicts", verdicts: [verdict] }, { file: file.name });
+    const noteOf = (segment) => note ?? segment.note ?? "";
+    const verdicts = [...new Set(segments.map(noteOf))].map((text) => {
+      const alike = segments.filter((each) => noteOf(each) === text);
+      return this.others.giving(givenTo, verdictOn(file, alike, answer, text));
+    });
+    this.acts.give({ act: "verdicts", verdicts }, { file: file.name, segment: segments[0].number });
     this.changed();
   }
 }

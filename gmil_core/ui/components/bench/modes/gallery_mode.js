@@ -51,6 +51,11 @@ class Cell {
     setText(this.#sign, givenTo ? `→ ${givenTo.name}` : (SIGNS[answer] ?? ""));
   }
 
+  get isChanged() {
+    const note = this.item.segments.find((each) => each.note)?.note ?? "";
+    return this.answer !== answerTo(this.item) || this.givenTo !== null || this.note !== note;
+  }
+
   showEarlier() {
     this.set(answerTo(this.item));
     this.note = this.item.segments.find((each) => each.note)?.note ?? "";
@@ -70,6 +75,7 @@ export class GalleryMode extends QueueMode {
   #saves;
   #chooser;
   #example = null;
+  #drafts = new Map();
 
   constructor(bench, scene) {
     super(bench, scene);
@@ -107,6 +113,10 @@ export class GalleryMode extends QueueMode {
       row("", ...this.#saves, this.#chooser, this.undoButton, this.#note, spacer(), this.tally),
       this.judgement,
     );
+  }
+
+  get unsaved() {
+    return this.#cells.filter((cell) => cell.isChanged).length + this.#drafts.size;
   }
 
   async show({ atOnce = true } = {}) {
@@ -173,8 +183,18 @@ export class GalleryMode extends QueueMode {
   }
 
   #fill(page) {
-    for (const cell of this.#cells) cell.view.close();
+    // Ticks outlast a redrawing of the page, as when the context is changed.
+    for (const cell of this.#cells) {
+      if (cell.isChanged) this.#drafts.set(cell.item, cell);
+      cell.view.close();
+    }
     this.#cells = page.map((item) => new Cell(this.bench, item, (cell) => this.#point(cell)));
+    for (const cell of this.#cells.filter((each) => this.#drafts.has(each.item))) {
+      const draft = this.#drafts.get(cell.item);
+      cell.set(draft.answer, draft.givenTo);
+      cell.note = draft.note;
+      this.#drafts.delete(cell.item);
+    }
     this.#grid.replaceChildren(...this.#cells.map((cell) => cell.root));
     for (const { view, item } of this.#cells) view.open(item.file, item);
     this.#point(null);
@@ -204,6 +224,7 @@ export class GalleryMode extends QueueMode {
     const cells = this.#cells.filter((cell) => cell.canBeShown);
     if (cells.length > 0)
       this.give(cells.map((cell) => [cell.item, cell.givenTo ? NO : choose(cell), cell.note, cell.givenTo]));
+    for (const cell of cells) cell.showEarlier();
     this.position = this.#next;
     this.show();
   }

@@ -147,7 +147,7 @@ export class ListenMode extends FileMode {
 
   #give({ file }, changes) {
     const act = { act: "labels", file: file.name, content: file.content, bareNumber: this.scene.bareNumber, changes };
-    this.acts.give(act, { file: file.name }, { ...act, changes: opposite(changes) });
+    this.acts.give(act, { file: file.name, place: changes.at(-1).place }, { ...act, changes: opposite(changes) });
     this.changed();
     this.#given += 1;
     if (this.#given % ACTS_TO_AN_ORDER === 0)

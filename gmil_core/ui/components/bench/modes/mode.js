@@ -11,6 +11,10 @@ export class Mode {
   root = element("div", "mode");
   isOpen = true;
   hint = "";
+  /** How many answers are on screen and have not been sent. */
+  get unsaved() {
+    return 0;
+  }
 
   constructor(bench, scene) {
     this.bench = bench;
@@ -22,6 +26,10 @@ export class Mode {
   saw(event) {
     if (this.view?.problem) {
       this.bench.say("What cannot be shown cannot be answered. Go on to the next.");
+      return false;
+    }
+    if (this.view?.file && this.view.isSharp === false) {
+      this.bench.say("The picture is still on its way.");
       return false;
     }
     const allowed = this.bench.attention.allows(event);

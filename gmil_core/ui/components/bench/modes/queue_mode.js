@@ -8,7 +8,7 @@ import { ASK_AGAIN_MS, Mode } from "./mode.js";
 const ITEMS_TO_A_PARCEL = 150;
 const CONTEXTS = [0, 0.25, 0.5, 1, 2, 3, 5];
 const CHECKED_AHEAD = 12;
-const CHECKS_TO_A_LESSON = 12;
+const CHECKS_TO_A_ROUND = 12;
 
 export const keyOf = (item) => `${item.file.name}/${item.segments[0].number}`;
 export const answerTo = ({ segments }) =>
@@ -145,7 +145,7 @@ export class QueueMode extends Mode {
   async #fetch() {
     if (this.#isFetching) return;
     this.#isFetching = true;
-    const count = this.scene.adapts ? CHECKS_TO_A_LESSON : ITEMS_TO_A_PARCEL;
+    const count = this.scene.adapts ? CHECKS_TO_A_ROUND : ITEMS_TO_A_PARCEL;
     const open = this.scene.adapts ? this.items.filter((item) => ![YES, NO].includes(answerTo(item))) : [];
     const skipping = open.map(({ file, segments }) => [file.name, segments[0].number]);
     const parcel = await this.bench.line.ask({ what: "items", start: this.#fetched, count, skipping });

@@ -48,8 +48,13 @@ export class Tiles {
 
     const x = (time) => Math.round(((time - span[0]) * width) / (span[1] - span[0]));
     const y = (hertz) => ((band[1] - hertz) * height) / (band[1] - band[0]);
-    pen.fillStyle = "#fff";
+    // White is silence, so what has not come yet must look otherwise.
+    pen.fillStyle = "#9aa5b1";
     pen.fillRect(0, 0, width, height);
+    pen.fillStyle = "#fff";
+    pen.font = "16px sans-serif";
+    if (!tiles.every(Boolean)) pen.fillText("Loading…", width / 2 - 36, height / 2);
+    else pen.fillRect(0, 0, width, height);
     for (const tile of this.#held) {
       const [left, right] = tile.span.map(x);
       const [bottom, top] = tile.band.map(y);

@@ -105,7 +105,8 @@ export class View {
   }
 
   /** A click on one segment. With Shift it is added to the others, or taken from them. */
-  pick(number, event) {
+  pick(clicked, event) {
+    const number = this.data.segments.some((each) => each.number === clicked) ? clicked : undefined; // or a margin
     if (event.shiftKey && this.selected.delete(number)) this.select(this.selected);
     else this.select(number === undefined ? [] : [number], { adding: event.shiftKey });
   }

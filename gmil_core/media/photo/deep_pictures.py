@@ -1,0 +1,81 @@
+"""Pictures whose values are no 8-bit colours: 16-bit, floating-point, thermal and multi-band ones."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import tifffile
+
+from gmil_core import limits
+from gmil_core.bags import Array
+from gmil_core.errors import UnusableFileError
+
+NO_DATA_TAG = 42113  # GDAL's
+ENDS = (0.1, 99.9)  # percentiles, so that no stray pixel sets the scale
+VALUES_SAMPLED = 20_000
+ALPHA = (tifffile.EXTRASAMPLE.ASSOCALPHA, tifffile.EXTRASAMPLE.UNASSALPHA)
+
+
+def _is_multi_band(page: tifffile.TiffPage) -> bool:
+    bands = page.samplesperpixel - sum(extra in ALPHA for extra in page.extrasamples)
+    return bands > 1 and (page.bitspersample > 8 or page.photometric == tifffile.PHOTOMETRIC.MINISBLACK or bands > 4)
+
+
+def multi_band_size(path: Path) -> tuple[int, int] | None:
+    """Width and height, if it is a TIFF that Pillow would refuse or would reduce to 8 bits."""
+    with suppress(tifffile.TiffFileError, IndexError), tifffile.TiffFile(path) as file:
+        page = file.pages.first
+        if _is_multi_band(page) or page.bitspersample == 64:
+            if page.imagewidth * page.imagelength > limits.IMAGE_PIXELS:
+                raise too_large()
+            return page.imagewidth, page.imagelength
+    return None
+
+
+def too_large() -> UnusableFileError:
+    return UnusableFileError(
+        f"It has more than {limits.IMAGE_PIXELS / 1e6:,.0f} megapixels, the limit. Scale it down or tile it."
+    )
+
+
+def as_three_bands(values: Array, no_data: str | None, shown: Array | bool = True) -> Array:
+    """From (rows, columns, bands), with NaN where there is no data. More than three bands are averaged in groups."""
+    values = values.astype(np.float32)
+    with suppress(TypeError, ValueError):
+        shown = shown & (values != np.float32(no_data.strip("\0 ") if no_data else "nan")).any(axis=2)
+    values[~(shown & np.isfinite(values).all(axis=2))] = np.nan
+    groups = np.array_split(values, min(3, values.shape[2]), axis=2)
+    return np.dstack([groups[min(band, len(groups) - 1)].mean(axis=2) for band in range(3)])
+
+
+def read_bands(path: Path) -> Array:
+    try:
+        with tifffile.TiffFile(path) as file:
+            page = file.pages.first
+            values = (
+                np.moveaxis(page.asarray(), page.axes.index("S"), 2) if "S" in page.axes else page.asarray()[..., None]
+            )
+            no_data = page.tags.valueof(NO_DATA_TAG)
+    except Exception as error:  # each codec has errors of its own
+        raise UnusableFileError(f"The picture is cut off or damaged ({error}). Copy it again.") from error
+    if page.extrasamples and page.extrasamples[-1] in ALPHA:
+        return as_three_bands(values[..., :-1], no_data, values[..., -1] > 0)
+    return as_three_bands(values, no_data)
+
+
+def value_range(pictures: Iterable[Array]) -> Array | None:
+    """For each of the three bands, the values that become black and white."""
+    pixels = (each.reshape(-1, 3) for each in pictures)
+    sampled = np.concatenate([np.zeros((0, 3)), *(each[:: len(each) // VALUES_SAMPLED + 1].copy() for each in pixels)])
+    return np.nanpercentile(sampled, ENDS, axis=0) if np.isfinite(sampled).any() else None
+
+
+def as_colours(values: Array, ends: Array | None) -> Array:
+    """RGBA. With no ``ends``, the picture sets its own scale."""
+    ends = value_range([values]) if ends is None else ends
+    low, high = (0, 1) if ends is None else ends
+    colours = np.clip(np.nan_to_num(values - low) * (255 / np.maximum(high - low, 1e-30)) + 0.5, 0, 255)
+    return np.dstack([colours, 255 * np.isfinite(values[..., 0])]).astype(np.uint8)
