@@ -12,3 +12,6 @@ TABLE_BYTES = 4 * 10**9
 SEGMENTS_PER_FILE = 200_000
 MODEL_BYTES = 500 * 10**6
 CACHE_BYTES = 20 * 10**9  # older features are removed, not refused
+
+# Not a limit but advice, which every page gives alike: so many labelled files of each kind are enough.
+ENOUGH_FILES = 10

@@ -163,7 +163,7 @@ def label_files(
     segments = count_of(every[0].segments, "segment")
     marks = {results.saved.target: sum(results.marks.values()) for results in every}
     if len(every) == 1:
-        say(f"Wrote {segments} to {out}; {sum(marks.values()):,} are labelled 1.")
+        say(f"Wrote {segments} to {out}; {sum(marks.values()):,} are marked.")
     else:
         each_species = ", ".join(f"{count:,} for {target}" for target, count in marks.items())
-        say(f"Wrote {segments} for each of {len(every)} species to {out}. Labelled 1: {each_species}.")
+        say(f"Wrote {segments} for each of {len(every)} species to {out}. Marked: {each_species}.")

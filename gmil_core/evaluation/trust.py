@@ -8,8 +8,8 @@ import pandas as pd
 
 from gmil_core.evaluation.comparison import RANDOM_FOLDS, Comparison
 from gmil_core.evaluation.metrics import auc_interval, measure
+from gmil_core.limits import ENOUGH_FILES
 
-FEWEST_FILES = 15
 GOOD_AUC = 0.75
 EXCELLENT_AUC = 0.9
 SITE_DROP = 0.1
@@ -69,9 +69,9 @@ def judge(comparison: Comparison) -> Trust:
     interval = _auc(files)
     warnings = {}
     for number, kind in ((positives, "positive"), (len(counted) - positives, "negative")):
-        if number < FEWEST_FILES:
+        if number < ENOUGH_FILES:
             warnings[f"few {kind}"] = (
-                f"There are too few {kind} files to be sure: {number} could be tested. Label at least {FEWEST_FILES}, "
+                f"There are too few {kind} files to be sure: {number} could be tested. Label at least {ENOUGH_FILES}, "
                 "and 30 or more if you can."
             )
     warnings |= _site_warnings(comparison, interval[0] if interval else None)

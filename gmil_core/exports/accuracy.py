@@ -104,7 +104,7 @@ class AccuracyTable(ResultTable):
 class MeasuringLog(SummaryExport):
     label = "measuring checks (CSV)"
     file_name = "measuring_checks.csv"
-    about = "The places that were drawn to measure the marks, with their answers and their chances of being drawn."
+    about = "The places that were drawn to measure the marks, with their checks and their chances of being drawn."
     commands = ()  # there the user has the tables already
 
     def content(self, every: Sequence[Results]) -> bytes:

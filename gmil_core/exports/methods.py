@@ -32,9 +32,7 @@ def _origin(results: Results) -> str:
             f"were marked in {_extent(results)} with gmil {__version__}, by applying a saved model. It had been "
             f"trained beforehand, on files that are counted below, {method}"
         )
-    return (
-        f"were inferred from file labels with gmil {__version__}, {method} The model was applied to {_extent(results)}."
-    )
+    return f"were inferred from file labels and checks with gmil {__version__}, {method} The model was applied to {_extent(results)}."
 
 
 def _training(results: Results) -> str:
@@ -57,8 +55,8 @@ def _settings(results: Results) -> list[str]:
     checked = int(results.used_files.checked.sum())
     return [
         results.saved.extractor.in_words(),
-        f"Segments with a posterior of {results.saved.cutoff:g} or more were labelled positive.",
-        f"People's verdicts replaced the model's label on {count_of(checked, 'segment')}." if checked else "",
+        f"Segments with a score (posterior probability) of {results.saved.cutoff:g} or more were marked.",
+        f"People's checks replaced the model's mark on {count_of(checked, 'segment')}." if checked else "",
         results.choices.rule.in_words,
     ]
 

@@ -25,4 +25,4 @@ class SegmentTable(TableExport):
         marked = sum(sum(results.marks.values()) for results in every)
         cutoffs = {results.saved.cutoff for results in every}
         cutoff = f"a cut-off of {min(cutoffs):g}" if len(cutoffs) == 1 else "their species' cut-offs"
-        return f"Of {sum(results.segments for results in every):,} rows, {marked:,} are labelled 1 at {cutoff}."
+        return f"Of {sum(results.segments for results in every):,} rows, {marked:,} are marked at {cutoff}."

@@ -13,9 +13,9 @@ from gmil_core.summaries.results import Results
 
 
 class VerdictLog(SummaryExport):
-    label = "verdicts (CSV)"
+    label = "checks (CSV)"
     file_name = "verdicts.csv"
-    about = "Every verdict, with who gave it and when."
+    about = "Every check, with who gave it and when."
     commands = ()  # only the app collects them
 
     def content(self, every: Sequence[Results]) -> bytes:

@@ -89,7 +89,7 @@ def _settle_file(one: Segments, labels: Mapping[Place, FileLabel], fixed: Array,
     for claim in sorted(claims, key=lambda each: len(each.segments)):  # the narrowest say most
         open_segments = claim.segments[~(rejected | ruled_out)[claim.segments]]
         if not len(open_segments):
-            cause = "verdicts or other labels say no there" if len(claim.segments) else "no segment lies there"
+            cause = "checks or other labels say no there" if len(claim.segments) else "no segment lies there"
             problems.append(f"Its label {claim.said} is ignored: {cause}.")
             ruled_out[claim.segments] = False
         elif claim.high == UNKNOWN and len(open_segments) == 1:

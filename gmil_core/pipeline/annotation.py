@@ -195,7 +195,7 @@ class Annotation:
             name = self.segments.names[file]
             text = self.label_texts[file]
             if conflicts[file]:
-                rivals = "stretches, points or verdicts" if name in self._within_by_file else "verdicts"
+                rivals = "stretches, points or checks" if name in self._within_by_file else "checks"
                 problems[name] = f"Its {rivals} contradict its label '{text}'. They win, and the label is ignored."
             elif unusable[file]:
                 size = count_of(int(labels.sizes[file]), "segment")

@@ -92,5 +92,5 @@ def archive_download(project: Project) -> None:
         write_archive(project, buffer := io.BytesIO(), data_files(project) if with_files and fits else {})
         return buffer.getvalue()
 
-    about = "Labels, verdicts, truths, models and results for every species. Open it from Home on any computer."
+    about = "Labels, checks, truths, models and results for every species. Open it from Home on any computer."
     _offer("Download the project (ZIP)", f"{project.key}.zip", make, about)

@@ -26,4 +26,4 @@ def reviewer_box() -> None:
     def save(name: str) -> None:
         st.session_state["reviewer"] = st.query_params["reviewer"] = name.strip()
 
-    stored(st.text_input, "Reviewer", reviewer(), save, help="Saved with each verdict and label.")
+    stored(st.text_input, "Reviewer", reviewer(), save, help="Saved with each check and label.")

@@ -64,7 +64,7 @@ def _means(scores: Array, yes: Array, units: Array) -> tuple[Array, Array, Array
 
 def _too_few(what: str, yes: int, no: int) -> Judgement:
     have = f"a yes in {count_of(yes, 'file')} and a no in {no:,}"
-    return Judgement("unknown", f"{TOO_LITTLE} the {what} give {have}, and a test needs {FEWEST_OF_A_KIND} of each.")
+    return Judgement("unknown", f"{TOO_LITTLE} the {what} give {have}, which is too few to test on.")
 
 
 def too_few(labels: Labels) -> Judgement:

@@ -10,11 +10,11 @@ import numpy as np
 
 from gmil_core.errors import count_of
 from gmil_core.labels.labelling import Labelling
+from gmil_core.limits import ENOUGH_FILES
 from gmil_core.pipeline.annotation import Annotation
 from gmil_core.pipeline.checking.site_days import SiteDays
 from gmil_core.pipeline.ranks import rank_within
 
-ENOUGH_FILES = 10  # of each kind
 # What a file loses of its worth, which is from 0 to 1, as the files before it from its site, or site and day, double.
 SITE_COST = 0.1
 DAY_COST = 0.1

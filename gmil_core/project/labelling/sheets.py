@@ -174,7 +174,7 @@ def point_at(species: Species, sheet: int, target: str | None, who: str, fate: F
     reading = _checked(species, replace(reading_of(species, sheet), target=target, kind=None, who=who))
     others = _other_statements(species, sheet) if _is_stranger(species, target) else []
     if others and fate is None:
-        raise FateNeededError(f"Say what becomes of the verdicts and labels of '{species.name}'.")
+        raise FateNeededError(f"Say what becomes of the checks and labels of '{species.name}'.")
     if others and target and fate is Fate.STAYS:
         species = Species.named(project, target) or add_species(species, target, who)
     elif others and fate is Fate.DELETED:

@@ -18,6 +18,8 @@ from gmil_core.ui.widgets import chart, in_address, md
 
 WORST_SHOWN = 8
 METHOD_NOTES = """
+F1 is 1 when everything that should be marked is marked and nothing else is, and 0 when no mark is right.
+
 | Method | What it is |
 |---|---|
 | Default | What Train gives you |
@@ -49,7 +51,7 @@ def _footer(species: Species, comparison: Comparison) -> None:
     if len(gaps):
         with st.expander(f"{len(gaps)} of {len(rows)} results have gaps", icon=":material/warning:"):
             st.dataframe(gaps[["method", "t", "fold", "note"]], hide_index=True)
-    with st.expander("What the methods are"):
+    with st.container():
         st.markdown(METHOD_NOTES)
     positive = species.settings.truth.positive
     table = result_table(comparison, "" if comparison.experiment and positive else species.target, positive)

@@ -41,7 +41,7 @@ def truth_controls(species: Species, source: Source) -> bool:
         species.change(truth=replace(species.settings.truth, **fields))
 
     own = "files" if source.medium.truth_suffixes else "column"
-    kinds = {"none": "I have none", own: source.medium.truth_form, "verdicts": "My verdicts from Review"}
+    kinds = {"none": "I have none", own: source.medium.truth_form, "verdicts": "My checks from Review"}
     kind = choice.kind if choice.kind in kinds else "none"
     with st.expander(f"True segment labels: {kinds[kind]}"):
         stored(st.radio, "Where from?", kind, lambda new: save(kind=new), options=list(kinds), format_func=kinds.get)

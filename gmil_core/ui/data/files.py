@@ -72,7 +72,7 @@ def _rename_or_delete(project: Project, inventory: Inventory) -> None:
         fate = "are left out of this project; nothing on disk changes"
         if any(is_upload(project, inventory.source.paths.get(name)) for name in chosen):
             fate = "are deleted from the project for good"
-        warning = f"{md(name_some(chosen))} {fate}. Their labels and verdicts are kept, and apply again if they return."
+        warning = f"{md(name_some(chosen))} {fate}. Their labels and checks are kept, and apply again if they return."
         confirmed(
             f"Delete {count_of(len(chosen), 'file')}", warning, action(delete_files, project, chosen, area=AREA), key
         )

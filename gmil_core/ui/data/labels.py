@@ -72,7 +72,7 @@ def _set_aside(species: Species, inventory: Inventory, said: Labelling) -> None:
         )
         hint = "For files that were only converted or retagged, or a table with new features for the same segments."
         same = action(confirm_same_files, species, reviewer(), area=AREA)
-        st.button("They are the same: use their labels and verdicts", on_click=same, help=hint)
+        st.button("They are the same: use their labels and checks", on_click=same, help=hint)
     if gone := sorted({file.name for file in said.set_aside} - set(replaced)):
         st.caption(f"What was said of {md(name_some(gone))} is kept, and applies again if those files return.")
 

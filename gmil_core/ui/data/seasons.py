@@ -21,7 +21,7 @@ def _list_folders(species: Species, area: str) -> None:
             where = f"read in place from {md(location.path)}" if location.in_place else "kept in the project"
             st.markdown(f"**{md(name) or 'The first files'}** &nbsp; :gray[{where}]", width="stretch")
             fate = "are left out; nothing on disk changes" if location.in_place else "are deleted for good"
-            warning = f"Its files {fate}. Their labels and verdicts are kept, and apply again if they return."
+            warning = f"Its files {fate}. Their labels and checks are kept, and apply again if they return."
             remove = action(remove_season, project, name, area=area)
             confirmed("Remove", warning, remove, f"season/{location.path}", type="tertiary")
 
@@ -42,7 +42,7 @@ def seasons_step(species: Species, area: str) -> None:
         apply()
 
     with st.expander("Add another folder or season", key="seasons"):
-        then = " The model marks them at once, and your verdicts on them join the next training."
+        then = " The model marks them at once, and your checks on them join the next training."
         st.caption("The files above stay." + (then if has_model(project) else ""))
         on_disk, uploaded = st.columns(2, gap="large")
         with on_disk, st.form("another season", border=False, clear_on_submit=True):

@@ -72,7 +72,7 @@ def _ask_fate(species: Species, sheet: int, target: str) -> None:
 def _show_sheet(species: Species, outcome: SheetOutcome, inventory: Inventory) -> None:
     given = outcome.given
     title = md(given.title)
-    warning = f"{md(species.name)} loses the labels from {title}. Other sheets, typed labels and verdicts stay."
+    warning = f"{md(species.name)} loses the labels from {title}. Other sheets, typed labels and checks stay."
     given_heading(given, warning, action(remove_sheet, species, given.id, area=AREA))
     reading_controls(species, outcome, inventory.source.medium, partial(_point, species, given.id))
     if not outcome.problem and (others := unread_targets(species, given.id)):

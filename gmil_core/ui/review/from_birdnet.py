@@ -170,7 +170,7 @@ def candidates_view(species: Species) -> None:
     if not (every := kept_results(project)):
         st.info(
             "Have you run BirdNET-Analyzer on these recordings? Its detections come here to be checked, and count "
-            "for nothing until they are. Your answers are saved as checks. Press **Train** once, and the model learns "
+            "for nothing until they are. Your checks are saved as checks. Press **Train** once, and the model learns "
             "from each further check by itself."
         )
         _add_controls(species)

@@ -37,7 +37,7 @@ QUEUES = {
     TEACH: "What teaches the model most",
     **ORDERS,
     VISITS: "Best of each site and day, until a yes",
-    **{word: f"Those answered {word}" for word in ANSWERED},
+    **{word: f"Those checked as {word}" for word in ANSWERED},
 }
 UNITS = {"segment": "By segment", "event": "By event"}
 
@@ -129,7 +129,7 @@ def why_empty(order: str, only: QueueFilter, unit: str) -> str:
     if only != QueueFilter():
         return "Nothing in this queue fits the filter."
     if order in ANSWERED:
-        return f"Nothing has been answered {order}."
+        return f"Nothing has been checked as {order}."
     reasons = {
         "doubted": "No file's label is in doubt.",
         VISITS: "Every site and day has a yes, or nothing left to check.",

@@ -21,7 +21,7 @@ from gmil_core.ui.media_views import VIEWS
 from gmil_core.ui.who import reviewer
 from gmil_core.ui.widgets import action, in_address, md, stored
 
-ANY = "Any answer"
+ANY = "Any check"
 CHANGES = {"Yes": YES, "No": NO, "Unsure": UNSURE, "Clear": UNKNOWN}
 
 
@@ -34,7 +34,7 @@ def _table(species: Species, listed: Sequence[Verdict]) -> pd.DataFrame:
             "File": [files.find(each.file) or each.file.name for each in listed],
             "Segment": pd.array([None if each.place.is_stretch else each.place.number for each in listed], "Int64"),
             "Place": [view.place_in_words(each.place.box) if each.place.box else "" for each in listed],
-            "Answer": [WORDS[each.answer] for each in listed],
+            "Check": [WORDS[each.answer] for each in listed],
             "Note": [each.note for each in listed],
             "Reviewer": [each.who for each in listed],
             "When (UTC)": [each.when[:19].replace("T", " ") for each in listed],
@@ -44,14 +44,14 @@ def _table(species: Species, listed: Sequence[Verdict]) -> pd.DataFrame:
 
 def _filtered(table: pd.DataFrame) -> pd.DataFrame:
     answer = in_address(
-        st.selectbox, "Answer", "answer", [ANY, *WORDS.values()], label_visibility="collapsed", width=180
+        st.selectbox, "Check", "answer", [ANY, *WORDS.values()], label_visibility="collapsed", width=180
     )
     typed = st.query_params.get("find", "")
     label = "File, note or reviewer contains"
     looks = {"label_visibility": "collapsed", "placeholder": label}
     stored(st.text_input, label, typed, lambda text: st.query_params.update(find=text), **looks)
     words = table.File + "\n" + table.Note + "\n" + table.Reviewer
-    return table[words.str.contains(typed, case=False, regex=False) & ((table.Answer == answer) | (answer == ANY))]
+    return table[words.str.contains(typed, case=False, regex=False) & ((table.Check == answer) | (answer == ANY))]
 
 
 def _edit_controls(species: Species, chosen: Sequence[Verdict], shown: str) -> None:

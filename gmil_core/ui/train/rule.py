@@ -75,6 +75,10 @@ def _show_learned_rule(species: Species, run: Run, annotation: Annotation, *, st
 
 def show_rule(species: Species, run: Run, annotation: Annotation, *, stale: bool) -> None:
     """The learned one, until a setting is changed."""
+    st.caption(
+        "φ(n) is the chance that you say yes to a file with n segments of your species. The labeler case is its shape: "
+        "a table (Case 1), a smooth curve (Case 2) or a step (Case 3)."
+    )
     settings = species.settings.training
     if run.inputs.get(TRAINING) != fingerprint(asdict(settings)):
         show_rule_as_set(settings)

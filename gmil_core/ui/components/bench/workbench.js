@@ -47,7 +47,7 @@ class Workbench {
 
   constructor() {
     const { outbox } = this.line;
-    const mends = { "Try again": () => outbox.send(), "Discard unsaved answers": () => this.#discard() };
+    const mends = { "Try again": () => outbox.send(), "Discard unsaved checks": () => this.#discard() };
     for (const [label, mend] of Object.entries(mends)) {
       this.#failure.append(element("button", "", { type: "button" }, label));
       this.#failure.lastChild.addEventListener("click", mend);
