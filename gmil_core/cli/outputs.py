@@ -64,13 +64,13 @@ def wanted_exports(arguments: Namespace) -> dict[Export, Path]:
     taken |= {path.resolve(): f"--{option}" for option in REPEATED_INPUTS for path in given.get(option) or ()}
     for export, path in targets.items():
         name = f"--{export.option}"
-        export.check_target(path)
         if export.writes_media and path.resolve().is_relative_to(arguments.data.resolve()):
             raise InputError(
                 f"{name} is inside DATA, where the next run would take them for data. Name another folder."
             )
         if not isinstance(export, FolderExport) and taken.setdefault(path.resolve(), name) != name:
             raise InputError(f"{name} would overwrite {path}, which is {taken[path.resolve()]}. Rename one.")
+        export.check_target(path)
     return targets
 
 

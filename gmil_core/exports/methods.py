@@ -32,7 +32,10 @@ def _origin(results: Results) -> str:
             f"were marked in {_extent(results)} with gmil {__version__}, by applying a saved model. It had been "
             f"trained beforehand, on files that are counted below, {method}"
         )
-    return f"were inferred from file labels and checks with gmil {__version__}, {method} The model was applied to {_extent(results)}."
+    return (
+        f"were inferred from file labels and checks with gmil {__version__}, {method} "
+        f"The model was applied to {_extent(results)}."
+    )
 
 
 def _training(results: Results) -> str:

@@ -57,7 +57,7 @@ def parse_clock(text: str) -> time | None:
     text = re.sub(r" ?(UTC|GMT)(?=[+-])", "", text)  # dateutil would turn the sign round, as POSIX does
     if re.match(r"\d\d?:\d\d ?(-|to).*\bp\.?m", text, re.IGNORECASE):
         return None  # in `11:30-1:30 PM`, the PM may or may not hold for the first time
-    words = re.sub(r"^(\d\d?:\d\d) ?-.*", r"\1", text).split()  # a range of times, and no offset
+    words = re.sub(r"^(\d\d?:\d\d(?=.?-)|\d\d?:\d\d:\d\d(?= ?- ?\d+:\d\d:)).*", r"\1", text).split()
     for count in range(min(len(words), MOST_WORDS), 0, -1):
         found = _under_both_defaults(" ".join(words[:count]))
         if (

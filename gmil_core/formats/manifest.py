@@ -84,7 +84,7 @@ def owned_file(path: Path, scratch_folder: Path | None = None) -> Iterator[Path]
     """As ``replacing``, and the file is listed as ours."""
     with replacing(path, scratch_folder) as scratch:
         yield scratch
-        check_replaceable(path)
+        check_replaceable(path)  # it may have been edited during the run
         # The file that is there stays listed too, in case a kill keeps it there.
         digests = {content_digest(each) for each in (scratch, path) if each.is_file()}
         home().mkdir(parents=True, exist_ok=True)

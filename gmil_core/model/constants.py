@@ -44,6 +44,7 @@ class Constants:
     # A gap in the logits that is this many standard deviations wide settles what is the target.
     clear_gap: float = 0.3
     gap_allowance: float = 1.15
+    negatives_outscored: float = 0.7
     largest_range_boost: float = 2.5
 
     # Clues, each weighed beside the fitted logits' 1

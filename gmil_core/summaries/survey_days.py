@@ -11,21 +11,24 @@ from gmil_core.metadata.schedule import DAY_S, HOUR_S
 from gmil_core.summaries.results import Results
 
 # In this order, the highest of an occasion's files is the occasion's.
-NOT_FOUND, NOT_YET_KNOWN, FOUND = 0.0, 0.5, 1.0
+NOT_FOUND = 0.0
+NOT_YET_KNOWN = 0.5
+FOUND = 1.0
 LONGEST_TRIGGERED_S = 20  # a detector that a call sets off writes files as short as this
 NIGHTS = "An occasion runs from noon to noon, so that no night is split, and has the date of its evening."
 
 
 def runs_by_night(every: Sequence[Results]) -> bool:
-    """Whether most files are of the night, on both sides of midnight. Round the clock, the detections decide."""
+    """Whether midnight would split a site's night, and most files are of the night.
 
-    def hours_of(files: pd.DataFrame) -> pd.Series:
-        return files.start[files.has_clock] % DAY_S / HOUR_S
-
-    hours = hours_of(every[0].used_files)
-    if (hours // 3).nunique() == 8:
-        hours = pd.concat([hours_of(each.used_files[each.detected | each.unsettled]) for each in every])
-    return bool((hours >= 18).any() and (hours < 6).any() and (~hours.between(6, 18, "left")).mean() > 0.5)
+    With recording round the clock, most detections must be.
+    """
+    files = every[0].used_files.query("has_clock")
+    if (files.start % DAY_S // (3 * HOUR_S)).nunique() == 8:
+        files = pd.concat([each.used_files[each.detected | each.unsettled] for each in every]).query("has_clock")
+    at_night = ~(files.start % DAY_S / HOUR_S).between(6, 18, "left")
+    dates = day_of(files, by_night=False).groupby([files.site.array, day_of(files, by_night=True).array]).nunique()
+    return bool(at_night.mean() > 0.5 and (dates > 1).any())
 
 
 def day_of(files: pd.DataFrame, *, by_night: bool) -> pd.Series:

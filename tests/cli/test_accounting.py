@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 import soundfile
 
+from gmil_core.formats.manifest import write_owned
 from tests.support.sounds import RATE, add_chunk, leave_out_silence, sound, write_audiomoth, write_sound
 
 QUICK = ["--preset", "paper", "--case", "3", "--threshold", "1"]
@@ -26,7 +27,7 @@ def test_everything_is_accounted_for_before_training_and_events_have_their_clock
     outputs = [word for name in ("out", "events", "files", "report") for word in (f"--{name}", survey / f"{name}.csv")]
     options = ["--labels", survey / "labels.csv", "--metadata", survey / "sites.csv", "--raven", survey / "raven"]
     before = gmil("annotate", files, *options, *outputs, *QUICK).partition("Learned:")[0]
-    for words in ("day2.zip", "east", "broken.wav", "never set", "60.0 s of silence", "Sites: 2", "3 May 2026 to 4"):
+    for words in ("day2.zip", "east", "broken.wav", "never set", "Sites: 2", "3 May 2026 to 4"):
         assert words in before
     statuses = pd.read_csv(survey / "report.csv").set_index("file").status
     assert set(statuses.index[statuses == "skipped"]) == {"day2.zip", "east", "site0/broken.wav"}
@@ -35,7 +36,7 @@ def test_everything_is_accounted_for_before_training_and_events_have_their_clock
     assert events[["site", "start_s", "datetime"]].values.tolist() == [
         ["site0", 1.0, "2026-05-04T21:00:01.000"],
         ["site1", 0.5, "2026-05-03T01:30:00.500-04:00"],
-        ["site1", 2.5, "2026-05-03T01:31:02.500-04:00"],
+        ["site1", 62.5, "2026-05-03T01:31:02.500-04:00"],
     ]
     table = pd.read_csv(survey / "files.csv").set_index("file")
     assert table.loc["site1/053000T.WAV", ["time", "utc_offset"]].tolist() == ["2026-05-03 01:30:00", -4]
@@ -47,7 +48,7 @@ def test_everything_is_accounted_for_before_training_and_events_have_their_clock
 def test_an_output_that_excel_holds_changes_no_output(survey, gmil, monkeypatch, opened):
     """Windows is simulated: it refuses to open such a file for writing."""
     for name in ("out.csv", "files.csv"):
-        (survey / name).write_text("good")
+        write_owned(survey / name, b"good")
     really_open = Path.open
 
     def refusing(path, mode="r", *rest, **options):

@@ -86,7 +86,7 @@ def test_a_table_with_verdicts_is_never_replaced_and_a_blank_one_changes_nothing
     assert (survey / "out.csv").read_bytes() == first
     answered(path, survey).to_csv(path, sep=";", index=False, encoding="utf-16")
     filled = path.read_bytes()
-    assert "holds somebody's verdicts" in annotate("--to-check", path, status=2) and path.read_bytes() == filled
+    assert "has been edited since" in annotate("--to-check", path, status=2) and path.read_bytes() == filled
 
 
 def test_all_bad_rows_are_listed_at_once_before_any_file_is_cut(annotate, survey):

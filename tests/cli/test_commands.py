@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 import soundfile
 
+from gmil_core.formats.manifest import write_owned
 from gmil_core.media.extractor import Extractor
 from tests.support.simulate import write_table
 from tests.support.sounds import marked, true_calls, write_sound
@@ -75,7 +76,7 @@ def test_every_file_is_accounted_for(annotate, survey):
     files = survey / "files"
     (files / "empty.wav").touch()
     (files / "photo.jpg").touch()
-    soundfile.write(files / "original.flac", *soundfile.read(files / "site0/rec01.wav", dtype="int16"))
+    soundfile.write(files / "twin.flac", *soundfile.read(files / "site0/rec01.wav", dtype="int16"))
     write_sound(files / "short.wav", seconds=0.2)
     with (survey / "labels.csv").open("a") as sheet:
         sheet.write("lost.wav,yes\nempty.wav,no\nshort.wav,yes\n")
@@ -83,7 +84,7 @@ def test_every_file_is_accounted_for(annotate, survey):
     report = pd.read_csv(survey / "report.csv", index_col="file")
     assert "21 files: 18 used (2 with a warning), 3 skipped" in said
     assert set(report.index[report.status == "skipped"]) == {"empty.wav", "photo.jpg", "lost.wav"}
-    assert "site0/rec01.wav" in report.reason["original.flac"] and "only 1 segment" in report.reason["short.wav"]
+    assert "site0/rec01.wav" in report.reason["twin.flac"] and "only 1 segment" in report.reason["short.wav"]
     assert set(pd.read_csv(survey / "out.csv").file) == set(report.index[report.status != "skipped"])
 
 
@@ -103,7 +104,7 @@ def test_every_file_is_accounted_for(annotate, survey):
     ],
 )
 def test_bad_input_is_explained_and_overwrites_nothing(annotate, survey, sheet, options, words):
-    (survey / "out.csv").write_text("good")
+    write_owned(survey / "out.csv", b"good")
     if sheet:
         (survey / "labels.csv").write_text(sheet)
     assert words in annotate(*options, status=2)
@@ -145,7 +146,7 @@ def test_a_table_model_takes_its_own_columns_in_any_order_and_no_others(gmil, su
     features.drop(columns="f1").to_csv(table, index=False)
     assert "no numeric column 'f1'" in gmil("predict", model, table, "--out", out, status=2)
     assert "other features" in gmil("predict", model, survey / "files", "--out", out, status=2)
-    assert out.read_bytes() == good and not list(tmp_path.glob(".*"))
+    assert out.read_bytes() == good and [path.name for path in tmp_path.glob(".*")] == [".gmil-exports.json"]
 
 
 def test_a_newer_or_damaged_model_is_refused(gmil, annotate, survey):

@@ -8,6 +8,7 @@ import pytest
 import soundfile
 
 from gmil_core.exports.folders.clips import class_folder
+from gmil_core.formats.manifest import write_owned
 from tests.support.sounds import write_sound
 
 
@@ -82,7 +83,8 @@ def test_detections_tell_none_found_from_no_usable_recording(gmil, annotate, sur
     tagged["Site Name"] = "=barn"
     tagged["Timestamp"] = pd.Timestamp("2026-05-03 21:00").to_pydatetime()
     tagged.write(make_backup=False)
-    said = gmil("predict", survey / "m.gmil", season, "--out", survey / "out.csv", "--detections", survey / "d.csv")
+    outputs = ("--out", survey / "out.csv", "--detections", survey / "d.csv", "--rule", "any")
+    said = gmil("predict", survey / "m.gmil", season, *outputs)
     assert "want of a date: 'undated.wav'" in said and "usable file: the site 'FLOODED'" in said
     assert (survey / "d.csv").read_text().splitlines() == [
         "site,2026-05-01,2026-05-02,2026-05-03",
@@ -98,7 +100,7 @@ def test_the_sheet_gives_site_and_date_and_an_ambiguous_date_is_refused(annotate
     annotate("--group", "wood", "--detections", survey / "d.csv", "--cutoff", 1, "--preset", "paper", "--penalty", 1e6)
     assert not pd.read_csv(survey / "out.csv").label.any()  # a yes is a detection all the same
     assert (survey / "d.csv").read_text() == "site,2026-05-01\nno,0\nyes,1\n"
-    (survey / "out.csv").write_text("good")
+    write_owned(survey / "out.csv", b"good")
     labels.assign(date="01/05/2026").to_csv(survey / "labels.csv", index=False)
     assert "year first" in annotate("--detections", survey / "d.csv", "--raven", survey / "raven", status=2)
     assert (survey / "out.csv").read_text() == "good" and not list(survey.glob("raven/*"))

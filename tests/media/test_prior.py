@@ -43,7 +43,8 @@ def bags_with(heard=None, sizes=(8,) * 40):
     [
         ("great_TIT", 0),
         ("Parus major_Great Tit", 0),
-        ("Regulus ignicapillus", 1),
+        ("Regulus ignicapilla", 1),
+        ("Regulus ignicapillus", None),
         ("Parus minor", 2),
         ("Tit", None),
         ("", None),

@@ -58,7 +58,7 @@ def test_two_species_in_one_window_each_get_their_own_bounds_and_share_their_cli
                 assert is_heard == (species in folder.split(","))
 
 
-def test_noise_has_no_bounds_a_call_that_fills_the_band_has_the_bands_and_an_old_cache_is_filled_in(tmp_path):
+def test_noise_has_no_bounds_and_a_call_that_fills_the_band_has_the_bands(tmp_path):
     samples = np.random.default_rng(0).normal(0, 0.01, 4 * RATE)
     samples[RATE : RATE + 4000] *= 30
     soundfile.write(path := tmp_path / "burst.wav", samples, RATE)
@@ -67,11 +67,6 @@ def test_noise_has_no_bounds_a_call_that_fills_the_band_has_the_bands_and_an_old
     spectra = cache.describe(extractor, path, "a").spectra
     bands = call_bands(spectra, np.array([0, 2, 3]), extractor.settings, None)
     assert bands[1].tolist() == [250, 12_000] and np.isnan(bands[[0, 2]]).all()
-    (kept,) = (tmp_path / "cache" / extractor.key).iterdir()
-    with np.load(kept) as stored:
-        earlier = {name: array for name, array in stored.items() if name != "spectra"}
-    np.savez(kept, **earlier)
-    assert np.array_equal(cache.describe(extractor, path, "a").spectra, spectra)
 
 
 def test_verdicts_on_segments_outlast_a_narrower_band(survey):

@@ -99,9 +99,9 @@ def test_histories_have_occasions_effort_and_covariates_and_no_empty_site():
     sheet = "site,Height (m),bio 1,day\na,120,wood,1\nB,85.5,fen,2\nC,7,fen,3\n"
     survey = Survey(marks(files), unusable=[at("C", 1), at("B", 1)], sheet=sheet, occasion_days=3)
     assert survey.download("histories").splitlines() == [
-        "site,y.1,y.2,y.3,effort.1,effort.2,effort.3,day.1,day.2,day.3,Height_m,bio_1,site_day,season,species",
-        "A,1,NA,0,0.016667,NA,0.002778,121,NA,130,120.0,wood,1.0,2026-05-01,wren",
-        "B,NA,0,NA,NA,0.005556,NA,NA,124,NA,85.5,fen,2.0,2026-05-01,wren",
+        "site,y.1,y.2,y.3,effort.1,effort.2,effort.3,day.1,day.2,day.3,Height_m,bio_1,site_day,season,species,learned",
+        "A,1,NA,0,0.016667,NA,0.002778,121,NA,130,120.0,wood,1.0,2026-05-01,wren,yes",
+        "B,NA,0,NA,NA,0.005556,NA,NA,124,NA,85.5,fen,2.0,2026-05-01,wren,yes",
     ]
     assert all(words in survey.notes("histories") for words in ("the site 'C'", "date: 1 file ('B/undated.wav')"))
 
@@ -132,7 +132,7 @@ def test_a_later_season_has_rows_of_its_own():
         ["A", "2027-05-07", 0, 1],
     ]
     assert occasions_of(table).query("y == 1").date.tolist() == ["2026-05-01", "2027-05-08"]
-    assert "2 seasons" in survey.notes("histories") and "all seasons together" in survey.notes("presence")
+    assert "2 seasons" in survey.notes("histories") and survey.table("presence").season.nunique() == 2
 
 
 def test_tables_that_need_sites_or_times_say_so():
@@ -188,7 +188,8 @@ def test_error_rates_follow_the_rule_and_the_cutoff(rule, cutoff, north, south):
     survey = Survey(with_held_out(cutoff=cutoff), rule=rule)
     table = survey.table("error-rates")
     assert table[["hits", "misses", "false_alarms"]].to_numpy().tolist() == [north, south]
-    assert table.false_alarms_per_hour.tolist() == [45 * north[2], 45 * south[2]]
+    assert table.false_alarms_per_hour.tolist() == (45 * table.false_marks).tolist()
+    assert table.false_marks.tolist() == {("any", 0.5): [1, 3], ("2", 0.5): [0, 2], ("any", 0.65): [1, 2]}[rule, cutoff]
     low, high = binomtest(alarms := north[2] + south[2], 4).proportion_ci()
     words = f"Of 4 without it, it flagged {alarms} ({alarms / 4:.0%}, 95% interval {100 * low:.0f} to {high:.0%})"
     assert words in survey.download("methods") and f"S: {south[0]}, {south[1]}, {south[2]}" in survey.download(
@@ -201,7 +202,7 @@ def test_rates_are_not_offered_where_they_would_mislead():
     assert "same length" not in Survey(with_held_out()).notes("error-rates")
     assert "is not known" in Survey(marks(FILES)).download("methods")
     confirmed = Survey(with_held_out(), rule="confirmed").download("methods")
-    assert "counted as not found: 4 files" in confirmed and "it flagged" not in confirmed
+    assert "Only what people said counts" in confirmed and "'any mark' found" in confirmed
 
 
 def test_a_file_in_which_the_target_was_confirmed_is_no_false_alarm():

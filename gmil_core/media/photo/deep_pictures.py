@@ -16,6 +16,7 @@ from gmil_core.errors import UnusableFileError
 NO_DATA_TAG = 42113  # GDAL's
 ENDS = (0.1, 99.9)  # percentiles, so that no stray pixel sets the scale
 VALUES_SAMPLED = 20_000
+WHITE_16_BIT = 65_535
 ALPHA = (tifffile.EXTRASAMPLE.ASSOCALPHA, tifffile.EXTRASAMPLE.UNASSALPHA)
 
 
@@ -70,7 +71,11 @@ def value_range(pictures: Iterable[Array]) -> Array | None:
     """For each of the three bands, the values that become black and white."""
     pixels = (each.reshape(-1, 3) for each in pictures)
     sampled = np.concatenate([np.zeros((0, 3)), *(each[:: len(each) // VALUES_SAMPLED + 1].copy() for each in pixels)])
-    return np.nanpercentile(sampled, ENDS, axis=0) if np.isfinite(sampled).any() else None
+    if not np.isfinite(sampled).any():
+        return None
+    low, high = ends = np.nanpercentile(sampled, ENDS, axis=0)
+    is_a_photograph = low.min() >= 0 and high.max() <= WHITE_16_BIT and (high - low).min() > WHITE_16_BIT / 4
+    return np.array([[0.0] * 3, [WHITE_16_BIT] * 3]) if is_a_photograph else ends
 
 
 def as_colours(values: Array, ends: Array | None) -> Array:

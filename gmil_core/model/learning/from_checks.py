@@ -211,7 +211,9 @@ def fit_checks(
     # Context helps with a faint target, but it would blur one that each segment shows clearly by itself.
     penalty = constants.check_penalty / (1 + constants.context_weight**2)  # as the examples get shorter
     alone = replace(constants, context_weight=0.0, near_boost=0.0, check_penalty=penalty)
-    if _tells_all_apart(regression_on(chances, alone).left_out(rows, checks.numbers), checks.labels):
+    # And around a single example, there is only its own file's background.
+    is_single = len(checks) == 1 and not taught
+    if is_single or _tells_all_apart(regression_on(chances, alone).left_out(rows, checks.numbers), checks.labels):
         constants = alone
     # What each weight is until the checks say otherwise, which is to within about half of it.
     usual = np.array([0, 1, constants.likeness_slope, 0, constants.near_boost * in_time])

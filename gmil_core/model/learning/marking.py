@@ -74,7 +74,10 @@ def target_share(model: TrainedModel, views: Sequence[Array], labels: Labels, pr
         ratio = constants.rare_ratio * (1 if prior is None else 1.5)  # stricter for the larger of two estimates
         return max(needed, *(_excess(each, yes, no, ratio) for each in scores))
     gap = constants.gap_allowance * share_above_gap(fitted[yes])
-    return max(needed, excess, min(gap, excess / max(1 - excess, excess)))
+    # No more is marked than the no-bags' lower logits leave unexplained.
+    level = constants.negatives_outscored
+    unlike = float(1 - np.mean(fitted[yes] <= np.quantile(fitted[no], level)) / level)
+    return max(needed, excess, min(gap, unlike, excess / max(1 - excess, excess)))
 
 
 def shift_to_mark(model: TrainedModel, logits: Array, labels: Labels, bags: Array, share: float) -> float:

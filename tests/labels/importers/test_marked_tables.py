@@ -103,13 +103,13 @@ def test_tables_that_crowsetta_wrote(read, tmp_path, program, given):
             crowsetta.formats.bbox.AudBBox(table, folder).to_file(folder / f"{stem}_labels.txt")
     archive = shutil.make_archive(tmp_path / "all", "zip", tmp_path / "marked")
     said = read(*{"loose": folder.iterdir(), "folder": [folder], "zip": [archive]}[given])
-    assert letters(said) == "ynn?"
+    assert letters(said) == "y?n?"
     assert stretches(said) == {("a", 0.25, 0.75): True, ("a", 2, 3): False}
 
 
 @pytest.mark.parametrize(
     ("answer", "files", "segments"),
-    [("", "ynn?", "11??nn??"), ("--unmarked no", "ynn?", "11nnnn?n"), ("--unmarked unknown", "????", "11??nn??")],
+    [("", "y?n?", "11??nn??"), ("--unmarked no", "ynn?", "11nnnn?n"), ("--unmarked unknown", "????", "11??nn??")],
 )
 def test_what_the_time_between_stretches_is(read, answer, files, segments):
     calls = CALLS | {"a": [*CALLS["a"], (3.1, 3.15, "")]}
@@ -131,8 +131,8 @@ def test_the_rest_gives_way_to_a_short_call_in_another_table(read):
         ({"a.txt": "1\t2\tyes\n2\t3\tno\n"}, "", "????", {("a", 1, 2): True, ("a", 2, 3): False}),
         (
             {"a.txt": raven([(1, 2, "owl")], "Who"), "b.txt": raven([(1, 2, "tit")])},
-            "--target owl",
-            "yn??",
+            "--target owl --unlisted unknown",
+            "y???",
             {("a", 1, 2): True},
         ),
         ({"a.1.txt": raven([]), "a.2.txt": raven([(1, 2, "owl")])}, "--unlisted no", "ynnn", {("a", 1, 2): True}),
@@ -152,7 +152,7 @@ def test_tables_as_people_fill_them_in(read, tables, options, files, expected):
 
 def test_a_sheets_own_label_stands_and_a_species_under_another_name_is_no_absence(read, tmp_path):
     (sheet := tmp_path / "labels.csv").write_text("file,owl\na,4 segments\nb,yes\n")
-    said = read(sheet, {f"{stem}.txt": raven(each) for stem, each in CALLS.items()})
+    said = read(sheet, {f"{stem}.txt": raven(each) for stem, each in CALLS.items()}, options="--unmarked no")
     assert [label.spelled_out for label in said.labels.values()] == ["4 segments", "yes", "no"]
     assert list(said.disagreements) == ["west/b.wav"]
     said = read(sheet, {"a.txt": raven([(1, 2, "STAL")]), "b.txt": raven([]), "c.txt": raven([])})
@@ -216,6 +216,11 @@ def test_our_own_exports_come_back_as_the_events_they_hold(read, gmil, survey, s
     gmil(*common, *given, *(word for pair in exports.items() for word in pair))
     events = pd.read_csv(survey / "events.csv").query(f"species == '{species[0]}'")
     expected = {(Path(each.file).stem, each.start_s, each.end_s): True for each in events.itertuples()}
+    for path in exports.values():
+        assert "a model's marks" in gmil(*common, "--labels", path, status=2)
+    for manifest in survey.rglob(".gmil-exports.json"):  # as in a copy that a person has looked through
+        manifest.unlink()
+    (survey / "out.csv").unlink()
     for path in exports.values():
         said = read(path, options=f"--target {species[0]} --unlisted no", files=labels.file)
         assert stretches(said) == expected and len(expected) >= 8 and not said.times

@@ -137,7 +137,7 @@ def test_a_path_may_be_split(read, sheet):
         ("file,cover|a,0.3|b,0", "", "fraction or a percentage"),
         ("file,label|a,7|b,0", "--label-kind daubenmire", "row 2: '7' is not on the Daubenmire scale"),
         ("file,species,present|a,owl,1|a,owl,0", OWL, "rows 2 and 3, disagree"),
-        ("file,onset,offset,event_label|a,1,2,owl|b,1,3,wren", OWL, "none for 2 files .* --unlisted"),
+        ("file,onset,offset,event_label|a,1,2,owl|b,1,3,wren", OWL, "none for 3 files .* --unlisted"),
         ({"w": "file,label|a,1", "e": "file,label|b,0|c,maybe"}, "", "tab 'e', row 3"),
     ],
 )
@@ -163,7 +163,7 @@ def test_amounts_are_of_the_right_kind(read, sheet, options, expected):
     assert list(spelled(read(sheet, options).labels).values()) == expected
 
 
-@pytest.mark.parametrize(("answer", "expected"), [("no", "ynnn"), ("unknown", "yn??")])
+@pytest.mark.parametrize(("answer", "expected"), [("no", "ynnn"), ("unknown", "y???")])
 def test_events_speak_of_the_files_that_they_leave_out_only_when_told_to(read, answer, expected):
     sheet = "filename\tonset\toffset\tevent_label|a\t1\t2\towl|a\t0\t3\twren|b\t1\t3\twren|c\t\t\t"
     said = read(sheet, f"{OWL} --unlisted {answer}")
@@ -310,3 +310,36 @@ def test_a_reading_saved_earlier_keeps_its_meaning():
     said = derive(ledger, 0, ledger.index(dict.fromkeys(["x/a.wav", "x/b.wav", "x/c.wav"], "")))
     said.check()
     assert spelled(said.labels) == {"x/a.wav": "yes", "x/b.wav": "no"} and not said.within
+
+
+@pytest.mark.parametrize(
+    ("cells", "target", "expected"),
+    [
+        ("Ardea cinerea|Ardea|Ardeidae|Anas crecca", "Ardea~cinerea", "y??n"),
+        ("Ardea cinerea|Aves|Ardea sp.|Ardea alba", "Ardea~cinerea", "y??n"),
+        ("tawny owl|owl|bird|barn owl", "tawny~owl", "y??n"),
+        ("MYLU|MYLU EPFU|EPFU|MYLU LABO", "MYLU", "yyn?"),
+        ("Mylu|EpfuMylu|Epfu|Epfu_Mylu", "Mylu", "yyny"),
+    ],
+)
+def test_a_wider_taxon_or_a_second_code_is_never_a_no(read, cells, target, expected):
+    rows = "|".join(f"{file},{cell}" for file, cell in zip("abcd", cells.split("|"), strict=True))
+    assert letters(read(f"file,species|{rows}", f"--target {target}")) == expected
+
+
+def test_an_epithet_goes_with_its_genus(read):
+    sheet = "file,genus,species|a,Ursus,americanus|b,Lepus,americanus|c,Ursus,|d,Ursus,Ursus americanus"
+    assert letters(read(sheet, "--target Ursus~americanus")) == "yn?y"
+    with pytest.raises(InputError, match="Lepus americanus"):
+        read(sheet, "--target americanus")
+
+
+def test_dafor_is_cover(read):
+    said = read("file,moss (DAFOR)|a,D|b,0|c,o|d,R")
+    assert list(spelled(said.labels).values()) == ["75-100%", "0%", "10-25%", "0-10%"]
+
+
+def test_every_bad_row_is_listed_at_once(read):
+    with pytest.raises(InputError) as refusal:
+        read("file,start_s,end_s,label|a,,,maybe|b,,,maybe|c,x,2,yes|c,3,2,yes|,,,yes|d,,,yes|d,,,no")
+    assert all(f"row {row}" in str(refusal.value) for row in range(2, 7)) and "rows 7 and 8" in str(refusal.value)

@@ -85,8 +85,12 @@ def test_a_community_keeps_its_seasons_choices_candidates_and_one_model_for_all(
     assert [changed_since(run.inputs, species) for species, run in runs.items()] == [["the verdicts"]] * 2
     whole, every = results_of_all(runs, current_source(project))
     exports = {export.file_name: export for export in all_exports()}
-    for name in ("segments", "events", "bouts", "presence", "histories", "error_rates"):
+    for name in ("segments", "events", "bouts", "histories", "error_rates"):
         assert_as_saved(exports[f"{name}.csv"].download(whole, every), folder / f"{name}.csv")
+    by_season = pd.read_csv(io.BytesIO(exports["presence.csv"].download(whole, every)))
+    together = pd.read_csv(folder / "presence.csv", index_col=["species", "site"]).drop(columns="status")
+    summed = by_season.groupby(["species", "site"])[list(together)].sum()
+    pd.testing.assert_frame_equal(summed.loc[together.index], together, atol=1e-5)
     assert [len(kept.results.table) for kept in kept_results(project)] == [2]
     assert "6 held-out files with the target" in gmil(
         "predict", folder / "model.gmil", birds, "--out", tmp_path / "o.csv"

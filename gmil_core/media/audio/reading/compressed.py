@@ -60,8 +60,10 @@ class CompressedFile:
         # An encoder's delay comes before the sound.
         self._start_s = float((self._stream.start_time or 0) * self._stream.time_base)
         seconds = float((self._stream.duration or 0) * self._stream.time_base)
-        if container == "mp3" and abs((walked := _seconds_in(path, container, file_stamp(path))) - seconds) > RUN_UP_S:
-            seconds = walked - self._start_s
+        if container == "mp3":
+            # Only a header that gives a delay has counted its frames. More than it counted means joined files.
+            walked = _seconds_in(path, container, file_stamp(path)) - self._start_s
+            seconds = walked if walked > seconds + RUN_UP_S or not self._start_s else seconds
         self.frames = round(seconds * self.samplerate)
         self._position = 0
         self._held = np.zeros((0, self.channels), np.float32)
