@@ -27,7 +27,11 @@ def runs_by_night(every: Sequence[Results]) -> bool:
     if (files.start % DAY_S // (3 * HOUR_S)).nunique() == 8:
         files = pd.concat([each.used_files[each.detected | each.unsettled] for each in every]).query("has_clock")
     at_night = ~(files.start % DAY_S / HOUR_S).between(6, 18, "left")
-    dates = day_of(files, by_night=False).groupby([files.site.array, day_of(files, by_night=True).array]).nunique()
+    dates = (
+        day_of(files, by_night=False)
+        .groupby([files.site.to_numpy(), day_of(files, by_night=True).to_numpy()])
+        .nunique()
+    )
     return bool(at_night.mean() > 0.5 and (dates > 1).any())
 
 

@@ -32,7 +32,7 @@ def tally_of(part: Annotation) -> pd.DataFrame:
         # Checks that would settle it if all were noes: touching marks in a recording are heard at once.
         "to_check": count(part.marked & ~(follows_a_mark & segments.medium.in_sequence)),
         # Only copies have the same scores, unless a file's are all alike.
-        "content": [float(own.sum()) if len(own) and (own[0] != own[1:9]).any() else 0 for own in scores],
+        "content": [hash(own.tobytes()) if len(set(own[:9].tolist())) > 2 else 0 for own in scores],
         "confirmed": (labels.positive & unrejected) | (count(labels.found | (part.all_verdicts == 1)) > 0),
     }
     return pd.DataFrame(columns, pd.Index(segments.names, dtype=object))

@@ -17,7 +17,7 @@ from tests.support.needs import ROOT, missing
 
 
 def at(site, day, hour=5):
-    return f"{site}/202605{day:02d}_{hour:02d}0000.wav"
+    return f"{site}_202605{day:02d}_{hour:02d}0000.wav"
 
 
 def judged(answer, threshold=1):

@@ -15,7 +15,7 @@ COVER = Importer("CoralNet", ["Annotation status", "Points"], has_own_columns=Tr
 POINTS = Importer(
     "CoralNet",
     ["Name", "Row", "Column"],
-    {"file": ["Name"], "x": ["Column"], "y": ["Row"], "value": []},
+    {"file": ["Name"], "x": ["Column"], "y": ["Row"], "species": ["Label", "Label code"], "value": []},
     in_stored_pixels=True,
     guesses=_by_the_robot,
 )

@@ -180,6 +180,7 @@ def _find_labels(layout: Layout) -> None:
         layout.labels = [
             at for at, texts in samples.items() if any(map(is_label, texts)) and not _only_name_species(texts)
         ]
+        layout.labels += [at for at in layout.headed(".*dafor.*") if at not in layout.labels]  # its classes are letters
         if not (layout.labels or layout["species"] or layout.lists):
             layout.labels = unread
     layout.lists = [column for column in layout.lists if column not in layout.labels]

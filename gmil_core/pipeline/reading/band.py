@@ -88,7 +88,7 @@ def _from_examples(reader: SurveyReader, said: Labelling) -> Iterator[_Evidence]
     """Of the yes-stretches in one minute of a file, which may well be one call, only the first counts."""
     firsts: dict[tuple[str, float], Spot] = {}
     for (name, place), label in said.within.items():
-        if label.present and name in reader.paths:
+        if label.present and name in reader.paths and 0 <= place[0] < place[1]:
             firsts.setdefault((name, place[0] // 60), (name, place[:2]))
     scores = _measured(reader, firsts.values(), bands.example_scores)
     if len(scores):

@@ -12,7 +12,8 @@ from tests.support.sounds import add_chunk, write_sound
 QUICK = ["--preset", "paper", "--case", "3", "--threshold", "1"]
 KALEIDOSCOPE = "FOLDER,IN FILE,OFFSET,DURATION,{}\nsite0,rec01.wav,0,3,{}\n"
 GUESSES = {
-    "birdnet": "input,start_time,end_time,species_name,confidence\nrec01.wav,00:00:00.00,00:00:03.00,Strix aluco_Owl,0.5\n",
+    "birdnet": "input,start_time,end_time,species_name,confidence\n"
+    "rec01.wav,00:00:00.00,00:00:03.00,Strix aluco_Owl,0.5\n",
     "analyzer": KALEIDOSCOPE.format("TOP1MATCH,TOP1DIST", "Owl,0.5"),
     "auto": KALEIDOSCOPE.format("AUTO ID*,MATCH RATIO", "Owl,0.5"),
     "unchecked": KALEIDOSCOPE.format("AUTO ID*,MATCH RATIO,MANUAL ID", "Owl,0.5,"),

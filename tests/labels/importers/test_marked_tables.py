@@ -152,7 +152,9 @@ def test_tables_as_people_fill_them_in(read, tables, options, files, expected):
 
 def test_a_sheets_own_label_stands_and_a_species_under_another_name_is_no_absence(read, tmp_path):
     (sheet := tmp_path / "labels.csv").write_text("file,owl\na,4 segments\nb,yes\n")
-    said = read(sheet, {f"{stem}.txt": raven(each) for stem, each in CALLS.items()}, options="--unmarked no")
+    said = read(
+        sheet, {f"{stem}.txt": raven(each) for stem, each in CALLS.items()}, options="--target owl --unmarked no"
+    )
     assert [label.spelled_out for label in said.labels.values()] == ["4 segments", "yes", "no"]
     assert list(said.disagreements) == ["west/b.wav"]
     said = read(sheet, {"a.txt": raven([(1, 2, "STAL")]), "b.txt": raven([]), "c.txt": raven([])})
