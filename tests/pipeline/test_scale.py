@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from gmil_core.formats.manifest import write_owned
 from gmil_core.media.extractor import Extractor
 from tests.support.browser import free_port
 from tests.support.needs import ROOT, package
@@ -67,7 +68,7 @@ def test_a_killed_run_leaves_the_old_output_and_resumes_without_redoing_files(
     run, serial = season
     if zipped:
         run[2] = shutil.make_archive(survey / "season", "zip", survey / "season")
-    (survey / "out.csv").write_text("good")
+    write_owned(survey / "out.csv", b"good")
     with ExitStack() as stack:
         wait_for_files(survey, 10, started(stack, [*GMIL, *run, "--jobs", "1"]))
     assert (survey / "out.csv").read_text() == "good"
@@ -79,7 +80,9 @@ def test_a_killed_run_leaves_the_old_output_and_resumes_without_redoing_files(
     monkeypatch.setattr(Extractor, "describe", lambda self, path: described.append(path) or describe(self, path))
     gmil(*run)
     assert (
-        len(described) == 60 - finished and (survey / "out.csv").read_bytes() == serial and not list(survey.glob(".*"))
+        len(described) == 60 - finished
+        and (survey / "out.csv").read_bytes() == serial
+        and not list(survey.glob(".[!g]*"))
     )
     assert not list(survey.parent.glob("home/unpacked*"))
 
@@ -125,7 +128,7 @@ def test_parquet_holds_the_same_table(gmil, survey, season):
 def test_a_full_disk_leaves_every_earlier_output_whole(gmil, survey, monkeypatch):
     outputs = {"--out": survey / "out.csv", "--report": survey / "report.csv", "--model-out": survey / "m.gmil"}
     for path in outputs.values():
-        path.write_text("good")
+        write_owned(path, b"good")
 
     def full(saved):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
@@ -135,6 +138,6 @@ def test_a_full_disk_leaves_every_earlier_output_whole(gmil, survey, monkeypatch
         patched.setattr("gmil_core.exports.model.model_bytes", full)
         assert "free space" in gmil(*command, status=2)
     assert {path.read_text() for path in outputs.values()} == {"good"}
-    assert [path.name for path in survey.glob(".*")] == [".out.csv.resume"]  # the finished files, for the next try
+    assert [path.name for path in survey.glob(".[!g]*")] == [".out.csv.resume"]  # the finished files, for the next try
     assert "interrupted after 16 files" in gmil(*command)
-    assert not list(survey.glob(".*"))
+    assert not list(survey.glob(".[!g]*"))

@@ -217,7 +217,7 @@ def test_the_methods_say_once_what_species_share_and_how_the_model_came():
     assert "'wren' and 'owl' were marked in 6 files (4.0 minutes) from 6 sites" in first and "a saved model" in first
     assert "not from this survey" in first
     assert "Libraries" in first and "Libraries" not in of_wren + of_owl and "posterior of" not in first
-    assert of_wren.startswith("wren:") and "posterior of 0.5 " in of_wren and "posterior of 0.65 " in of_owl
+    assert of_wren.startswith("wren:") and ") of 0.5 " in of_wren and ") of 0.65 " in of_owl
     assert "inferred from file labels" in Survey(owl).download("methods")
 
 

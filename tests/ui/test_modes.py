@@ -112,7 +112,7 @@ def test_queues_by_event_site_day_and_score_and_answers_that_were_not_shown(surv
     assert log_table(given, run.files(species.project), run.segments.medium, "x").note.tolist() == ["faint, =far", ""]
 
     listed = show(REVIEW, view="verdicts", find="FAINT")
-    assert listed.dataframe[0].value[["File", "Answer"]].to_numpy().tolist() == [[best[0]["file"]["name"], "yes"]]
+    assert listed.dataframe[0].value[["File", "Check"]].to_numpy().tolist() == [[best[0]["file"]["name"], "yes"]]
     labelled(listed.button, "Undo my last").click().run()
     assert [verdict.answer for verdict in verdicts.standing(species)] == [YES]
 

@@ -60,7 +60,7 @@ def test_keyboard_review_undo_and_a_killed_server_lose_nothing(survey):
         assert shown_item(page) == last
         visit(page, "Export")
         assert sorted(pd.read_csv(download(page, "Download segments")).verdict.dropna()) == [0, 0, 1]
-        log = pd.read_csv(download(page, "Download verdicts"))
+        log = pd.read_csv(download(page, "Download checks"))
         assert set(log.reviewer) == {"tester"} and pd.to_datetime(log.time).notna().all()
 
 

@@ -122,7 +122,13 @@ def choose_target(sheet: LabelSheet, target: str | None, reading: SheetReading |
     if target and (spelled := spelled_in(sheet, target, reading)):
         return spelled
     targets = targets_in(sheet, reading)
-    if not targets and (lists := [name for each in layouts_of(sheet, reading) for name in each.names(each.lists)]):
+    lists = [
+        each.table.sheet.header[column]
+        for each in layouts_of(sheet, reading)
+        for column in each.lists
+        if not targets or spelling_key(target or "") in map(spelling_key, species_listed(each.table, column))
+    ]
+    if lists:
         raise QuestionError(
             Message(
                 f"In {sheet.title}, any of {name_some(lists, 8)} could name the species. Choose with ",

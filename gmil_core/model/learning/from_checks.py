@@ -215,6 +215,8 @@ def fit_checks(
     is_single = len(checks) == 1 and not taught
     if is_single or _tells_all_apart(regression_on(chances, alone).left_out(rows, checks.numbers), checks.labels):
         constants = alone
+    elif bags.layout is None:  # there is no context
+        constants = replace(constants, context_weight=0.0)
     # What each weight is until the checks say otherwise, which is to within about half of it.
     usual = np.array([0, 1, constants.likeness_slope, 0, constants.near_boost * in_time])
     spreads = np.array([1 if taught else 2, 0.5, constants.likeness_slope / 2, constants.prior_weight, 1])

@@ -334,6 +334,11 @@ def test_an_epithet_goes_with_its_genus(read):
         read(sheet, "--target americanus")
 
 
+def test_a_target_in_two_columns_is_asked_about(read):
+    with pytest.raises(InputError, match="any of 'SppAccp', '1st' could name the species"):
+        read("file,calls,SppAccp,1st|a,7,Mylu,Mylu|b,4,Epfu,Epfu|c,5,Labo,Mylu", "--target Mylu")
+
+
 def test_dafor_is_cover(read):
     said = read("file,moss (DAFOR)|a,D|b,0|c,o|d,R")
     assert list(spelled(said.labels).values()) == ["75-100%", "0%", "10-25%", "0-10%"]

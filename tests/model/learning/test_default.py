@@ -197,11 +197,15 @@ def test_on_real_data_fifty_verdicts_help_a_common_target(real_data):
     bags = Bags(table.bags.features[known], offsets_of(sizes[sizes > 0]))
     truth = np.isin(table.others["class"][known], ["building", "grass", "tree", "sky"])
     labels = Labels.from_presence(bags.offsets, sum_within(truth, bags.offsets) >= 3)
-    checked = np.random.default_rng(0).choice(np.flatnonzero(np.repeat(labels.positive, bags.sizes)), 50, replace=False)
-    verdicts = labels.verdicts.copy()
-    verdicts[checked] = truth[checked]
-    fixed = {"case": 3, "threshold": 3, "l2": 0.05}
-    before, after = (trained_f1(bags, each, truth, **fixed) for each in (labels, replace(labels, verdicts=verdicts)))
+    in_yes_bags = np.flatnonzero(np.repeat(labels.positive, bags.sizes))
+
+    def f1_with(checked):
+        verdicts = labels.verdicts.copy()
+        verdicts[checked] = truth[checked]
+        return trained_f1(bags, replace(labels, verdicts=verdicts), truth, case=3, threshold=3, l2=0.05)
+
+    before = f1_with([])
+    after = np.mean([f1_with(np.random.default_rng(seed).choice(in_yes_bags, 50, replace=False)) for seed in range(6)])
     assert after > before
 
 
