@@ -100,7 +100,7 @@ class OwnedFolder:
         return inside(self._folder, typed).relative_to(self._folder).as_posix()
 
     def _is_ours(self, record: Record) -> bool:
-        """Unless it holds a species that this run lacks."""
+        """Whether this export wrote the file, and the file holds no species that this run lacks."""
         then, now = (set(_folded(each).split(BETWEEN_SPECIES)) for each in (record.species, self._species))
         return record.export == self._export and then <= now
 

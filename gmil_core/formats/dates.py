@@ -17,6 +17,7 @@ MOST_WORDS = 4  # in a date or in a clock time: Sun 3rd May 2026
 # A spreadsheet gives a date cell a midnight, and a clock cell a day.
 PADDING = re.compile(r"^(?:0?0:00(?::00)?|12:00:00 AM) (?=\d)|\b(?:1899-12-3[01]|1900-01-01) ")
 OFFSET = re.compile(r"(?:UTC|GMT|Z)? ?(?:([+-]?)(\d\d?)(?::?([0-5]\d)(?::00)?|[.,](0+|25|50?|75))?)?", re.IGNORECASE)
+EXCEL_DAY = re.compile(r"[3-5]\d{4}(\.\d+)?(?= |$)")  # from 1982 to 2064
 WIDEST_OFFSET = timedelta(hours=14)
 
 
@@ -85,6 +86,16 @@ def _day_and_rest(text: str, day_first: bool) -> tuple[date | None, str]:
         if day := _day(" ".join(words[:count]), day_first):
             return day, " ".join(words[count:])
     return None, text
+
+
+def with_date_spelled(text: str) -> str:
+    """A spreadsheet's date loses its format as the number of days from the end of 1899."""
+
+    def spelled(days: re.Match[str]) -> str:
+        moment = datetime(1899, 12, 30) + timedelta(seconds=round(float(days[0]) * 86_400))
+        return str(moment if days[1] else moment.date())
+
+    return EXCEL_DAY.sub(spelled, text, 1) if EXCEL_DAY.match(text) else text
 
 
 def has_two_readings(text: str) -> bool:

@@ -33,3 +33,8 @@ def note_on_totals(sheet: ColumnSheet, totals: Array) -> list[str]:
         return []
     more = f", and so {'is' if len(numbers) == 2 else 'are'} {count_of(len(numbers) - 1, 'other')}" * (len(numbers) > 1)
     return [f"{sheet.title}, row {numbers[0]}, is left out as a total of other rows{more}."]
+
+
+def without_totals(sheet: ColumnSheet) -> ColumnSheet:
+    """For a sheet whose first column names its rows."""
+    return sheet.take(np.flatnonzero(~total_rows(sheet, 0)))

@@ -102,7 +102,7 @@ def _by_name(said: Mapping[FileRef, Value], files: FileIndex) -> dict[str, Value
 
 
 def _typed_claims(ledger: Ledger, species: int, files: FileIndex, result: Labelling) -> Iterator[tuple[str, Claim]]:
-    """The latest readable one for each file. Also notes the refused, the placed and the set aside."""
+    """Each file's latest readable typed label. Unreadable ones, places and missing files go into ``result``."""
     latest = {}
     placed = [(sheet.given.id, _by_name(table.within, files)) for sheet in result.sheets for table in sheet.tables]
 
@@ -145,11 +145,11 @@ def _settle_left_out(result: Labelling, files: FileIndex, seasons: Collection[st
         return
     if any(sheet.problem and sheet.reading.target for sheet in result.sheets):
         return  # what it leaves out is not known
-    minded = {files.find(file) for table in tables for file in table.minded}
-    minded |= {name for (name, _), label in result.within.items() if label.high > 0}
-    left_out = [name for name in files.contents if name not in minded and name not in result.claims]
+    covered = {files.find(file) for table in tables for file in table.covered}
+    covered |= {name for (name, _), label in result.within.items() if label.high > 0}
+    left_out = [name for name in files.contents if name not in covered and name not in result.claims]
     if seasons:  # last year's sheet says nothing of this year
-        named = (files.find(file) for table in tables for file in (*table.minded, *table.labels, *table.within))
+        named = (files.find(file) for table in tables for file in (*table.covered, *table.labels, *table.within))
         spoken_of = {split_season(name, seasons)[0] for name in named if name} or {""}
         left_out = [name for name in left_out if split_season(name, seasons)[0] in spoken_of]
     if says_no := [sheet for sheet in result.sheets if sheet.reading.unlisted == "no" and sheet.reading.target]:

@@ -9,14 +9,14 @@ from gmil_core.errors import count_of, name_some
 from gmil_core.labels.identity import FileIndex
 from gmil_core.labels.scales import SCALES
 from gmil_core.labels.sheet_outcome import SheetOutcome
-from gmil_core.labels.sheets.file_labels import TableSays
+from gmil_core.labels.sheets.file_labels import TableLabels
 from gmil_core.labels.statements import ROLES
 from gmil_core.labels.text import UNMARKED
 
 KIND_WORDS = {"presence": "yes or no", "count": "counts of segments", "share": "shares"}
 
 
-def _columns(says: TableSays) -> str:
+def _columns(says: TableLabels) -> str:
     layout = says.layout
     roles = {role: layout[role] for role in ROLES}
     roles["value"] = says.columns
@@ -30,7 +30,7 @@ def _columns(says: TableSays) -> str:
     return f"{layout.table.sheet.title}{importer}: {'; '.join(parts)}.{rest}"
 
 
-def _tally(says: TableSays, target: str) -> str:
+def _tally(says: TableLabels, target: str) -> str:
     within = [label for labels in says.within.values() for label in labels.values()]
     placed = Counter((label.kind, label.high > 0) for label in within if label is not UNMARKED)
     found = {kind for kind, _ in placed} | {label.kind for label in says.labels.values()}

@@ -8,7 +8,7 @@ from gmil_core.errors import InputError, Message, Option, name_some
 from gmil_core.labels.identity import FileIndex
 from gmil_core.labels.importers.camtrap_dp import MEDIA_ID
 from gmil_core.labels.ledger import Ledger
-from gmil_core.labels.sheets.file_labels import SheetSays, TableSays, read_rows
+from gmil_core.labels.sheets.file_labels import SheetLabels, TableLabels, read_rows
 from gmil_core.labels.sheets.file_matching import RowMatches
 from gmil_core.labels.sheets.roles import Layout
 from gmil_core.labels.sheets.tables import LabelSheet, read_label_sheet
@@ -27,13 +27,13 @@ class SheetOutcome:
     matched: int
     unmatched: list[str]
     problem: InputError | None
-    tables: list[TableSays] = field(default_factory=list)
+    tables: list[TableLabels] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)
 
     @property
-    def says(self) -> SheetSays:
+    def says(self) -> SheetLabels:
         """Of whole files. A later table goes before an earlier one."""
-        merged = SheetSays()
+        merged = SheetLabels()
         for table in self.tables:
             merged.labels |= table.labels
             merged.sites |= table.sites
@@ -41,7 +41,7 @@ class SheetOutcome:
         return merged
 
 
-def _read_tables(sheet: LabelSheet, reading: SheetReading, matches: RowMatches) -> list[TableSays]:
+def _read_tables(sheet: LabelSheet, reading: SheetReading, matches: RowMatches) -> list[TableLabels]:
     layouts = layouts_of(sheet, reading)
     require_rows(sheet)
     if not any(layout["file"] for layout in layouts):

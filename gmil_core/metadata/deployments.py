@@ -7,7 +7,7 @@ from datetime import date
 
 from gmil_core.errors import refuse_all
 from gmil_core.formats.cells import Sheet, is_unknown
-from gmil_core.formats.dates import day_comes_first, read_moment
+from gmil_core.formats.dates import day_comes_first, read_moment, with_date_spelled
 
 SET_UP = ("setup date", "deployment start", "deployment date", "deployed", "setup", "date set", "start date")
 RETRIEVED = ("retrieval date", "deployment end", "retrieved", "retrieval", "date retrieved", "end date")
@@ -46,7 +46,8 @@ def working_periods(sheet: Sheet, sites: list[str]) -> dict[str, list[Period]]:
         for pair, texts in enumerate((cells[a], cells[b]) for a, b in zip(columns[::2], columns[1::2], strict=True)):
             if any(map(is_unknown, texts)):
                 continue
-            days = [(moment.time.date() - EPOCH).days for text in texts if (moment := read_moment(text, day_first))]
+            moments = (read_moment(with_date_spelled(text), day_first) for text in texts)
+            days = [(moment.time.date() - EPOCH).days for moment in moments if moment]
             if len(days) < 2 or days[0] > days[1]:
                 problems.append(
                     f"{sheet.title}, row {number}: '{texts[0]}' to '{texts[1]}' is not a period that can be read in "

@@ -22,6 +22,7 @@ from gmil_core.formats.cells import (
 )
 from gmil_core.formats.columns import read_tabs
 from gmil_core.formats.dates import parse_offset
+from gmil_core.formats.totals import without_totals
 from gmil_core.media.sources.file_names import NameIndex
 from gmil_core.metadata.deployments import Period, period_columns, working_periods
 
@@ -102,7 +103,7 @@ class Metadata:
 
         check_size(title, len(content), limits.SHEET_BYTES)
         tabs, _ = read_tabs(content, title, [first_row_that(_is_header)], "a 'file' or a 'site' column")
-        for sheet in [tab.as_rows() for tab in [*filter(len, tabs)] or tabs[:1]]:
+        for sheet in [without_totals(tab).as_rows() for tab in [*filter(len, tabs)] or tabs[:1]]:
             if not sheet.rows:
                 raise InputError(f"{sheet.title} has only a header. Add a row for each file or site.")
             if (file := _file_column(sheet, find)) is None:

@@ -53,7 +53,7 @@ def _without_days(name: str) -> list[str]:
 
 
 def _not_sites(siblings: set[str], targets: Collection[str], above: str) -> set[str]:
-    """Among the words of folders that lie side by side, in the folder ``above``."""
+    """Those of the ``siblings``, which lie in the folder ``above``, that are named for labels or for dates."""
     named = {f"{start}{target}" for target in targets for start in ("", "no ", "not ", "non ", "with ", "without ")}
     labels = {words for words in siblings if LABEL.fullmatch(words)}
     years = all(re.fullmatch(YEAR, words) for words in siblings)

@@ -10,7 +10,14 @@ from functools import cached_property
 
 from gmil_core.errors import InputError
 from gmil_core.formats.cells import is_unknown
-from gmil_core.formats.dates import Moment, day_comes_first, has_two_readings, parse_clock, read_moment
+from gmil_core.formats.dates import (
+    Moment,
+    day_comes_first,
+    has_two_readings,
+    parse_clock,
+    read_moment,
+    with_date_spelled,
+)
 from gmil_core.labels.labelling import Labelling
 from gmil_core.media.medium import Stamp
 from gmil_core.media.sources.headers import stamp_of
@@ -24,19 +31,18 @@ FOLDERS = "folder names"
 NAMES = "file names"
 HEADERS = "the files' headers"
 ADDRESS = re.compile(r"\w+://|www\.")
-EXCEL_DAY = re.compile(r"[3-5]\d{4}(\.\d+)?(?= |$)")  # from 1982 to 2064
 YEAR_FIRST = "Write the year first, as in 2026-05-03 or 2026-05-03 05:30."
 
 
 @dataclass(frozen=True)
-class Dating:
+class FileTime:
     """When a file was made, where that came from, and what was wrong with anything else that dated it."""
 
     moment: Moment | None = None
     origin: str = ""
     warnings: tuple[str, ...] = ()
 
-    def warned(self, warning: str) -> Dating:
+    def warned(self, warning: str) -> FileTime:
         return replace(self, warnings=(*self.warnings, warning))
 
 
@@ -47,16 +53,6 @@ def _never_set(moment: Moment) -> bool:
 
 def _agree(one: datetime, other: datetime) -> bool:
     return one == other or (one.tzinfo is None and one == other.replace(tzinfo=None))
-
-
-def _with_date_spelled(text: str) -> str:
-    """A spreadsheet's date loses its format as the number of days from the end of 1899."""
-
-    def spelled(days: re.Match[str]) -> str:
-        moment = datetime(1899, 12, 30) + timedelta(seconds=round(float(days[0]) * 86_400))
-        return str(moment if days[1] else moment.date())
-
-    return EXCEL_DAY.sub(spelled, text, 1) if EXCEL_DAY.match(text) else text
 
 
 class SitesAndTimes:
@@ -77,7 +73,7 @@ class SitesAndTimes:
         self._sheet_sites = source.sites(group) | said.sites | metadata.sites
         self._zones = {site.casefold(): zone for site, zone in metadata.zones.items()}
         self._clocks = {site.casefold(): zone for site, zone in metadata.clocks.items()}
-        self._datings: dict[str, Dating] = {}
+        self._datings: dict[str, FileTime] = {}
         self._headers: dict[str, Stamp] = {}
         self._sites: dict[str, tuple[str, str]] = {}
 
@@ -115,7 +111,7 @@ class SitesAndTimes:
             ]
             if len(fitting) == 1 and all(read_moment(text) or has_two_readings(text) for text in texts.values()):
                 day_first = fitting[0]
-        return {name: (_with_date_spelled(text), day_first) for name, text in texts.items() if not is_unknown(text)}
+        return {name: (with_date_spelled(text), day_first) for name, text in texts.items() if not is_unknown(text)}
 
     def _header(self, name: str) -> Stamp:
         if name not in self._headers:
@@ -146,20 +142,20 @@ class SitesAndTimes:
     def site(self, name: str) -> str:
         return self.site_and_origin(name)[0]
 
-    def _recorded(self, name: str) -> Dating:
+    def _recorded(self, name: str) -> FileTime:
         """By the recorder's own clock."""
         named = stamp_in_name(name).moment
         header = self._header(name).moment
         if named and header and _agree(named.time, header.time):
             named = header  # which knows the UTC offset
-        found = [Dating(*each) for each in ((named, NAMES), (header, HEADERS), (day_in_folders(name), FOLDERS))]
+        found = [FileTime(*each) for each in ((named, NAMES), (header, HEADERS), (day_in_folders(name), FOLDERS))]
         if not self.source.medium.in_sequence:  # photos are renamed when they are uploaded, and keep their EXIF
             found[:2] = found[1::-1]
         dated = [(each.moment, each) for each in found if each.moment]
         usable = [
             each for moment, each in sorted(dated, key=lambda pair: not pair[0].has_clock) if not _never_set(moment)
         ]
-        dating = usable[0] if usable else Dating()
+        dating = usable[0] if usable else FileTime()
         days = {each.origin: each.moment.time.date() for each in usable if each.moment and each.origin != FOLDERS}
         if len(days) == 2 and abs((days[NAMES] - days[HEADERS]).days) > 1:
             dating = dating.warned(
@@ -175,7 +171,7 @@ class SitesAndTimes:
             )
         return dating
 
-    def _with_sheet(self, name: str, recorded: Dating) -> Dating:
+    def _with_sheet(self, name: str, recorded: FileTime) -> FileTime:
         text, day_first = self._written[name]
         own = recorded.moment
         if not (written := read_moment(text, day_first)):
@@ -185,18 +181,18 @@ class SitesAndTimes:
                 return recorded
             fault = "could be day first or month first" if has_two_readings(text) else "is not a whole date"
             return recorded.warned(f"The sheet's '{text}' {fault}, so it is not used. {YEAR_FIRST}")
-        dating = Dating(written, SHEET)
+        dating = FileTime(written, SHEET)
         if own and own.has_clock and not written.has_clock:
             # The sheet's date is local, unless it was copied from the recorder's own.
             local = self._in_local_time(name, recorded).moment or own
             own = own if own.time.date() == written.time.date() != local.time.date() else local
-            dating = Dating(Moment(datetime.combine(written.time, own.time.timetz())), SHEET)
+            dating = FileTime(Moment(datetime.combine(written.time, own.time.timetz())), SHEET)
             if own.time.date() != written.time.date():
                 dating = dating.warned(
                     f"The sheet's date, {written.time.date()}, is used, but its own is {own.time.date()}."
                 )
         elif own and _agree(written.time, own.time) and written.has_clock:
-            dating = Dating(own, SHEET)
+            dating = FileTime(own, SHEET)
         if not is_unknown(written.unread):
             dating = dating.warned(
                 f"The sheet's time '{written.unread}' is not a clock time, so only its date is used. Write it as 05:30."
@@ -213,7 +209,7 @@ class SitesAndTimes:
         moment = self.dating(name).moment
         return bool(moment and moment.time.utcoffset() == timedelta(0) and not self._zone(name))
 
-    def _in_local_time(self, name: str, dating: Dating) -> Dating:
+    def _in_local_time(self, name: str, dating: FileTime) -> FileTime:
         """A time with an offset is converted to the site's. One without is taken to be the site's already."""
         zone = self._zone(name)
         if not (zone and dating.moment and dating.moment.has_clock):
@@ -221,7 +217,7 @@ class SitesAndTimes:
         time = dating.moment.time
         return replace(dating, moment=Moment(time.astimezone(zone) if time.tzinfo else time.replace(tzinfo=zone)))
 
-    def dating(self, name: str) -> Dating:
+    def dating(self, name: str) -> FileTime:
         if name not in self._datings:
             dating = self._recorded(name)
             self._datings[name] = self._in_local_time(

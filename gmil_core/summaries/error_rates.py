@@ -122,7 +122,7 @@ def _length(seconds: float) -> str:
 
 
 def cautions(results: Results, *, in_full: bool = True) -> list[str]:
-    """Why the survey's files may fare otherwise. Unless ``in_full``, only if the rates would mislead."""
+    """Reasons why the rates may not hold in this survey. Without ``in_full``, only the serious ones."""
     held_out = results.saved.held_out
     if not held_out or results.choices.rule.confirmed_only:
         return []

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import mimetypes
 import time
 from collections.abc import Callable
@@ -17,6 +18,8 @@ from gmil_core.ui.widgets import md
 DOWNLOADS_KEPT = 3
 SHOWN_AFTER_S = 1.0
 _numbers = count()
+# A download is made outside any page's run, of which Streamlit would warn each time.
+logging.getLogger("streamlit.runtime.scriptrunner_utils.script_run_context").setLevel(logging.ERROR)
 
 
 def _under_way() -> dict[str, tuple[float, float]]:

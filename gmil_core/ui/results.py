@@ -155,7 +155,9 @@ def note_unlearned_checks(species: Species, run: Run) -> None:
 def _show_judgement(species: Species, run: Run) -> None:
     judgement = run.saved.model.summary.judgement
     colour = {"yes": "green", "no": "red", "unknown": "orange"}[judgement.answer]
-    st.caption(f":{colour}[**{md(species.name)}:** {JUDGEMENTS[judgement.answer]}]", help=md(judgement.evidence))
+    st.markdown(
+        f":small[:{colour}[**{md(species.name)}:** {JUDGEMENTS[judgement.answer]}]]", help=md(judgement.evidence)
+    )
 
 
 def require_run(species: Species, *, for_checking: bool = False) -> Run:

@@ -38,7 +38,7 @@ def test_an_audiomoth_on_utc_gets_the_local_time_in_any_format_and_beside_a_shee
 def test_a_sheet_can_say_that_names_are_in_utc(tmp_path):
     for site in "ns":
         write_sound(tmp_path / f"{site}/{NAME}.wav", seconds=1)
-    found = read(tmp_path, "site,utc_offset,recorder_clock|n,+10,UTC|s,+10,")
+    found = read(tmp_path, "site,utc_offset,recorder_clock|n,+10,UTC|s,+10,|Total,20,")
     assert [str(found.time(f"{site}/{NAME}.wav")) for site in "ns"] == ["2026-05-03 05:30:00", "2026-05-02 19:30:00"]
 
 

@@ -138,7 +138,7 @@ class Acts(RuleBasedStateMachine):
             sheets.remove_sheet(species, number)
             del said.columns[number]
 
-    @rule(who=PICK, pick=PICK, column=st.sampled_from(["Wren", "Robin"]), fate=st.sampled_from(sheets.Fate))
+    @rule(who=PICK, pick=PICK, column=st.sampled_from(["Wren", "Robin"]), fate=st.sampled_from(sheets.EarlierLabels))
     def point_at_a_column(self, who, pick, column, fate):
         said, species = self.one(who)
         if not said.columns:
@@ -151,16 +151,16 @@ class Acts(RuleBasedStateMachine):
             sheets.point_at(species, number, column, WHO)
             said.columns[number] = column
             return
-        with pytest.raises(sheets.FateNeededError):
+        with pytest.raises(sheets.ChoiceNeededError):
             sheets.point_at(species, number, column, WHO)
         reader = sheets.point_at(species, number, column, WHO, fate)
-        if fate is sheets.Fate.STAYS:
+        if fate is sheets.EarlierLabels.STAYS:
             assert reader != species and reader.name == column
             said = next((each for each in self.species if each.id == reader.id), None) or self.inherit(said, reader)
             if (sheet := next(each for each in self.all_sheets if each.number == number)) not in said.history:
                 later = [each for each in said.history if self.order(each) > number]
                 said.history = [each for each in said.history if each not in later] + [sheet, *later]
-        elif fate is sheets.Fate.DELETED:
+        elif fate is sheets.EarlierLabels.DELETED:
             said.history = [each for each in said.history if isinstance(each, Sheet)]
             said.batches = []
             said.columns = dict.fromkeys(said.columns)

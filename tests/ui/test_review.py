@@ -64,6 +64,29 @@ def test_keyboard_review_undo_and_a_killed_server_lose_nothing(survey):
         assert set(log.reviewer) == {"tester"} and pd.to_datetime(log.time).notna().all()
 
 
+def test_ticks_outlast_a_change_of_context_and_a_download_outlasts_reruns_elsewhere(survey):
+    chromium()
+    make_project(survey)
+    with Server() as server, browser_page() as page:
+        page.goto(f"{server.url}/Review?view=gallery&order=highest")
+        ready(page)
+        page.locator(".cell .tick").nth(1).click()
+        page.locator(".workbench select").first.select_option(index=4)
+        see(page, "1 not saved yet")
+        page.locator('.cell[data-answer="yes"]').wait_for()
+        with page.expect_event("dialog") as asked:
+            page.evaluate("setTimeout(() => location.reload())")
+        assert asked.value.type == "beforeunload"
+        asked.value.dismiss()
+
+        (other := page.context.new_page()).goto(f"{server.url}/Export")
+        with other.expect_download() as pending:
+            other.get_by_role("button", name="Download segments").click()
+        for name in ("Train", "Data", "Train"):
+            visit(page, name)
+        assert other.request.get(pending.value.url).text().startswith("file,segment")
+
+
 def test_two_tabs_lose_nothing_and_each_undoes_only_its_own(survey):
     chromium()
     species = make_project(survey)

@@ -14,7 +14,7 @@ OWN_EVENTS = ("file", "event", "start_s", "end_s", "segments", "posterior")
 
 
 def _own_events(sheet: ColumnSheet) -> ColumnSheet:
-    """Those of a target with no name are each a yes, for whichever species reads them."""
+    """Events that were exported without a species name count as yeses for any species that reads them."""
     if sheet.column("species") is not None and not matches(cells_of(sheet, "species"), UNNAMED_TARGET).all():
         return sheet
     sheet = with_cells(sheet, "posterior", pa.repeat("yes", len(sheet)))

@@ -23,20 +23,20 @@ from gmil_core.labels.text import UNMARKED, FileLabel, QuestionError
 
 
 @dataclass
-class SheetSays:
+class SheetLabels:
     labels: dict[FileRef, FileLabel] = field(default_factory=dict)
     sites: dict[FileRef, str] = field(default_factory=dict)
     times: dict[FileRef, str] = field(default_factory=dict)
 
 
 @dataclass(kw_only=True)
-class TableSays(SheetSays):
-    """``minded`` are the files that it does not leave out. ``columns`` are those whose labels were read."""
+class TableLabels(SheetLabels):
+    """``covered`` are the files that the table speaks for. ``columns`` are those whose labels were read."""
 
     layout: Layout
     within: dict[FileRef, dict[Place, FileLabel]] = field(default_factory=dict)
     named: set[FileRef] = field(default_factory=set)
-    minded: set[FileRef] = field(default_factory=set)
+    covered: set[FileRef] = field(default_factory=set)
     columns: list[int] = field(default_factory=list)
     kind: str | None = None
     speaks: bool = False
@@ -63,7 +63,7 @@ def _last_texts(layout: Layout, columns: Sequence[int], files: Array, refs: Sequ
 
 @dataclass
 class _Rows:
-    """The rows that say something of a file, in step."""
+    """The rows that say something of a file, as parallel arrays."""
 
     numbers: Array
     files: Array
@@ -95,7 +95,7 @@ def _as_events(rows: _Rows) -> _Rows:
     return own.joined(whole)
 
 
-def _weightiest(rows: _Rows, labels: RowLabels, says: TableSays, refs: Sequence[FileRef]) -> _Rows:
+def _weightiest(rows: _Rows, labels: RowLabels, says: TableLabels, refs: Sequence[FileRef]) -> _Rows:
     """One row for each file and place, sorted by both."""
     rows = rows.take(np.lexsort((rows.numbers, -rows.weights, rows.places[:, 1], rows.places[:, 0], rows.files)))
     is_first = np.ones(len(rows.files), dtype=bool)
@@ -115,7 +115,7 @@ def _weightiest(rows: _Rows, labels: RowLabels, says: TableSays, refs: Sequence[
     return rows.take(is_first & (rows.weights != Weight.DOUBT))
 
 
-def _fill(says: TableSays, rows: _Rows, labels: RowLabels, refs: Sequence[FileRef]) -> None:
+def _fill(says: TableLabels, rows: _Rows, labels: RowLabels, refs: Sequence[FileRef]) -> None:
     found = np.array(labels.labels, dtype=object)
     whole = rows.take(~rows.placed)
     says.labels = {refs[file]: label for file, label in zip(whole.files, found[whole.codes], strict=True)}
@@ -128,7 +128,7 @@ def _fill(says: TableSays, rows: _Rows, labels: RowLabels, refs: Sequence[FileRe
         says.within[refs[rows.files[start]]] = says.within.get(refs[rows.files[start]], {}) | dict(pairs)
 
 
-def _rest_as_no(rows: _Rows, absent: Array, says: TableSays, refs: Sequence[FileRef]) -> _Rows:
+def _rest_as_no(rows: _Rows, absent: Array, says: TableLabels, refs: Sequence[FileRef]) -> _Rows:
     """Where every call is marked, a file with none is a no, and so is the rest of any other."""
     doubtful = rows.take(rows.placed & (rows.weights == Weight.DOUBT))
     spared: dict[int, list[Place]] = {file: [] for file in np.unique(rows.files[rows.placed & ~absent]).tolist()}
@@ -144,22 +144,22 @@ def _rest_as_no(rows: _Rows, absent: Array, says: TableSays, refs: Sequence[File
 
 
 def _read_stretches(
-    says: TableSays, rows: _Rows, labels: RowLabels, refs: Sequence[FileRef], reading: SheetReading
+    says: TableLabels, rows: _Rows, labels: RowLabels, refs: Sequence[FileRef], reading: SheetReading
 ) -> _Rows:
     unmarked = reading.unmarked
     layout = says.layout
     table = layout.table
     absent = labels.flagged(present=False)[rows.numbers]
-    says.minded = {refs[file] for file in np.unique(rows.files[~absent])}
+    says.covered = {refs[file] for file in np.unique(rows.files[~absent])}
     says_no = (absent & (rows.weights > Weight.IMPLIED_NO) & (rows.placed | (not labels.is_listed))).any()
     if table.marks_stretches:
         says.is_events = labels.is_listed or not says_no
     else:
         placed = rows.take(rows.placed)
         says.is_events = not says_no and not (labels.is_listed and are_clips(placed.files, placed.places))
-    if unmarked == "unknown":  # they are examples, and imply nothing
+    if unmarked == "unknown":  # the stretches are only examples, and say nothing of the rest
         says.is_events = False
-        says.minded = says.named
+        says.covered = says.named
     # Under our own headers, a row speaks of its stretch alone.
     whole_files = says.is_events and labels.is_listed and layout.names(layout["start"]) != [STRETCH[0]]
     # Two species may call at once.
@@ -191,7 +191,7 @@ def _read_stretches(
 
 
 def _read_labels(
-    says: TableSays, labels: RowLabels, files: Array, refs: Sequence[FileRef], reading: SheetReading
+    says: TableLabels, labels: RowLabels, files: Array, refs: Sequence[FileRef], reading: SheetReading
 ) -> None:
     layout = says.layout
     sheet = layout.table.sheet
@@ -207,7 +207,7 @@ def _read_labels(
     rows = _Rows(numbers, files[numbers], places, labels.codes[numbers], labels.weights[numbers])
     if np.isnan(places).any():
         rows = rows.take(np.isfinite(places.sum(axis=1)))
-    says.minded = says.named
+    says.covered = says.named
     if layout["start"] and rows.placed.any():
         rows = _read_stretches(says, rows, labels, refs, reading)
     rows = _weightiest(rows, labels, says, refs)
@@ -215,11 +215,11 @@ def _read_labels(
     _fill(says, rows, labels, refs)
 
 
-def read_rows(layout: Layout, reading: SheetReading, files: Array, refs: Sequence[FileRef]) -> TableSays:
+def read_rows(layout: Layout, reading: SheetReading, files: Array, refs: Sequence[FileRef]) -> TableLabels:
     """``files`` has each row's place in ``refs``, as `match_rows` gives it."""
     sheet = layout.table.sheet
     labels = row_labels(layout, reading.target, reading.kind, files != TOTAL)
-    says = TableSays(
+    says = TableLabels(
         layout=layout,
         sites=_last_texts(layout, layout["site"], files, refs),
         times=_last_texts(layout, layout["date"] + layout["time"], files, refs),

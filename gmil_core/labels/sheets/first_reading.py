@@ -25,7 +25,7 @@ def _named(texts: Iterable[str], index: NameIndex) -> set[str]:
 
 
 def _file_column(layout: Layout, index: NameIndex) -> list[int] | None:
-    """None if the usual one will do, and several if they name different files equally well."""
+    """The column that names the files best. None keeps the one found by its header; several means a tie."""
     table = layout.table
     usual = layout["file"]
     columns = [column for column, name in enumerate(table.sheet.header) if name and names_a_species(name)]

@@ -82,7 +82,7 @@ class Layout:
         return []
 
     def offer(self, role: str, columns: Sequence[int]) -> None:
-        """Unless the role is settled."""
+        """Give the role to these columns, unless it has some already."""
         if columns and role not in self.roles:
             self.table.sheet.column(*self.names(columns[:1]))  # refuses two columns of one name
             self.roles[role] = list(columns)
@@ -93,7 +93,7 @@ def name_files(texts: Sequence[str]) -> bool:
 
 
 def _words_among(texts: Sequence[str]) -> list[str]:
-    """What is no label, number or date, if that is most of them."""
+    """The texts that are not labels, numbers or dates. Empty if labels outnumber them."""
     words = [text for text in texts if not (is_label(text) or DATE.fullmatch(text.lower())) and to_number(text) is None]
     amounts = [
         text for text in texts if is_label(text) and yes_or_no(text) != 0 and text.casefold() not in UNSURE_WORDS
@@ -237,7 +237,7 @@ def find_layout(table: LabelTable, chosen: Mapping[str, str], *, by_content: boo
         layout.offer(role, layout.headed(*(patterns if by_content else patterns[:-1]))[:1])
     _find_species(layout)
     _find_labels(layout)
-    has_labels = layout.labels and not table.marks_stretches  # there, they are remarks beside the species
+    has_labels = layout.labels and not table.marks_stretches  # in marked tables such columns are only remarks
     if not (has_labels or "species" in layout.roles) and len(layout.lists) == 1:
         layout.offer("species", [layout.lists.pop()])
     _find_value(layout)

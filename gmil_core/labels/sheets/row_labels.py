@@ -30,7 +30,7 @@ from gmil_core.labels.text import (
 
 
 class Weight(IntEnum):
-    """Of the rows about one file or place, the weightiest count. Two of those may not disagree."""
+    """Where rows speak of one file or place, those of the highest weight count, and they must agree."""
 
     SILENT = 0
     IMPLIED_NO = 1  # the row names another species

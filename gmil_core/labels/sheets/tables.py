@@ -83,7 +83,7 @@ def _header_by_name(top: Sequence[Row]) -> Row | None:
 
 
 def _header_by_place(top: Sequence[Row]) -> Row | None:
-    """The first of the fullest rows, if it is all words and the rows below fit under it."""
+    """The first row with the most filled cells, if it holds no data and a table follows it."""
     above = _above_the_files(top)
     header = max(above, key=lambda row: len(_filled(row[1])) + (not row[1][0].strip()), default=None)
     if header is None or len(texts := _filled(header[1])) < 2:

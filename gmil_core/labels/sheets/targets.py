@@ -85,7 +85,7 @@ def targets_in(sheet: LabelSheet, reading: SheetReading | None = None) -> list[s
 
 
 def names_a_species(target: str) -> bool:
-    """Unlike a header such as `label`."""
+    """False for a general header such as `label`."""
     return header_key(target) not in map(header_key, LABEL_HEADERS)
 
 

@@ -105,7 +105,7 @@ class _Marking:
         if not (layout := self.bags.layout) or not layout.is_sequence:
             return constants.picture_smoothing if layout else 0.0
         strength = 0.0
-        # Noise breaks long runs up, less so with each round. Runs that fill their bags have no length to measure.
+        # Noise breaks up long runs, so they are measured again after smoothing. Full bags have no runs to measure.
         for _ in range(3 if self.share < LARGEST_SHARE else 0):
             smoothed = self.smoothed(self.fitted, strength)
             marked = self.yes & (smoothed >= np.quantile(smoothed[self.yes], 1 - self.share))

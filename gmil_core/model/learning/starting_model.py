@@ -132,7 +132,7 @@ class StartingModel:
         return self.model.infer(self.logits, self.labels).posterior
 
     def neutral(self, weights: Array) -> float:
-        """The likeness which, if it left a logit as it is, would leave as much of the yes-bags marked as before."""
+        """The offset to take from the checks' regression, so that it marks as much of the yes-bags as before."""
         yes = rows_of_kind(self.labels.positive, self.labels)
         slope = self.constants.likeness_slope
         logits = self.logits[yes]

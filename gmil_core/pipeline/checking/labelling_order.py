@@ -96,7 +96,7 @@ def offering_order(files: SiteDays, said: Labelling, chances: Mapping[str, float
         worth = chance if seeking else 1 - 2 * np.abs(chance - 0.5)
     # Ties fall in an order that looks random, so as not to favour an hour, and is the same every time.
     worth = worth + np.array([zlib.crc32(name.encode(errors="replace")) for name in files.names]) / 2**32 * 1e-6
-    worth[labelled] = np.inf  # they have had their turn
+    worth[labelled] = np.inf  # so that they count as their site's and day's first choices
     worth -= DAY_COST * np.log2(1 + rank_within(worth, files.site_day_numbers))
     turn_in_site = rank_within(worth, files.site_numbers)
     if chances:

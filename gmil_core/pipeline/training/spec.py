@@ -42,7 +42,7 @@ class TrainingSpec:
 
 @dataclass(frozen=True)
 class Trained:
-    """``judged`` is as in ``Annotation``."""
+    """``judged`` has, for each training file, whether it was labelled yes and the chance that this is wrong."""
 
     saved: SavedModel
     spec: TrainingSpec

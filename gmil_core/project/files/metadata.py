@@ -53,7 +53,7 @@ def remove_metadata(project: Project, sheet: int) -> None:
 
 
 @dataclass(frozen=True)
-class _Grounds:
+class _CacheKey:
     """All that sites and times come from. Two are equal if their ``marks`` and ``targets`` are."""
 
     project: Project
@@ -91,7 +91,7 @@ def _metadata(project: Project, source: Source, contents: Mapping[str, str]) -> 
 
 
 @lru_cache(maxsize=4)
-def _visits(grounds: _Grounds) -> SitesAndTimes:
+def _visits(grounds: _CacheKey) -> SitesAndTimes:
     ledger = grounds.project.ledger
     shared = Ledger(tuple(each for each in ledger.statements if not isinstance(each, SpeciesStatement)))
     said = derive(shared.adding(*grounds.readings), ANY_SPECIES, ledger.index(grounds.contents))
@@ -119,4 +119,4 @@ def sites_and_times_of(species: Species, source: Source, contents: Mapping[str, 
         tuple(contents.items()),
         (*source.names, *map(str, source.paths.values()), *source.sites(None).values()),
     )
-    return _visits(_Grounds(project, tuple(sorted(targets)), marks, source, contents, list(chosen.values())))
+    return _visits(_CacheKey(project, tuple(sorted(targets)), marks, source, contents, list(chosen.values())))

@@ -7,7 +7,7 @@ from dataclasses import replace
 from gmil_core.labels.sheets.tables import read_label_sheet
 from gmil_core.labels.sheets.targets import targets_in
 from gmil_core.labels.statements import now
-from gmil_core.project.labelling.sheets import Fate, add_species, point_at, reading_of
+from gmil_core.project.labelling.sheets import EarlierLabels, add_species, point_at, reading_of
 from gmil_core.project.project import UNNAMED, Project
 from gmil_core.project.species import Species
 
@@ -28,7 +28,7 @@ def look_for_all(species: Species, sheet: int, who: str) -> None:
     reading = reading_of(species, sheet)
     in_use = reading.target or project.ledger.verdicts(species.id) or project.ledger.typed(species.id)
     if species.name == UNNAMED and not in_use and (targets := unread_targets(species, sheet)):
-        point_at(species, sheet, targets[0], who, Fate.STAYS)
+        point_at(species, sheet, targets[0], who, EarlierLabels.STAYS)
     for target in unread_targets(species, sheet):
         other = _known_as(project, target) or add_species(species, target, who)
         own = next((each for each in project.ledger.readings(other.id) if each.sheet == sheet), None)

@@ -29,7 +29,7 @@ from gmil_core.project.store import statements
 from gmil_core.project.store.settings import TruthChoice
 
 
-class Fate(Enum):
+class EarlierLabels(Enum):
     """What becomes of all that was said of a species, when it is pointed at a column with another name."""
 
     STAYS = "stays"  # with the species as it is; the column gets a species of its own
@@ -37,8 +37,8 @@ class Fate(Enum):
     DELETED = "deleted"
 
 
-class FateNeededError(InputError):
-    """The user must choose a Fate."""
+class ChoiceNeededError(InputError):
+    """The user must say what becomes of the earlier labels."""
 
 
 def _own_names(species: Species) -> set[str]:
@@ -61,7 +61,7 @@ def _own_target(species: Species, targets: list[str]) -> str | None:
 
 
 def _try(species: Species, ledger: Ledger, reading: SheetReading, *, must_match: bool = False) -> None:
-    """A question can be answered afterwards, so it is no reason to refuse."""
+    """Refuse a sheet that cannot be read. One that only raises a question is let in, and asked about later."""
     files = look(species.project).index
     outcome = read_sheet_for(ledger, reading, files)
     for problem in (outcome.problem, no_match(outcome, files) if must_match else None):
@@ -70,7 +70,7 @@ def _try(species: Species, ledger: Ledger, reading: SheetReading, *, must_match:
 
 
 def _unasked_target(species: Species, targets: list[str], sheet: int) -> str | None:
-    """The species' own, or the sheet's only one unless choosing that would raise the question of a Fate."""
+    """The column with the species' name; or the sheet's only one, if the species has no other labels to lose."""
     target = _own_target(species, targets) or (targets[0] if len(targets) == 1 else None)
     return None if _is_stranger(species, target) and _other_statements(species, sheet) else target
 
@@ -168,25 +168,25 @@ def change_column(species: Species, sheet: int, role: str, name: str | None, who
     scan_files(project)
 
 
-def point_at(species: Species, sheet: int, target: str | None, who: str, fate: Fate | None = None) -> Species:
+def point_at(species: Species, sheet: int, target: str | None, who: str, fate: EarlierLabels | None = None) -> Species:
     """Take labels from this column, or from none. Returns the species that now reads it."""
     project = species.project
     reading = _checked(species, replace(reading_of(species, sheet), target=target, kind=None, who=who))
     others = _other_statements(species, sheet) if _is_stranger(species, target) else []
     if others and fate is None:
-        raise FateNeededError(f"Say what becomes of the checks and labels of '{species.name}'.")
-    if others and target and fate is Fate.STAYS:
+        raise ChoiceNeededError(f"Say what becomes of the checks and labels of '{species.name}'.")
+    if others and target and fate is EarlierLabels.STAYS:
         species = Species.named(project, target) or add_species(species, target, who)
-    elif others and fate is Fate.DELETED:
+    elif others and fate is EarlierLabels.DELETED:
         refuse_while_busy(project.key)
     with project.transaction() as db:
-        if fate is Fate.DELETED and others:
+        if fate is EarlierLabels.DELETED and others:
             statements.delete(db, [each.id for each in others if not isinstance(each, SheetReading)])
             for other in (each for each in others if isinstance(each, SheetReading)):
                 statements.insert(db, replace(other, id=0, target=None, who=who, when=now()))
             db.execute("DELETE FROM results WHERE species = ?", (species.id,))
         statements.insert(db, replace(reading, species=species.id))
-    if others and fate is Fate.APPLIES:
+    if others and fate is EarlierLabels.APPLIES:
         species.change(subject=target)
     else:
         _take_name(species, target)

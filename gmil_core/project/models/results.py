@@ -92,7 +92,7 @@ class Findings:
 
 
 @dataclass(frozen=True)
-class _Grounds:
+class _CacheKey:
     """Two are equal if their ``state`` is."""
 
     state: tuple[object, ...]
@@ -101,7 +101,7 @@ class _Grounds:
 
 
 @lru_cache(maxsize=2)
-def _counted(grounds: _Grounds) -> Findings:
+def _counted(grounds: _CacheKey) -> Findings:
     return Findings(next(iter(grounds.runs)).project, *results_of_all(grounds.runs, grounds.source))
 
 
@@ -123,4 +123,4 @@ def findings_of(runs: Mapping[Species, Run], source: Source | None) -> Findings:
         ByIdentity(project.ledger),
         ByIdentity(source),
     )
-    return _counted(_Grounds(state, runs, source)).as_chosen()
+    return _counted(_CacheKey(state, runs, source)).as_chosen()

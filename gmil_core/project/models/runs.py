@@ -166,7 +166,7 @@ def array_files(project: Project) -> set[str]:
 
 @lru_cache(maxsize=SPECIES_REMEMBERED)
 def _loaded(species: Species) -> dict[int, Run]:
-    """Only its latest, by the result's id, as each page of checks makes another."""
+    """Holds the species' latest run under its id. Earlier ones are dropped, as each page of checks makes one."""
     return {}
 
 

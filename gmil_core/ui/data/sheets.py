@@ -20,7 +20,7 @@ from gmil_core.media.sources.source import Source
 from gmil_core.media.table.reading import TABLE_SUFFIXES
 from gmil_core.project.files.inventory import Inventory
 from gmil_core.project.labelling.community import look_for_all, unread_targets
-from gmil_core.project.labelling.sheets import Fate, FateNeededError, give_files, point_at, remove_sheet
+from gmil_core.project.labelling.sheets import ChoiceNeededError, EarlierLabels, give_files, point_at, remove_sheet
 from gmil_core.project.project import Project
 from gmil_core.project.species import Species
 from gmil_core.ui.access import typed_path
@@ -43,11 +43,11 @@ def _sheets_beside(project: Project, source: Source) -> list[Path]:
     return [folder / name for name in near[:SHEETS_OFFERED] if (folder / name).is_file()] if folder else []
 
 
-def _point(species: Species, sheet: int, target: str, fate: Fate | None = None) -> None:
+def _point(species: Species, sheet: int, target: str, fate: EarlierLabels | None = None) -> None:
     st.session_state.pop(QUESTION, None)
     try:
         choose(point_at(species, sheet, target or None, reviewer(), fate))
-    except FateNeededError:
+    except ChoiceNeededError:
         st.session_state[QUESTION] = (species, sheet, target)
 
 
@@ -59,13 +59,13 @@ def _ask_fate(species: Species, sheet: int, target: str) -> None:
     new = md(target)
     st.warning(f"**{old}** has {verdicts} and {typed}, besides any from other sheets. What becomes of them?")
     choices = {
-        Fate.STAYS: f"Leave them with {old}, and make {new} a species of its own",
-        Fate.APPLIES: f"Keep them: {new} is the same species",
-        Fate.DELETED: f"Delete them for good, and look for {new} instead",
+        EarlierLabels.STAYS: f"Leave them with {old}, and make {new} a species of its own",
+        EarlierLabels.APPLIES: f"Keep them: {new} is the same species",
+        EarlierLabels.DELETED: f"Delete them for good, and look for {new} instead",
     }
     for fate, label in choices.items():
         answer = action(_point, species, sheet, target, fate, area=AREA)
-        st.button(label, on_click=answer, type="primary" if fate is Fate.STAYS else "secondary")
+        st.button(label, on_click=answer, type="primary" if fate is EarlierLabels.STAYS else "secondary")
     st.button("Cancel", on_click=st.session_state.pop, args=(QUESTION, None), type="tertiary")
 
 
