@@ -115,7 +115,7 @@ def measure(minutes: Minutes, hours: int, *, labelled: bool) -> dict[str, float]
         )
     else:
         name, calls = next(each for each in zip(digests, minutes.calls, strict=False) if len(each[1]))
-        answer(species, {TeachingCheck(name, (calls.start_s.iloc[0], calls.end_s.iloc[0]), 0): True}, digests)
+        answer(species, {TeachingCheck(name, tuple(calls[["start_s", "end_s"]].iloc[0].tolist()), 0): True}, digests)
     training = timed(lambda: train(species), time.process_time)
     catch_up(species)  # as opening the queue does
     run = load_run(species)

@@ -5,10 +5,7 @@ from __future__ import annotations
 import html
 from typing import Any
 
-import numpy as np
 import plotly.graph_objects as go
-
-from gmil_core.bags import Array
 
 # From the Okabe-Ito palette, which people with any common colour blindness can tell apart.
 BLUE = "#0072B2"
@@ -23,13 +20,6 @@ INK_GREY = "#5F6873"
 # See-through, to suit the dark theme too.
 PALE = "rgba(86,180,233,0.35)"
 GAP = "rgba(138,144,153,0.16)"
-# One hue that darkens steadily, so it reads in grey too.
-SCALE_STOPS = (0.0, 0.5, 1.0)
-SCALE_RGB = ((250, 247, 240), (247, 176, 70), (196, 72, 0))
-
-
-def scale_rgb(values: Array) -> Array:
-    return np.stack([np.interp(values, SCALE_STOPS, channel) for channel in np.transpose(SCALE_RGB)], axis=-1)
 
 
 def plain(text: object) -> str:

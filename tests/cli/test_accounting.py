@@ -13,6 +13,7 @@ from tests.support.sounds import RATE, add_chunk, leave_out_silence, sound, writ
 QUICK = ["--preset", "paper", "--case", "3", "--threshold", "1"]
 
 
+@pytest.mark.slow
 def test_everything_is_accounted_for_before_training_and_events_have_their_clock_time(survey, gmil):
     files = survey / "files"
     (files / "day2.zip").write_bytes(b"PK")

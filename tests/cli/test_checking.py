@@ -106,6 +106,7 @@ def test_all_bad_rows_are_listed_at_once_before_any_file_is_cut(annotate, survey
 
 
 @pytest.mark.parametrize("purpose", ["teach", "measure"])
+@pytest.mark.slow
 def test_a_photos_check_is_a_pixel_whose_answer_sets_the_mask_there(gmil, tmp_path, purpose):
     rng = np.random.default_rng(0)
     for number in range(8):

@@ -2,11 +2,13 @@ import shutil
 
 import numpy as np
 import pandas as pd
+import pytest
 from PIL import Image
 
 from tests.support.sounds import marked, true_calls
 
 
+@pytest.mark.slow
 def test_one_call_finds_the_others_wherever_its_file_is(gmil, survey):
     calls = true_calls(survey)
     name, window = min(calls)

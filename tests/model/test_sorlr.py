@@ -52,6 +52,7 @@ def test_a_large_threshold_is_found_between_the_coarse_steps():
 
 @pytest.mark.parametrize(("case", "phi"), [(1, noisy_step), (2, lambda n: expit(1.5 * n - 4))])
 @pytest.mark.parametrize("start", [1, 5])
+@pytest.mark.slow
 def test_phi_is_recovered_from_a_wrong_start(case, phi, start):
     bags, y, _ = simulate_bags(phi, bags=6000)
     model = SORLR(case, threshold=start, l2=0.1).fit(bags, y)
@@ -61,6 +62,7 @@ def test_phi_is_recovered_from_a_wrong_start(case, phi, start):
     assert model.threshold_ == 3
 
 
+@pytest.mark.slow
 def test_one_poor_step_is_not_taken_for_convergence():
     bags, y, _ = simulate_bags(lambda n: expit(1.5 * n - 4), bags=6000, seed=2)
     far = SORLR(2, threshold=1, l2=0.1).fit(bags, y).history_[-1]
@@ -69,6 +71,7 @@ def test_one_poor_step_is_not_taken_for_convergence():
 
 
 @pytest.mark.parametrize("case", [1, 2, 3])
+@pytest.mark.slow
 def test_the_fast_solver_reaches_the_optimum_of_em_in_fewer_steps(case):
     bags, y, _ = simulate_bags(noisy_step if case < 3 else lambda n: n >= 3, bags=300)
     fast = SORLR(case, 3, table_size=4).fit(bags, y)
@@ -168,6 +171,7 @@ def test_bad_input_is_explained(options, bags, y, words):
         SORLR(**options).fit(bags, y)
 
 
+@pytest.mark.slow
 def test_the_library_does_not_import_streamlit():
     code = "import sys; from gmil_core import SORLR, bag_posterior; sys.exit('streamlit' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

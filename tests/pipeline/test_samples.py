@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import pytest
 import soundfile
 from PIL import Image
 
@@ -33,6 +34,7 @@ def test_a_sample_never_replaces_a_users_file(gmil, tmp_path):
     assert (tmp_path / "labels.csv").read_text() == "mine"
 
 
+@pytest.mark.slow
 def test_the_forest_sample_comes_from_its_generator_and_follows_the_published_rule(gmil, tmp_path):
     assert "simulated" in gmil("sample", "forest", tmp_path)
     labels = pd.read_csv(tmp_path / "labels.csv")

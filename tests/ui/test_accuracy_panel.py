@@ -94,6 +94,7 @@ def test_answers_can_be_undone_are_not_overruled_unseen_and_travel_with_the_proj
     assert measurement_of(copy, load_run(copy)).survey == measurement_of(species, load_run(species)).survey
 
 
+@pytest.mark.slow
 def test_a_wanted_precision_outlives_the_model_and_its_cut_off_does_not(species, truth):
     species.change(precision_percent=60, cutoff=0.05)
     draw_sample(species, load_run(species), 300, "tester")

@@ -208,6 +208,7 @@ def test_birdnets_results_are_neither_labels_nor_truth(read, tmp_path, name):
 
 
 @pytest.mark.parametrize("species", [["label"], ["Wren", "Dove"]])
+@pytest.mark.slow
 def test_our_own_exports_come_back_as_the_events_they_hold(read, gmil, survey, species):
     labels = pd.read_csv(survey / "labels.csv")
     labels[["file"]].assign(**dict.fromkeys(species, labels.label)).to_csv(survey / "labels.csv", index=False)

@@ -44,6 +44,7 @@ def test_one_yes_and_a_few_pages_find_a_rare_or_a_common_target_here_and_in_new_
 
 
 @pytest.mark.parametrize("share", [0.03, 0.3])
+@pytest.mark.slow
 def test_more_true_checks_never_make_it_worse(share):
     def curve(seed):
         bags, labels, truth = soundscape(share, seed=seed)

@@ -114,12 +114,14 @@ def test_both_solvers_give_the_same_default_model():
     np.testing.assert_allclose(expit(fast.logits(bags)), expit(slow.logits(bags)), atol=0.03)
 
 
+@pytest.mark.slow
 def test_an_open_threshold_is_learned():
     features, y, _ = simulate_bags(lambda n: n >= 4, bags=900, intercept=-1.5)
     bags = Bags.from_arrays(features)
     assert train(bags, Labels.from_presence(bags.offsets, y), TrainSettings()).model.threshold in (3, 4)
 
 
+@pytest.mark.slow
 def test_flipped_labels_are_doubted_and_cost_little():
     bags, labels, truth = clusters(300)
     flipped = np.arange(300) % 10 == 0

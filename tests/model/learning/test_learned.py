@@ -17,6 +17,7 @@ def judged(bags, labels, preset="default", sites=None):
     return train(bags, labels, TrainSettings(3, preset=preset), SMALL, sites).model.summary.judgement
 
 
+@pytest.mark.slow
 def test_shuffled_labels_are_never_called_learned():
     bags, labels, _ = recordings(24, 4)
     shuffles = [np.random.default_rng(seed).permutation(labels.presence) for seed in range(20)]
@@ -61,6 +62,7 @@ def at_sites(count, seed, loudness=0.0):
 
 @pytest.mark.parametrize("count", [2, 4, 6, 16])
 @pytest.mark.parametrize("seed", range(2))
+@pytest.mark.slow
 def test_labels_that_only_follow_the_site_are_not_learned(count, seed):
     bags, labels, numbers = at_sites(count, seed)
     labels = replace(labels, presence=numbers % 2)

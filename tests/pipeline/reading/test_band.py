@@ -70,6 +70,7 @@ def listed(files, **given):
         pytest.param(192_000, 4000, (250, 96_000), (250, 12_000), (250, 96_000), (250, 12_000), id="bird, bat's rate"),
     ],
 )
+@pytest.mark.slow
 def test_the_band_holds_the_call(tmp_path, rate, hertz, unaided, by_labels, by_one, by_four):
     reader = listed(write_survey(tmp_path, rate, hertz))
     chosen = [choose_band(reader, [said]).settings.band for said in (Labelling(), LABELS, examples(1), examples(4))]
@@ -116,6 +117,7 @@ def rumbles(tmp_path):
     return tmp_path
 
 
+@pytest.mark.slow
 def test_calls_below_the_default_band_are_found_by_the_command_line_and_the_app_alike(gmil, rumbles):
     said = gmil("annotate", rumbles / "files", "--labels", rumbles / "labels.csv", "--out", rumbles / "out.csv")
     sentence = "The band is 10 to 3,000 Hz, as the first 4 examples stand out around 74 Hz. Windows last 0.5 s."

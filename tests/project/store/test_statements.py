@@ -179,6 +179,7 @@ def test_each_species_has_its_own_truth_and_an_archive_carries_one_named_by_path
         ("table", CutSettings("rows"), ()),
     ],
 )
+@pytest.mark.slow
 def test_the_apps_verdicts_give_the_apps_result_on_the_command_line(gmil, survey, tmp_path, medium, first_cut, options):
     folder = survey if medium == "sound" else tmp_path
     data = "features.csv" if medium == "table" else "files"
