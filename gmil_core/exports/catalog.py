@@ -15,6 +15,7 @@ EXPORTS = {
     "presence": "gmil_core.exports.result_tables:PresenceTable",
     "activity-by-hour": "gmil_core.exports.result_tables:ActivityByHourTable",
     "activity-by-date": "gmil_core.exports.result_tables:ActivityByDateTable",
+    "activity-by-sun": "gmil_core.exports.result_tables:ActivityBySunTable",
     "cover": "gmil_core.exports.result_tables:CoverTable",
     "histories": "gmil_core.exports.result_tables:HistoryTable",
     "error-rates": "gmil_core.exports.result_tables:ErrorRateTable",

@@ -16,7 +16,7 @@ from gmil_core.formats.table_writing import csv_bytes
 from gmil_core.media.audio.medium import AUDIO
 from gmil_core.media.photo.medium import PHOTO
 from gmil_core.metadata.sites_and_times import SitesAndTimes
-from gmil_core.summaries.activity import ActivityByDate, ActivityByHour
+from gmil_core.summaries.activity import ActivityByDate, ActivityByHour, ActivityBySun
 from gmil_core.summaries.bouts import Bouts
 from gmil_core.summaries.cover import Cover
 from gmil_core.summaries.detections import NO_DATES, detections_of_all
@@ -65,20 +65,27 @@ class BoutTable(Bouts, ResultTable):
 class PresenceTable(Presence, ResultTable):
     label = "species by site (CSV)"
     file_name = "presence.csv"
-    about = "Each species at each site: confirmed, detected, marked but unchecked, none found, or not recorded."
+    about = "Whether each species was found at each site, how surely, and the site's coordinates."
 
 
 class ActivityByHourTable(ActivityByHour, ResultTable):
     label = "activity by hour (CSV)"
     file_name = "activity_by_hour.csv"
-    about = "Marks per hour recorded, by site and hour of the day; NA where nothing was recorded."
+    about = "The share of recordings with the species, and its interval, by site and hour of the day."
     medium = AUDIO
 
 
 class ActivityByDateTable(ActivityByDate, ResultTable):
     label = "activity by date (CSV)"
     file_name = "activity_by_date.csv"
-    about = "Marks per hour recorded, by site and date; NA where nothing was recorded."
+    about = "The same by site and date."
+    medium = AUDIO
+
+
+class ActivityBySunTable(ActivityBySun, ResultTable):
+    label = "activity by the sun (CSV)"
+    file_name = "activity_by_sun.csv"
+    about = "The same by site, and by hours before or after sunrise or sunset."
     medium = AUDIO
 
 

@@ -87,17 +87,19 @@ class TypedLabel(SpeciesStatement):
     text: str
     kind: str | None = None
     within: tuple[float, ...] = ()
+    band_hz: tuple[float, ...] = ()  # of a stretch that was drawn as a box
 
 
 @dataclass(frozen=True, kw_only=True)
 class Verdict(SpeciesStatement):
-    """Those of one ``batch`` were given, and are undone, together."""
+    """Those of one ``batch`` were given, and are undone, together. A ``blind`` one saw no earlier answer."""
 
     file: FileRef
     place: SegmentPlace
     answer: int
     batch: str = ""
     note: str = ""
+    blind: bool = False
 
 
 @dataclass(frozen=True)

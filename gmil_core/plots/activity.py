@@ -1,4 +1,4 @@
-"""Marks per hour recorded, a panel for each species and one for the effort."""
+"""The share of recordings with each species, a panel for each and one for the effort."""
 
 from __future__ import annotations
 
@@ -11,46 +11,67 @@ import plotly.graph_objects as go
 
 from gmil_core.metadata.schedule import as_dates, season_starts
 from gmil_core.plots.panels import Panels, Settings
-from gmil_core.plots.style import BLUE, GAP, INK_GREY
-from gmil_core.summaries.activity import pooled_activity
+from gmil_core.plots.style import BLUE, GAP, INK_GREY, PALE
 
-RATE = "Marks per hour recorded"
+RATE = "Share of recordings"
 EFFORT = "Effort (hours recorded)"
 DAY_MS = 86_400_000
 DATE_TICKS = 12
 
 
-def _series(table: pd.DataFrame, column: str) -> Iterator[tuple[str, pd.Series, str]]:
-    """Each panel's title, values and colour. Where nothing was recorded, the value is missing."""
-    pooled = pooled_activity(table, column)
-    for species, own in pooled.groupby("species", sort=False):
-        yield str(species), own.set_index(column).marks_per_hour.astype(float), BLUE
-    effort = pooled.groupby(column).hours_recorded.max()
-    yield EFFORT, effort.where(effort > 0), INK_GREY
+def _series(table: pd.DataFrame, column: str) -> Iterator[tuple[str, pd.DataFrame, str]]:
+    """Each panel's title, `value`s and colour. Where nothing was recorded, the value is missing."""
+    for species, own in table.groupby("species", sort=False):
+        yield str(species), own.set_index(column).assign(value=lambda rows: rows.share), BLUE
+    effort = table.groupby(column).hours_recorded.max()
+    yield EFFORT, effort.where(effort > 0).to_frame("value"), INK_GREY
 
 
-def _bars(values: pd.Series, places: list[object], top: float, colour: str, step: float) -> list[Settings]:
-    gaps = values.isna().to_numpy()
+def _bars(table: pd.DataFrame, places: list[object], top: float, colour: str, step: float) -> list[Settings]:
+    gaps = table.value.isna().to_numpy()
     spots = np.array(places, object)
+    known = table[~gaps]
     plain = {"type": "bar", "marker": {"color": GAP, "line": {"width": 0}}, "width": step}
-    names = values.index.astype(str).to_numpy()
-    return [
-        plain | {"x": spots[gaps].tolist(), "y": [top] * gaps.sum(), "hovertemplate": "not recorded<extra></extra>"},
-        plain
-        | {
-            "x": spots[~gaps].tolist(),
-            "y": values[~gaps].tolist(),
-            "customdata": names[~gaps].tolist(),
-            "width": 0.85 * step,
-            "marker": {"color": colour, "line": {"width": 0}},
-            "hovertemplate": "%{customdata}: %{y:,.3~r}<extra></extra>",
-        },
+    blanks = {"x": spots[gaps].tolist(), "y": [top] * gaps.sum(), "hovertemplate": "not recorded<extra></extra>"}
+    bars = plain | {
+        "x": spots[~gaps].tolist(),
+        "y": known.value.tolist(),
+        "width": 0.85 * step,
+        "marker": {"color": colour, "line": {"width": 0}},
+        "hoverinfo": "text",
+        "hovertext": [f"{name}: {value:,.3g}" for name, value in known.value.items()],
+    }
+    if "share" not in table:
+        return [plain | blanks, bars]
+    unchecked = {"y": (known.share + known.not_yet_known / known.recordings).tolist(), "hoverinfo": "skip"}
+    bars["hovertext"] = [
+        f"{row.Index}: {row.share:.0%} ({row.share_low:.0%} to {row.share_high:.0%}) of {row.recordings:,.0f}"
+        for row in known.itertuples()
     ]
+    ends = {"array": (known.share_high - known.share).tolist(), "arrayminus": (known.share - known.share_low).tolist()}
+    interval = {"error_y": ends | {"color": INK_GREY, "thickness": 1, "width": 0}}
+    return [plain | blanks, bars | unchecked | {"marker": {"color": PALE}}, bars | interval]
 
 
-def _scale(values: pd.Series) -> tuple[float, Settings]:
-    top = 1.08 * values.max() if values.max() > 0 else 1.0
-    return top, {"range": [0, top], "nticks": 4, "zeroline": False, "tickformat": ",~r"}
+def _scale(table: pd.DataFrame) -> tuple[float, Settings]:
+    highest = table.get("share_high", table.value).max()
+    top = 1.08 * highest if highest > 0 else 1.0
+    return top, {"range": [0, top], "nticks": 4, "zeroline": False, "tickformat": "~%" if "share" in table else ",~r"}
+
+
+def sun_figure(table: pd.DataFrame) -> go.Figure:
+    """Sunrise and sunset stand side by side."""
+    events = {event: list(_series(own, "hours_after")) for event, own in table.groupby("event")}
+    rows = {title: row for row, title in enumerate([*table.species.unique(), EFFORT])}
+    panels = Panels(len(rows), [1] * len(events), 130 if len(rows) <= 3 else 60)
+    for column, (event, series) in enumerate(events.items()):
+        hours = series[-1][1].index
+        across = {"range": [min(hours.min(), -1), max(hours.max(), 0) + 1], "dtick": 1, "showline": True}
+        for title, values, colour in series:
+            top, scale = _scale(values)
+            bars = _bars(values, list(values.index + 0.5), top, colour, 1)
+            panels.add(rows[title], column, f"{title}, {event}", bars, across, scale)
+    return panels.figure("Hours after sunrise or sunset", RATE)
 
 
 def hour_figure(table: pd.DataFrame) -> go.Figure:
@@ -68,7 +89,7 @@ def hour_figure(table: pd.DataFrame) -> go.Figure:
 def date_figure(table: pd.DataFrame) -> go.Figure:
     """Seasons stand side by side."""
     series = list(_series(table, "date"))
-    recorded = np.array(series[-1][1].dropna().index, "datetime64[D]").astype(int)
+    recorded = np.array(series[-1][1].value.dropna().index, "datetime64[D]").astype(int)
     starts = season_starts(recorded)
     seasons = [np.arange(first, recorded[starts == first].max() + 1) for first in np.unique(starts)]
     total = sum(map(len, seasons))

@@ -14,7 +14,7 @@ from gmil_core.plots.style import BLUE, GAP, GREEN, GREY, ORANGE, PALE, new_figu
 from gmil_core.summaries.histories import occasions_of
 from gmil_core.summaries.presence import STATUSES
 
-STATUS_COLOURS = dict(zip(STATUSES, (BLUE, GREEN, ORANGE, PALE, GAP), strict=True))
+STATUS_COLOURS = dict(zip(STATUSES, (BLUE, GREEN, ORANGE, PALE, GAP, GREY), strict=True))
 HISTORY_COLOURS = {"detected": BLUE, "not detected": PALE, "not yet known": ORANGE, "not recorded": GAP}
 MOST_NAMED = 45  # sites across a figure
 ROOMY = 15  # sites, whose cells then have room for the number of files too
@@ -68,7 +68,8 @@ def presence_figure(table: pd.DataFrame) -> go.Figure:
         for row in table.itertuples()
     ]
     kinds = wide(table.status.map(STATUSES.index))
-    figure = _grid(kinds, STATUS_COLOURS, wide(hover), 50 if len(kinds) <= 2 else 30)
+    colours = dict(list(STATUS_COLOURS.items())[: max(5, kinds.to_numpy().max() + 1)])
+    figure = _grid(kinds, colours, wide(hover), 50 if len(kinds) <= 2 else 30)
     if kinds.shape[1] <= MOST_NAMED:
         shown = [table.confirmed, table.detections, table.unchecked]
         counts = pd.Series(np.select([table.status == each for each in STATUSES[:3]], shown), table.index)

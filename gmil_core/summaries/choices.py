@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+import pandas as pd
+
 from gmil_core.errors import InputError, count_of
 from gmil_core.pipeline.held_out import MOST_MARKS
 
@@ -64,6 +66,7 @@ class Choices:
     checks_for: str = TEACH
     precision: float = 0.9
     seed: int = 0
+    season: tuple[int, int] | None = None  # its first and last day, from 1970
 
     def __post_init__(self) -> None:
         if not 1 <= self.occasion_days <= LONGEST_OCCASION_DAYS:
@@ -74,6 +77,9 @@ class Choices:
             raise InputError(f"A gap of {self.bout_gap_s:g} seconds will not do. Give 0 to {LONGEST_GAP_S:g}.")
         if not 0 < self.precision < 1:
             raise InputError(f"A precision of {self.precision:g} will not do. Give a share below 1, such as 0.9.")
+
+    def in_season(self, days: pd.Series) -> pd.Series:
+        return days.between(*self.season) if self.season else pd.Series(True, days.index)
 
     def in_words(self, fields: Iterable[str]) -> str:
         words = {

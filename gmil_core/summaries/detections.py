@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from gmil_core.errors import InputError, name_some
-from gmil_core.metadata.schedule import as_dates, schedule_of
-from gmil_core.summaries.results import Results
+from gmil_core.metadata.schedule import DAY_S, as_dates, schedule_of
+from gmil_core.summaries.records import Records
 from gmil_core.summaries.summary import how_to_settle
 from gmil_core.summaries.survey_days import NIGHTS, NOT_YET_KNOWN, day_of, runs_by_night, site_days
 
@@ -19,11 +19,11 @@ NO_DATES = (
 )
 
 
-def detections(results: Results, *, by_night: bool = False) -> tuple[pd.DataFrame, list[str]]:
+def detections(results: Records, *, by_night: bool = False) -> tuple[pd.DataFrame, list[str]]:
     """1 if a file is a detection, 0 if none is, missing if none was usable or that is not yet known; and notes."""
     results.sites_and_times.check_times()
     files = schedule_of(results.sites_and_times).files
-    if (dated := files[files.start.notna()]).empty:
+    if (dated := files[files.start.notna() & results.choices.in_season(files.start // DAY_S)]).empty:
         raise InputError(NO_DATES)
     listed = pd.DataFrame({"site": dated.site, "day": day_of(dated, by_night=by_night).astype(int), "y": np.nan})
     table = pd.concat([listed, site_days(results, by_night=by_night)]).groupby(["site", "day"]).y.max().unstack()
@@ -40,12 +40,12 @@ def detections(results: Results, *, by_night: bool = False) -> tuple[pd.DataFram
     ).reset_index(), left_out
 
 
-def detections_of_all(every: Sequence[Results]) -> tuple[pd.DataFrame, list[str]]:
+def detections_of_all(every: Sequence[Records]) -> tuple[pd.DataFrame, list[str]]:
     """With one species every column but the first is a date, as scripts expect."""
     by_night = runs_by_night(every)
     if len(every) == 1:
         return detections(every[0], by_night=by_night)
     tables, left_out = zip(*(detections(each, by_night=by_night) for each in every), strict=True)
-    table = pd.concat(tables, keys=[results.saved.target for results in every])
+    table = pd.concat(tables, keys=[results.target for results in every])
     table = table[["site", *sorted(table.columns[1:])]].assign(species=table.index.get_level_values(0))
     return table, list(dict.fromkeys(line for lines in left_out for line in lines))

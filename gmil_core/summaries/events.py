@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from datetime import timedelta, timezone
-
 import numpy as np
 import pandas as pd
 
@@ -39,5 +37,7 @@ def clock_times(name: str, starts_s: Array, sites_and_times: SitesAndTimes) -> l
     moment = sites_and_times.dating(name).moment
     if not (moment and moment.has_clock):
         return [""] * len(starts_s)
-    first = moment.time.replace(tzinfo=timezone(offset)) if (offset := moment.time.utcoffset()) else moment.time
-    return [(first + timedelta(seconds=round(start, 3))).isoformat(timespec="milliseconds") for start in starts_s]
+    clock = moment.time.replace(tzinfo=None, microsecond=0)
+    zone = moment.time.isoformat(timespec="seconds").removeprefix(clock.isoformat())
+    after = np.round(1000 * starts_s + moment.time.microsecond // 1000).astype("timedelta64[ms]")
+    return [time + zone for time in np.datetime_as_string(np.datetime64(clock, "ms") + after).tolist()]

@@ -22,7 +22,7 @@ from gmil_core.metadata.schedule import (
 from gmil_core.metadata.sites_and_times import SitesAndTimes
 from gmil_core.summaries.covariates import covariate_table
 from gmil_core.summaries.presence import all_sites
-from gmil_core.summaries.results import Results
+from gmil_core.summaries.records import Records
 from gmil_core.summaries.summary import Summariser, Summary, how_to_settle, judgements
 from gmil_core.summaries.survey_days import NIGHTS, NOT_YET_KNOWN, runs_by_night, site_days
 
@@ -45,7 +45,7 @@ def _new_year(days: Array) -> Array:
     return np.asarray(days).astype("datetime64[D]").astype("datetime64[Y]").astype("datetime64[D]").astype(int)
 
 
-def _notes(results: Results, cells: pd.DataFrame) -> list[str]:
+def _notes(results: Records, cells: pd.DataFrame) -> list[str]:
     files = results.used_files
     notes = left_out(files.index[files.start.isna()], "the histories", "a date")
     notes += left_out(files.index[files.site == NO_SITE], "the histories", "a site")
@@ -80,6 +80,8 @@ def occasions_of(table: pd.DataFrame) -> pd.DataFrame:
 
 
 class Histories(Summariser):
+    needs_model = False
+
     def check_sites_and_times(self, sites_and_times: SitesAndTimes) -> None:
         sites_and_times.check_times()
         schedule = schedule_of(sites_and_times)
@@ -88,16 +90,16 @@ class Histories(Summariser):
             mends = [GIVE_SITES] * (has_dates or not schedule.has_sites) + [GIVE_TIMES] * (not has_dates)
             raise InputError(sentences("Detection histories need files with both a site and a date.", *mends))
 
-    def of_species(self, gathered: pd.DataFrame, results: Results) -> Summary:
+    def of_species(self, gathered: pd.DataFrame, results: Records) -> Summary:
         return self.of_all([gathered], [results])
 
-    def of_all(self, gathered: Sequence[pd.DataFrame], every: Sequence[Results]) -> Summary:
+    def of_all(self, gathered: Sequence[pd.DataFrame], every: Sequence[Records]) -> Summary:
         """All species have the same occasions. One in which no site was recorded has no column."""
         by_night = runs_by_night(every)
-        files = pd.concat([site_days(each, by_night=by_night).assign(species=each.saved.target) for each in every])
+        files = pd.concat([site_days(each, by_night=by_night).assign(species=each.target) for each in every])
         files = files[files.site != NO_SITE]
         length = every[0].choices.occasion_days
-        files["species"] = pd.Categorical(files.species, [results.saved.target for results in every])
+        files["species"] = pd.Categorical(files.species, [results.target for results in every])
         files["season"] = season_starts(files.day.to_numpy(), max(LONGEST_PAUSE_DAYS, 2 * length))
         files["day"] -= (files.day - files.season) % length
         cells = files.groupby([*ROW, "day"], as_index=False, observed=True).agg({"y": "max", "effort": "sum"})
@@ -112,6 +114,6 @@ class Histories(Summariser):
         last["learned"] = last.species.map(judgements(every))
         table = pd.concat([rows.site, table, covariates.loc[rows.site].set_axis(rows.index), last], axis=1)
         for results in every:
-            own = files[(files.species == results.saved.target) & files.index.isin(results.used_files.index)]
+            own = files[(files.species == results.target) & files.index.isin(results.used_files.index)]
             notes += how_to_settle(results, own.site + own.day.astype(str), "occasion")
         return Summary(table.reset_index(drop=True), _notes(every[0], cells) + [NIGHTS] * by_night + notes)

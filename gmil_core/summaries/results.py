@@ -8,13 +8,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
+from gmil_core.bags import sum_within
 from gmil_core.labels.checks.measuring import MeasuringCheck
 from gmil_core.labels.identity import FileIndex
 from gmil_core.labels.statements import Verdict
 from gmil_core.media.medium import Medium
-from gmil_core.metadata.schedule import schedule_of
 from gmil_core.metadata.sites_and_times import SitesAndTimes
 from gmil_core.pipeline.annotation import Annotation
 from gmil_core.pipeline.measuring.measurement import Measurement, Measurer
@@ -22,13 +23,14 @@ from gmil_core.pipeline.model_file import SavedModel
 from gmil_core.pipeline.report import Report
 from gmil_core.summaries.choices import Choices
 from gmil_core.summaries.measured_rule import RIGHT_ENOUGH, measured_marks, times_as_long
-from gmil_core.summaries.tally import add_rows, tally_of
+from gmil_core.summaries.records import Records, copies_among
+from gmil_core.summaries.tally import add_rows, comparable_marks, tally_of
 
 MOSTLY_RIGHT = 0.5
 
 
 @dataclass(eq=False)
-class Results:
+class Results(Records):
     """What exports need of one species besides its marks. ``marks`` counts those of each file that has gone by."""
 
     saved: SavedModel
@@ -48,22 +50,16 @@ class Results:
     measuring: Sequence[MeasuringCheck] = ()
     measurer: Measurer = field(default_factory=Measurer)
 
-    _first_of: dict[tuple[str, object], str] = field(default_factory=dict)
-
-    def _copies(self, contents: pd.Series) -> list[bool]:
-        """A site's earlier file has the same content, or the same name in another format."""
-        copies = []
-        for name, content in contents.items():
-            site = self.sites_and_times.site(name)
-            keys = [name.rpartition(".")[0] or name, *([content] if content else [])]
-            copies.append(bool({self._first_of.setdefault((site, key), name) for key in keys} - {name}))
-        return copies
+    _first_of: dict[object, str] = field(default_factory=dict)
 
     def count(self, part: Annotation) -> None:
         self.segments += len(part.marked)
         self.marks.update(zip(part.segments.names, part.marks_per_file.tolist(), strict=True))
         tally = tally_of(part)
-        add_rows(self.tallies, tally.assign(copy=self._copies(tally.pop("content"))))
+        add_rows(
+            self.tallies,
+            tally.assign(copy=copies_among(tally.pop("content").to_dict(), self.sites_and_times, self._first_of)),
+        )
         self.measuring = part.measuring
         self.measurer.add(part, self.sites_and_times.site)
 
@@ -80,22 +76,45 @@ class Results:
     def medium(self) -> Medium:
         return self.saved.extractor.settings.medium
 
-    @cached_property
-    def used_files(self) -> pd.DataFrame:
-        """Each file's tally, site and time. Ask only when all have gone by."""
-        return schedule_of(self.sites_and_times).joined(pd.concat(self.tallies))
+    @property
+    def target(self) -> str:
+        return self.saved.target
+
+    @property
+    def learned(self) -> str:
+        return self.saved.model.summary.judgement.answer
+
+    def tally(self) -> pd.DataFrame:
+        return pd.concat(self.tallies)
+
+    def moments(self, part: Annotation | None) -> tuple[pd.DataFrame, pd.DataFrame]:
+        assert part is not None
+        rule = self.choices.rule
+        segments = part.segments
+        marks = part.all_verdicts == 1 if rule.confirmed_only else comparable_marks(part)
+        marks = marks & np.repeat(sum_within(marks, segments.offsets) >= rule.marks, segments.sizes)
+        yeses = part.labels.found | (part.all_verdicts == 1)
+        rows = np.flatnonzero(marks | yeses)
+        places = {
+            "number": np.searchsorted(segments.offsets, rows, side="right") - 1,
+            "start_s": segments.boxes[rows, 0],
+        }
+        return self.tally_of_latest(part), pd.DataFrame(places | {"mark": marks[rows], "yes": yeses[rows]})
+
+    @property
+    def marks_detect(self) -> bool:
+        return super().marks_detect or bool(self.measured_marks and not self.choices.rule.confirmed_only)
 
     @cached_property
     def measured_marks(self) -> int | None:
         """As many as make a file a detection under the default rule, if any number does."""
         if (measured := self.measurement.survey) and measured.precision.low >= RIGHT_ENOUGH:
             return self.saved.model.threshold
-        files = self.used_files
+        files = self.all_files
         return measured_marks(self.saved, files[~(files.confirmed | files.labelled_no | files["copy"])])
 
     @cached_property
     def detected(self) -> pd.Series:
-        """For each of the ``used_files``."""
         files = self.used_files
         rule = self.choices.rule
         if rule.trusts_marks:
@@ -107,14 +126,13 @@ class Results:
 
     @cached_property
     def unsettled(self) -> pd.Series:
-        """The files that have marks, and are neither a detection nor known to be none."""
         files = self.used_files
         marked = (files.marks >= self.saved.model.threshold) & (not self.choices.rule.trusts_marks)
         return marked & ~self.detected & ~files.labelled_no
 
     @property
     def marks_hold(self) -> bool:
-        """Whether amounts may rest on the marks. Measuring checks decide, and otherwise the held-out files do."""
+        """Measuring checks decide, and otherwise the held-out files do."""
         if self.choices.rule.trusts_marks:
             return True
         if (measured := self.measurement.survey) and measured.precision.high < MOSTLY_RIGHT:

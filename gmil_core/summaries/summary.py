@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
 
 import pandas as pd
 
@@ -12,22 +13,24 @@ from gmil_core.errors import Message, Option, count_of
 from gmil_core.formats.table_writing import csv_bytes
 from gmil_core.metadata.sites_and_times import SitesAndTimes
 from gmil_core.pipeline.annotation import Annotation
+from gmil_core.summaries.records import Records
 from gmil_core.summaries.results import Results
 
 
 @dataclass(frozen=True)
 class Summary:
-    """``notes`` say what was left out, and what else a reader must know."""
+    """``notes`` say what was left out, and what else a reader must know. ``pooled`` has all the sites together."""
 
     table: pd.DataFrame
     notes: Sequence[str] = ()
+    pooled: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     def csv(self) -> bytes:
         return csv_bytes(self.table, missing="NA")
 
 
-def judgements(every: Sequence[Results]) -> dict[str, str]:
-    return {results.saved.target: results.saved.model.summary.judgement.answer for results in every}
+def judgements(every: Sequence[Records]) -> dict[str, str]:
+    return {results.target: results.learned for results in every}
 
 
 def how_to_unlock(results: Results, what: str) -> str:
@@ -46,7 +49,7 @@ def how_to_unlock(results: Results, what: str) -> str:
     )
 
 
-def how_to_settle(results: Results, units: pd.Series, noun: str) -> list[str]:
+def how_to_settle(results: Records, units: pd.Series, noun: str) -> list[str]:
     """``units`` gives each file's site or occasion."""
     files = results.used_files.loc[units.index]
     found = results.detected.loc[units.index].groupby(units).transform("any")
@@ -55,31 +58,38 @@ def how_to_settle(results: Results, units: pd.Series, noun: str) -> list[str]:
         return []
     verb = "is" if count == 1 else "are"
     return [
-        f"For '{results.saved.target}', {count_of(count, noun)} with only unchecked marks {verb} "
+        f"For '{results.target}', {count_of(count, noun)} with only unchecked marks {verb} "
         f"not yet known. Settling that takes {count_of(count, 'check')} if the best mark of each is right, and "
         f"{files.to_check[unsettled].sum():,} if none is."
     ]
 
 
+def by_species(tables: Sequence[pd.DataFrame], every: Sequence[Records]) -> pd.DataFrame:
+    named = [table.assign(species=own.target) for table, own in zip(tables, every, strict=True)]
+    table = pd.concat([table for table in named if len(table)] or named[:1], ignore_index=True)
+    table.insert(0, "species", table.pop("species"))
+    return table.assign(learned=table.species.map(judgements(every)))
+
+
 class Summariser(ABC):
+    needs_model: ClassVar[bool] = True  # else it takes any ``Records``, and None for a part where there is no model
+
     def check_sites_and_times(self, sites_and_times: SitesAndTimes) -> None:  # noqa: B027 (some need no sites or times)
         """Refuse before the work, if the sites and times will not do."""
 
-    def gather(self, part: Annotation, results: Results) -> pd.DataFrame:
+    def gather(self, part: Any, results: Any) -> pd.DataFrame:
         """What it needs of these files' segments, beyond the tally in ``results``."""
         return pd.DataFrame()
 
     @abstractmethod
-    def of_species(self, gathered: pd.DataFrame, results: Results) -> Summary: ...
+    def of_species(self, gathered: pd.DataFrame, results: Any) -> Summary: ...
 
-    def of_all(self, gathered: Sequence[pd.DataFrame], every: Sequence[Results]) -> Summary:
+    def of_all(self, gathered: Sequence[pd.DataFrame], every: Sequence[Any]) -> Summary:
         summaries = list(map(self.of_species, gathered, every))
-        tables = [each.table.assign(species=own.saved.target) for each, own in zip(summaries, every, strict=True)]
-        table = pd.concat([table for table in tables if len(table)] or tables[:1], ignore_index=True)
-        table.insert(0, "species", table.pop("species"))
-        table["learned"] = table.species.map(judgements(every))
-        return Summary(table, list(dict.fromkeys(note for each in summaries for note in each.notes)))
+        notes = list(dict.fromkeys(note for each in summaries for note in each.notes))
+        tables = ([each.table for each in summaries], [each.pooled for each in summaries])
+        return Summary(by_species(tables[0], every), notes, by_species(tables[1], every))
 
-    def summary(self, whole: Sequence[Annotation], every: Sequence[Results]) -> Summary:
+    def summary(self, whole: Sequence[Annotation | None], every: Sequence[Records]) -> Summary:
         self.check_sites_and_times(every[0].sites_and_times)
         return self.of_all(list(map(self.gather, whole, every)), every)

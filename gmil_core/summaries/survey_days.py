@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from gmil_core.metadata.schedule import DAY_S, HOUR_S
-from gmil_core.summaries.results import Results
+from gmil_core.summaries.records import Records
 
 # In this order, the highest of an occasion's files is the occasion's.
 NOT_FOUND = 0.0
@@ -18,7 +18,7 @@ LONGEST_TRIGGERED_S = 20  # a detector that a call sets off writes files as shor
 NIGHTS = "An occasion runs from noon to noon, so that no night is split, and has the date of its evening."
 
 
-def runs_by_night(every: Sequence[Results]) -> bool:
+def runs_by_night(every: Sequence[Records]) -> bool:
     """Whether midnight would split a site's night, and most files are of the night.
 
     With recording round the clock, most detections must be.
@@ -39,12 +39,12 @@ def day_of(files: pd.DataFrame, *, by_night: bool) -> pd.Series:
     return (files.start - DAY_S / 2 * by_night * files.has_clock) // DAY_S
 
 
-def is_triggered(results: Results) -> bool:
+def is_triggered(results: Records) -> bool:
     """Then a day with no file was watched too. A recorder on a schedule that leaves none has failed."""
     return bool(results.used_files.seconds.median() <= LONGEST_TRIGGERED_S)
 
 
-def site_days(results: Results, *, by_night: bool) -> pd.DataFrame:
+def site_days(results: Records, *, by_night: bool) -> pd.DataFrame:
     """A row for each dated file, and for each day on which a camera or detector was set up: site, day, y, effort.
 
     Where such days are known, they are the effort, since the number of files follows the animals.
@@ -68,5 +68,6 @@ def site_days(results: Results, *, by_night: bool) -> pd.DataFrame:
             for day in range(first, last + (not by_night))  # nobody watches the night after the retrieval
         }
         watched = pd.DataFrame([*days, *zip(rows.site, rows.day, strict=True)], columns=["site", "day"])
+        watched = watched[results.choices.in_season(watched.day)]
         rows = pd.concat([rows.assign(effort=0.0), watched.drop_duplicates().assign(y=NOT_FOUND, effort=1.0)])
     return rows.astype({"day": int})

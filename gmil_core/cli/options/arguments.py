@@ -124,6 +124,26 @@ def _add_finding(parser: ArgumentParser) -> None:
     add("--report", type=Path, metavar="CSV", help=REPORT_HELP)
 
 
+def _add_exploring(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("exploring").add_argument
+    add("--out", type=Path, required=True, metavar="CSV", help="a table of checks, the most worth checking first")
+    results = "use these results of BirdNET-Analyzer, and do not listen anew"
+    add("--candidates", type=Path, nargs="+", action="extend", metavar="PATH", help=results)
+    add("--checks-for", choices=["species", "sites", "measure"], default="species", help="what --out asks about")
+    add("--checks", type=from_one, metavar="N", help="at most so many rows in --out (for each species, to measure)")
+    add("--target", action="append", default=[], metavar="NAME", help="only this species; repeat it")
+    add("--presence", type=Path, metavar="CSV", help="each confirmed species at each site")
+    add("--accuracy", type=Path, metavar="CSV", help="each measured species' precision curve and threshold")
+    add("--report", type=Path, metavar="CSV", help=REPORT_HELP)
+
+
+def _add_reporting(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("project", metavar="PROJECT", help="a project's name or folder, or its archive")
+    add("--out", type=Path, required=True, metavar="FILE", help=".html, .docx, or .zip for both with the bundle")
+    add("--data", type=Path, metavar="DIR", help="where the files are, if an archive does not hold them")
+
+
 def build_parser(chosen: str | None) -> ArgumentParser:
     """Only the ``chosen`` command gets its outputs."""
     description = "One label per file in, a label for every segment out."
@@ -160,6 +180,13 @@ def build_parser(chosen: str | None) -> ArgumentParser:
     find.add_argument("data", type=Path, metavar="DATA", help=DATA_HELP)
     for add_options in (_add_finding, _add_cutting, _add_running):
         add_options(find)
+    explore = command("explore", "List what is here, to check: species by BirdNET, or groups of like sounds.")
+    explore.add_argument("data", type=Path, metavar="DATA", help="a folder or ZIP of recordings")
+    for add_options in (_add_exploring, _add_verdicts, _add_cutting, _add_running):
+        add_options(explore)
+
+    _add_reporting(command("report", "Write a project's survey report."))
+
     if chosen in ("annotate", "predict"):
         _add_outputs(commands.choices[chosen], chosen)
     return parser

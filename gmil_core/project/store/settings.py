@@ -42,10 +42,13 @@ class ProjectSettings:
     rule: DetectionRule = Choices().rule
     occasion_days: int = Choices.occasion_days
     bout_gap_s: float = Choices.bout_gap_s
+    season: tuple[int, int] | None = None
+    reviewers: tuple[str, ...] = ()  # who share the queues
+    overlap_percent: int = 10  # of their checks, which a second person makes too
 
     @property
     def choices(self) -> Choices:
-        return Choices(self.rule, self.occasion_days, self.bout_gap_s)
+        return Choices(self.rule, self.occasion_days, self.bout_gap_s, season=self.season)
 
     @property
     def locations(self) -> dict[str, Location]:
@@ -73,3 +76,5 @@ class SpeciesSettings:
     precision_percent: int = 90
     cutoff_from_precision: bool = False  # then ``cutoff`` serves only while no cut-off is shown to reach it
     birdnet_name: str | None = None  # in BirdNET's results, where they know it by none of its own names
+    guessed: bool = False  # only a program has proposed it, so it is listed only while it has a yes
+    unlisted: bool = False

@@ -61,6 +61,12 @@ def stamp_in_header(path: Path) -> Stamp:
     return Stamp(site or _position(fields.get("Loc Position")), moment, *names)
 
 
+def position_in_header(path: Path) -> tuple[float, ...]:
+    """Latitude and longitude, or nothing."""
+    degrees = _guano(read_tags(path)).get("Loc Position")
+    return degrees if isinstance(degrees, tuple) else ()
+
+
 def time_expansion(path: Path) -> int:
     """How many times slower than life the file plays, by GUANO's `TE`."""
     tags = read_tags(path)
