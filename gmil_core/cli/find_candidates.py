@@ -10,7 +10,7 @@ from gmil_core.cli.outputs import wanted_exports
 from gmil_core.errors import InputError, count_of, name_some
 from gmil_core.formats.manifest import owned_file, write_owned
 from gmil_core.formats.table_writing import csv_bytes, table_writer
-from gmil_core.labels.checks.birdnet_results import SUFFIXES, read_results
+from gmil_core.labels.checks.birdnet_results import on_disk, read_results
 from gmil_core.labels.checks.guessed_rows import guessed_rows
 from gmil_core.labels.given_files import at_path, sheets_from
 from gmil_core.labels.identity import FileIndex
@@ -21,7 +21,7 @@ from gmil_core.media.sources.source import Source
 from gmil_core.pipeline.checking.birdnet_candidates import Detections, files_meant, none_matches
 
 
-def _own_names(detections: Detections, targets: Sequence[str]) -> dict[str, str]:
+def own_names(detections: Detections, targets: Sequence[str]) -> dict[str, str]:
     """By BirdNET's common names. With no target, all of them as they are."""
     own = {common: target for target in targets for common in detections.called(target)}
     if strange := [target for target in targets if not detections.called(target)]:
@@ -53,7 +53,7 @@ def list_candidates(arguments: Namespace) -> None:
         if not source.medium.in_sequence:
             _list_guesses(arguments, source)
             return
-        results = read_results([at_path(path, SUFFIXES) for path in arguments.candidates], source.names, progress)
+        results = read_results(list(map(on_disk, arguments.candidates)), source.names, progress)
         for note in results.notes:
             say(note)
         files = FileIndex(dict.fromkeys(source.names, ""))
@@ -61,7 +61,7 @@ def list_candidates(arguments: Namespace) -> None:
         if not meant:
             raise none_matches(results, doubts, source)
         detections = Detections.of([(results, meant)], files)
-        species = _own_names(detections, arguments.target)
+        species = own_names(detections, arguments.target)
         candidates = detections.candidates(species, source)
     table = candidates.sheet(species)
     with owned_file(arguments.out) as scratch, table_writer(scratch) as write:

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
 
 from gmil_core.bags import UNKNOWN, Array
 from gmil_core.cli.console import say
-from gmil_core.errors import count_of, name_some
+from gmil_core.errors import InputError, count_of, name_some
 from gmil_core.formats.cells import Sheet, read_bytes
+from gmil_core.labels.agreement import kappa
 from gmil_core.labels.checks.check_rows import Checks, RowProblems, numbered_answers, read_checks
 from gmil_core.labels.checks.extents import outside_test
 from gmil_core.labels.checks.measuring import MeasuringCheck, Sample
@@ -97,8 +100,51 @@ class VerdictSheets:
             return checks
 
         self._said = {target: list(map(read, own)) for target, own in rows.items()}
+        self._medium = medium
         problems.refuse_any()
         _say_unused(sheets, rows)
+        self._say_agreement(sheets, FileIndex(dict.fromkeys(source.names, "")))
+
+    def _answers(self, said: Sheet | Checks, files: FileIndex) -> dict[tuple[str, str], int]:
+        """By file and place, in words."""
+        if isinstance(said, Checks):
+            answers = {
+                (name, f"at {place[0]:g}, {place[1]:g}"): answer for (name, place), answer in said.placed.items()
+            }
+            answers |= {(each.file, f"segment {each.segment}"): each.answer for each in said.numbered}
+            return answers | {
+                (each.file, f"at {each.place[0]:g}, {each.place[1]:g}"): each.answer for each in said.measuring
+            }
+        answers = {}
+        with suppress(InputError):  # it is read again when the files' digests are known
+            for each in logged_verdicts(said, files, self._medium):
+                box = each.place.box
+                where = f"at {box[0]:g}, {box[1]:g}" if each.place.is_stretch else f"segment {each.place.number}"
+                answers[each.file.name, where] = each.answer
+        return answers
+
+    def _say_agreement(self, sheets: Sequence[Sheet], files: FileIndex) -> None:
+        answers = [
+            {
+                (target, *place): answer
+                for target, own in self._said.items()
+                for place, answer in self._answers(own[at], files).items()
+                if answer in LABELS
+            }
+            for at in range(len(sheets) if len(sheets) > 1 else 0)
+        ]
+        for (one, first), (other, second) in combinations(zip(sheets, answers, strict=False), 2):
+            if not (both := sorted(first.keys() & second.keys())):
+                continue
+            differing = [f"{key[1]} {key[2]}" for key in both if first[key] != second[key]]
+            agreement = kappa([first[key] for key in both], [second[key] for key in both])
+            said = f"{one.title} and {other.title} share {count_of(len(both), 'place')}"
+            said += f", and disagree on {len(differing):,}"
+            said += "." if np.isnan(agreement) else f" (kappa {agreement:.2f})."
+            if differing:
+                say(f"{said} The later table counts. To decide otherwise, correct it at {name_some(differing, 10)}.")
+            elif len(both) < min(len(first), len(second)):  # else one table only continues the other
+                say(said)
 
     def speak_of(self, target: str) -> bool:
         """Whether there are checks to learn from."""
@@ -116,14 +162,15 @@ class VerdictSheets:
                 names.update(filter(None, (index.find(verdict.file) for verdict in _logged(each, reader))))
         return names
 
-    def with_stretches(self, said: Labelling, target: str, reader: SurveyReader) -> Labelling:
+    def with_stretches(self, said: Labelling, target: str, files: SurveyReader | FileIndex) -> Labelling:
         """A verdict on a stretch or a point is that place's label."""
+        index = files if isinstance(files, FileIndex) else _index(files)
         within = dict(said.within)
         for each in self._said[target]:
             if isinstance(each, Checks):
                 answers = each.placed
             else:
-                latest = latest_by_stretch(_logged(each, reader), _index(reader))
+                latest = latest_by_stretch(logged_verdicts(each, index, self._medium), index)
                 answers = {(name, (start, end)): verdict.answer for (name, start, end), verdict in latest.items()}
             within |= {place: LABELS[answer] for place, answer in answers.items() if answer in LABELS}
         return replace(said, within=within)

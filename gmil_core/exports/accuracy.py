@@ -17,6 +17,9 @@ from gmil_core.formats.table_writing import csv_bytes
 from gmil_core.media.medium import Medium
 from gmil_core.metadata.schedule import NO_SITE
 from gmil_core.pipeline.measuring.measurement import FEWEST_CHECKS
+from gmil_core.pipeline.measuring.validation import RIGHT_ENOUGH, Validation
+from gmil_core.summaries.checked import CheckedRecords
+from gmil_core.summaries.records import Records
 from gmil_core.summaries.results import Results
 from gmil_core.summaries.summary import Summary
 
@@ -60,13 +63,45 @@ def _rows(found: Accuracy | None, checks: int, cutoff: float, site: str = "") ->
     return [[name + where, *astuple(getattr(found, name, UNMEASURED)), checks, site, cutoff] for name in MEASURES]
 
 
+def _validation_rows(validation: Validation) -> list[list[object]]:
+    rows: list[list[object]] = [
+        [f"precision from confidence {at.confidence:g}", at.precision, at.low, at.high, at.checks, "", at.confidence]
+        for at in validation.curve.itertuples()
+    ]
+    threshold = [f"threshold for precision {RIGHT_ENOUGH:g}", *astuple(validation.threshold), validation.checks]
+    return [*rows, [*threshold, "", validation.threshold.high]] if rows else []
+
+
+def threshold_in_words(validation: Validation) -> str:
+    """A blank if too little has been measured."""
+    if validation.curve.empty:
+        return ""
+    estimate, low, high = astuple(validation.threshold)
+    lead = f"By {validation.checks:,} random checks,"
+    if np.isnan(estimate):
+        return f"{lead} BirdNET's candidates are not 95% right at any confidence, so only confirmed ones count."
+    found = f"{lead} 95% of BirdNET's candidates are right from a confidence of {estimate:g} (95% interval {low:g} to"
+    if np.isnan(high):
+        return f"{found} 1). That is not yet sure enough, so only confirmed ones count."
+    return f"{found} {high:g}). Unchecked ones count as detections from {high:g} up."
+
+
+def is_measured(records: Records) -> bool:
+    if isinstance(records, CheckedRecords):
+        return not records.validation.curve.empty
+    return isinstance(records, Results) and records.measurement.survey is not None
+
+
 class AccuracyTable(ResultTable):
     label = "accuracy (CSV)"
     file_name = "accuracy.csv"
     about = "Precision, recall and amount with 95% intervals, from the measuring checks."
     heeds = ("precision",)
+    needs_model = False
 
-    def of_species(self, gathered: pd.DataFrame, results: Results) -> Summary:
+    def of_species(self, gathered: pd.DataFrame, results: Results | CheckedRecords) -> Summary:
+        if isinstance(results, CheckedRecords):
+            return Summary(pd.DataFrame(_validation_rows(results.validation), columns=COLUMNS).round(4))
         measured = results.measurement
         count = len(measured.checks)
         cutoff = results.saved.cutoff
@@ -88,16 +123,16 @@ class AccuracyTable(ResultTable):
         table = pd.DataFrame(rows, columns=COLUMNS).round(dict.fromkeys(("estimate", "low", "high"), 4))
         return Summary(table, notes)
 
-    def of_all(self, gathered: Sequence[pd.DataFrame], every: Sequence[Results]) -> Summary:
+    def of_all(self, gathered: Sequence[pd.DataFrame], every: Sequence[Results | CheckedRecords]) -> Summary:
         summary = super().of_all(gathered, every)
         if len(every) == 1:
             return summary
-        notes = (f"{own.saved.target}: {note}" for own in every for note in self.of_species(gathered[0], own).notes)
+        notes = (f"{own.target}: {note}" for own in every for note in self.of_species(gathered[0], own).notes)
         return Summary(summary.table, list(notes))
 
     def details(self, every: Sequence[Results]) -> str:
-        if not any(results.measurement.survey for results in every):
-            raise InputError("The marks have not been measured yet. Do that under 'How right is it?' on Review.")
+        if not any(map(is_measured, every)):
+            raise InputError("Nothing has been measured yet. Choose 'Measure how right it is' on Review.")
         return ""
 
 

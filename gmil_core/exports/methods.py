@@ -26,7 +26,7 @@ def _extent(results: Results) -> str:
 
 def _origin(results: Results) -> str:
     """It follows the species' names."""
-    method = "by generalized multi-instance learning (Pham, Raich, Fern, Wong and Guan)."
+    method = "by generalized multi-instance learning (Pham et al. 2018)."
     if results.trained_elsewhere:
         return (
             f"were marked in {_extent(results)} with gmil {__version__}, by applying a saved model. It had been "
@@ -95,9 +95,7 @@ class MethodsParagraph(SummaryExport):
     label = "the paragraph"
     file_name = "methods.txt"
     about = "A paragraph with the settings and held-out results."
-    section = "For your methods section"
     metavar = "TXT"
-    is_prose = True
     heeds = ("rule",)
 
     def content(self, every: Sequence[Results]) -> bytes:

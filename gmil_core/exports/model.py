@@ -13,7 +13,6 @@ class ModelFile(SummaryExport):
     label = "the model"
     file_name = "model.gmil"
     about = "The trained model, to apply to other files."
-    section = "Model and project"
     metavar = "FILE"
     commands = ("annotate",)
 

@@ -11,7 +11,7 @@ from gmil_core.summaries.results import Results
 
 
 class ReportTable(SummaryExport):
-    label = "the report (CSV)"
+    label = "what became of each file (CSV)"
     file_name = "report.csv"
     about = "One row per file: ok, warning or skipped, and why."
 

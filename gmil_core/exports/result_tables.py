@@ -9,18 +9,15 @@ from typing import ClassVar
 
 import pandas as pd
 
-from gmil_core.errors import InputError, count_of
-from gmil_core.exports.export import Export, Part, Sink, SummaryExport
+from gmil_core.exports.export import Export, Part, Sink
 from gmil_core.formats.manifest import owned_file
-from gmil_core.formats.table_writing import csv_bytes
 from gmil_core.media.audio.medium import AUDIO
 from gmil_core.media.photo.medium import PHOTO
-from gmil_core.metadata.sites_and_times import SitesAndTimes
 from gmil_core.summaries.activity import ActivityByDate, ActivityByHour, ActivityBySun
 from gmil_core.summaries.bouts import Bouts
 from gmil_core.summaries.cover import Cover
-from gmil_core.summaries.detections import NO_DATES, detections_of_all
-from gmil_core.summaries.error_rates import ErrorRates, rates_in_words
+from gmil_core.summaries.detections import ByDate
+from gmil_core.summaries.error_rates import ErrorRates
 from gmil_core.summaries.histories import Histories
 from gmil_core.summaries.presence import Presence
 from gmil_core.summaries.results import Results
@@ -29,7 +26,6 @@ from gmil_core.summaries.tally import add_rows
 
 
 class ResultTable(Summariser, Export):
-    section = "Results"
     heeds: ClassVar[Sequence[str]] = ("rule",)
 
     def details(self, every: Sequence[Results]) -> str:
@@ -57,7 +53,6 @@ class BoutTable(Bouts, ResultTable):
     label = "bouts (CSV)"
     file_name = "bouts.csv"
     about = "Events with no more than the gap between them, as one row. A bout can run on into the site's next file."
-    section = "Tables"
     medium = AUDIO
     heeds = ("bout_gap_s",)
 
@@ -109,26 +104,9 @@ class ErrorRateTable(ErrorRates, ResultTable):
     about = "Hits, misses and false alarms of the detection rule, by site, on held-out labelled files."
 
 
-class DetectionTable(SummaryExport):
+class DetectionTable(ByDate, ResultTable):
     label = "detections (CSV)"
     file_name = "detections.csv"
     about = (
         "Sites by dates, for occupancy models: 1 found, 0 recorded but not found, NA no usable file or not yet known."
     )
-    heeds = ("rule",)
-
-    def check_sites_and_times(self, sites_and_times: SitesAndTimes) -> None:
-        sites_and_times.check_times()
-        if not any(map(sites_and_times.time, sites_and_times.source.names)):
-            raise InputError(NO_DATES)
-
-    def content(self, every: Sequence[Results]) -> bytes:
-        table, left_out = detections_of_all(every)
-        every[0].notices.extend(left_out)
-        return csv_bytes(table, missing="NA")
-
-    def details(self, every: Sequence[Results]) -> str:
-        table, left_out = detections_of_all(every[:1])
-        size = f"{count_of(len(table), 'site')} by {count_of(table.shape[1] - 1, 'date')}."
-        rates = [rates_in_words(every[0])] if len(every) == 1 else []
-        return " ".join([size, *left_out, every[0].choices.rule.in_words, *rates])

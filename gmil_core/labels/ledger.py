@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from gmil_core.errors import InputError
+from gmil_core.labels.agreement import Opinions
 from gmil_core.labels.identity import FileIndex
 from gmil_core.labels.sheets.file_matching import RowMatches, match_rows, names_by_id
 from gmil_core.labels.sheets.roles import Layout
@@ -72,9 +73,17 @@ class Ledger:
         return [each for each in self.all_verdicts if each.species == species]
 
     @cached_property
-    def all_verdicts(self) -> list[Verdict]:
-        """Of every species."""
+    def _given_verdicts(self) -> list[Verdict]:
         return self._with_files([each for each in self.statements if isinstance(each, Verdict)])
+
+    @cached_property
+    def opinions(self) -> Opinions:
+        return Opinions.of(self._given_verdicts)
+
+    @cached_property
+    def all_verdicts(self) -> list[Verdict]:
+        """Of every species, as they count."""
+        return self.opinions.verdicts if any(each.blind for each in self._given_verdicts) else self._given_verdicts
 
     def verdicts_on(self, name: str, files: FileIndex) -> list[Verdict]:
         """Of every species, in one of these files."""

@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 
 from gmil_core.bags import Array
-from gmil_core.plots.style import BLUE, GREY, ORANGE, PURPLE, SKY, VERMILION, new_figure
+from gmil_core.evaluation.accuracy import Interval
+from gmil_core.pipeline.measuring.validation import RIGHT_ENOUGH
+from gmil_core.plots.style import BLUE, GREY, ORANGE, PALE, PURPLE, SKY, VERMILION, new_figure
 
 COUNT_AXIS = "Segments of your species in the file (n)"
 TRUE_STEP = "True step"
@@ -67,3 +70,18 @@ def count_figure(before: Array, after: Array) -> go.Figure:
     figure.add_bar(x=counts.tolist(), y=before[counts].tolist(), name="Before the file's label", marker_color=GREY)
     figure.add_bar(x=counts.tolist(), y=after[counts].tolist(), name="After it", marker_color=VERMILION)
     return _whole_ticks(figure, len(counts))
+
+
+def precision_figure(curve: pd.DataFrame, threshold: Interval) -> go.Figure:
+    """Of a ``Validation``."""
+    figure = new_figure("BirdNET's confidence", "Right, from there up", showlegend=False)
+    band = {"x": [*curve.confidence, *curve.confidence[::-1]], "y": [*curve.high, *curve.low[::-1]]}
+    figure.add_scatter(**band, fill="toself", fillcolor=PALE, mode="none", hoverinfo="skip")
+    hover = [f"{at.precision:.0%} ({at.low:.0%} to {at.high:.0%}) of {at.candidates:,}" for at in curve.itertuples()]
+    figure.add_scatter(
+        x=list(curve.confidence), y=list(curve.precision), line_color=BLUE, hovertext=hover, hoverinfo="text"
+    )
+    figure.add_hline(RIGHT_ENOUGH, line={"color": GREY, "dash": "dot"}, opacity=1)
+    if not np.isnan(threshold.high):
+        figure.add_vline(threshold.high, line_color=GREY, opacity=1, annotation_text="Counts from here")
+    return figure.update_xaxes(range=[0, 1]).update_yaxes(range=[0, 1.03], tickformat=".0%")

@@ -98,15 +98,18 @@ def write_archive(project: Project, stream: IO[bytes], files: dict[str, Path]) -
             archive.write(path, name)
 
 
+def unpack_archive(stream: IO[bytes], title: str, scratch: Path) -> Project:
+    unpacked = Project(scratch / "the archive")
+    if database.FILE_NAME not in unpack_zip(stream, title, unpacked.folder):
+        raise InputError(f"{title} is not a gmil project. For a ZIP of recordings or photos, start a project first.")
+    unpacked.up_to_date(thoroughly=True)
+    shutil.rmtree(unpacked.folder / "cache", ignore_errors=True)  # features are made here, not taken on trust
+    return unpacked
+
+
 def open_archive(stream: IO[bytes], title: str) -> Project:
     """Add it as a new project. Nothing is added unless it is whole."""
     shelf().mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".opening-", dir=shelf()) as scratch:
-        unpacked = Project(Path(scratch, "the archive"))
-        if database.FILE_NAME not in unpack_zip(stream, title, unpacked.folder):
-            raise InputError(
-                f"{title} is not a gmil project. For a ZIP of recordings or photos, start a project first."
-            )
-        unpacked.up_to_date(thoroughly=True)
-        shutil.rmtree(unpacked.folder / "cache", ignore_errors=True)  # features are made here, not taken on trust
+        unpacked = unpack_archive(stream, title, Path(scratch))
         return Project(unpacked.folder.rename(new_folder(unpacked.name)))

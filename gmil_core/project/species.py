@@ -12,7 +12,13 @@ from gmil_core.project.project import UNNAMED, Project, checked_name
 from gmil_core.project.store.records import as_rows, from_rows
 from gmil_core.project.store.settings import SpeciesSettings
 
-SPECIES_REMEMBERED = 64  # in caches, as a page may show every species
+SPECIES_REMEMBERED = 256  # in caches, as a page may show every species
+
+
+def flagged(project: Project, setting: str) -> set[int]:
+    """The species for which this setting is true."""
+    found = project.query("SELECT species FROM species_settings WHERE key = ? AND value = 'true'", setting)
+    return {number for (number,) in found}
 
 
 @dataclass(frozen=True)
@@ -21,16 +27,27 @@ class Species:
     id: int
 
     @classmethod
-    def all_of(cls, project: Project) -> list[Species]:
-        return [cls(project, number) for (number,) in project.query("SELECT id FROM species ORDER BY id")]
+    def all_of(cls, project: Project, *, with_unlisted: bool = False) -> list[Species]:
+        """An unlisted one only keeps the noes on a name that a program proposed."""
+        unlisted = set() if with_unlisted else flagged(project, "unlisted")
+        return [
+            cls(project, each)
+            for (each,) in project.query("SELECT id FROM species ORDER BY id")
+            if each not in unlisted
+        ]
 
     @classmethod
-    def named(cls, project: Project, name: str) -> Species | None:
-        return next((each for each in cls.all_of(project) if each.name.casefold() == name.casefold()), None)
+    def named(cls, project: Project, name: str, *, with_unlisted: bool = False) -> Species | None:
+        names = dict(project.query("SELECT id, name FROM species"))
+        every = cls.all_of(project, with_unlisted=with_unlisted)
+        return next((each for each in every if names[each.id].casefold() == name.casefold()), None)
 
     @classmethod
     def create(cls, project: Project, name: str) -> Species:
         name = _free_name(project, name, None)
+        if unlisted := cls.named(project, name, with_unlisted=True):
+            unlisted.change(unlisted=False, guessed=False)
+            return unlisted
         return cls(project, project.query("INSERT INTO species (name) VALUES (?) RETURNING id", name)[0][0])
 
     @property
@@ -45,7 +62,10 @@ class Species:
         return UNNAMED_TARGET if (name := self.name) == UNNAMED else name
 
     def rename(self, name: str) -> None:
-        self.project.query("UPDATE species SET name = ? WHERE id = ?", _free_name(self.project, name, self), self.id)
+        name = _free_name(self.project, name, self)
+        if (unlisted := Species.named(self.project, name, with_unlisted=True)) not in (None, self) and unlisted:
+            unlisted.rename(f"{name} (proposal {unlisted.id})")
+        self.project.query("UPDATE species SET name = ? WHERE id = ?", name, self.id)
 
     @property
     def settings(self) -> SpeciesSettings:

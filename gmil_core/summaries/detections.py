@@ -9,8 +9,9 @@ import pandas as pd
 
 from gmil_core.errors import InputError, name_some
 from gmil_core.metadata.schedule import DAY_S, as_dates, schedule_of
+from gmil_core.metadata.sites_and_times import SitesAndTimes
 from gmil_core.summaries.records import Records
-from gmil_core.summaries.summary import how_to_settle
+from gmil_core.summaries.summary import Summariser, Summary, how_to_settle
 from gmil_core.summaries.survey_days import NIGHTS, NOT_YET_KNOWN, day_of, runs_by_night, site_days
 
 NO_DATES = (
@@ -49,3 +50,18 @@ def detections_of_all(every: Sequence[Records]) -> tuple[pd.DataFrame, list[str]
     table = pd.concat(tables, keys=[results.target for results in every])
     table = table[["site", *sorted(table.columns[1:])]].assign(species=table.index.get_level_values(0))
     return table, list(dict.fromkeys(line for lines in left_out for line in lines))
+
+
+class ByDate(Summariser):
+    needs_model = False
+
+    def check_sites_and_times(self, sites_and_times: SitesAndTimes) -> None:
+        sites_and_times.check_times()
+        if not any(map(sites_and_times.time, sites_and_times.source.names)):
+            raise InputError(NO_DATES)
+
+    def of_species(self, gathered: pd.DataFrame, results: Records) -> Summary:
+        return self.of_all([gathered], [results])
+
+    def of_all(self, gathered: Sequence[pd.DataFrame], every: Sequence[Records]) -> Summary:
+        return Summary(*detections_of_all(every))

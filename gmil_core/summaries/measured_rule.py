@@ -7,9 +7,8 @@ import pandas as pd
 
 from gmil_core.bags import Array
 from gmil_core.pipeline.held_out import MOST_MARKS, HeldOut
+from gmil_core.pipeline.measuring.validation import RIGHT_ENOUGH
 from gmil_core.pipeline.model_file import SavedModel
-
-RIGHT_ENOUGH = 0.95
 
 
 def times_as_long(seconds: Array, held_out: HeldOut | None) -> Array:

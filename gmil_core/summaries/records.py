@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import pandas as pd
 
+from gmil_core.labels.identity import FileIndex
+from gmil_core.labels.statements import Verdict
 from gmil_core.media.medium import Medium
 from gmil_core.metadata.schedule import DAY_S, schedule_of
 from gmil_core.metadata.sites_and_times import SitesAndTimes
@@ -29,6 +31,8 @@ def copies_among(contents: Mapping[str, object], sites: SitesAndTimes, first_of:
 class Records(ABC):
     sites_and_times: SitesAndTimes
     choices: Choices
+    files: FileIndex
+    verdicts: Sequence[Verdict]
 
     @property
     @abstractmethod

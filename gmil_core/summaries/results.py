@@ -19,10 +19,11 @@ from gmil_core.media.medium import Medium
 from gmil_core.metadata.sites_and_times import SitesAndTimes
 from gmil_core.pipeline.annotation import Annotation
 from gmil_core.pipeline.measuring.measurement import Measurement, Measurer
+from gmil_core.pipeline.measuring.validation import RIGHT_ENOUGH
 from gmil_core.pipeline.model_file import SavedModel
 from gmil_core.pipeline.report import Report
 from gmil_core.summaries.choices import Choices
-from gmil_core.summaries.measured_rule import RIGHT_ENOUGH, measured_marks, times_as_long
+from gmil_core.summaries.measured_rule import measured_marks, times_as_long
 from gmil_core.summaries.records import Records, copies_among
 from gmil_core.summaries.tally import add_rows, comparable_marks, tally_of
 

@@ -8,6 +8,7 @@ from scipy.special import betaincinv
 
 COUNTS = ["recordings", "detections", "not_yet_known"]
 SHARES = ["share", "share_low", "share_high"]
+MOST_DRAWN = 8  # species
 
 
 def _design_effects(pieces: pd.DataFrame, keys: list[str]) -> pd.Series:
@@ -33,3 +34,8 @@ def shares_by(pieces: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     low = betaincinv(least, effective - least + 1, 0.025).mask(least == 0, 0)
     high = betaincinv(most + 1, effective - most, 0.975).mask(most >= effective - 1e-9, 1)
     return table.assign(share=table.detections / total, share_low=low, share_high=high).round(4)
+
+
+def most_detected(table: pd.DataFrame) -> pd.Index:
+    """The species of an activity table that are worth a figure."""
+    return table[table.share.notna()].groupby("species").detections.sum().nlargest(MOST_DRAWN).index

@@ -12,6 +12,7 @@ from typing import Any
 import streamlit as st
 from streamlit import runtime
 
+from gmil_core.errors import InputError
 from gmil_core.progress import Progress
 from gmil_core.ui.widgets import md
 
@@ -29,7 +30,16 @@ def _under_way() -> dict[str, tuple[float, float]]:
 
 def reporter(name: str) -> Progress:
     under_way = _under_way()
-    return lambda stage, fraction: under_way.update({name: (under_way[name][0], fraction)} if name in under_way else {})
+    cancelled = st.session_state.setdefault("downloads cancelled", set())
+
+    def progress(stage: str, fraction: float) -> None:
+        if name in cancelled:
+            cancelled.discard(name)
+            raise InputError(f"Making {name} was cancelled.")
+        if name in under_way:
+            under_way[name] = (under_way[name][0], fraction)
+
+    return progress
 
 
 def download_button(label: str, make: Callable[[], bytes], name: str, **options: Any) -> None:
@@ -58,4 +68,6 @@ def show_downloads() -> None:
         if (seconds := time.monotonic() - began) > SHOWN_AFTER_S:
             with st.container(key="downloads"):
                 st.progress(fraction, f"Making {md(name)}: {seconds:.0f} s so far.")
+                if fraction:  # else it is made in one step
+                    st.button("Cancel", on_click=st.session_state["downloads cancelled"].add, args=(name,), key="stop")
             return

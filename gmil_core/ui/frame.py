@@ -23,7 +23,9 @@ from gmil_core.ui.sidebar import sidebar
 from gmil_core.ui.widgets import action, confirmed, explain, explained, forget_kept, md, show_complaint
 
 HOME = "app.py"
+OVERVIEW = "pages/0_Overview.py"
 DATA = "pages/1_Data.py"
+EXPLORE = "pages/1_Explore.py"
 TRAIN = "pages/2_Train.py"
 ANNOTATE = "pages/3_Annotate.py"
 REVIEW = "pages/4_Review.py"

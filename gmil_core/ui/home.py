@@ -13,7 +13,7 @@ from gmil_core.pipeline.samples import Sample
 from gmil_core.project.project import Project, project_keys, shelf
 from gmil_core.project.samples import sample_project
 from gmil_core.project.species import Species
-from gmil_core.ui.frame import ANNOTATE, DATA, busy, start
+from gmil_core.ui.frame import ANNOTATE, DATA, OVERVIEW, busy, start
 from gmil_core.ui.opening import choose
 from gmil_core.ui.sidebar import delete_project_button
 from gmil_core.ui.widgets import explain, explained, md, show_complaint
@@ -35,7 +35,10 @@ def warm_up() -> None:
 
 def _go(species: Species) -> None:
     choose(species)
-    st.switch_page(ANNOTATE if species.result_id("run") or busy(species) else DATA)
+    project = species.project
+    if project.sample:
+        st.switch_page(ANNOTATE)
+    st.switch_page(OVERVIEW if project.query("SELECT 1 FROM results LIMIT 1") else DATA)
 
 
 def sample_button(

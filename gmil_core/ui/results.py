@@ -21,6 +21,7 @@ from gmil_core.project.labelling.examples import saved_example
 from gmil_core.project.labelling.labels import current_labelling
 from gmil_core.project.models.applying import APPLYING, GIVEN_MODEL, apply_models
 from gmil_core.project.models.learning import is_behind
+from gmil_core.project.models.results import every_run
 from gmil_core.project.models.runs import RUN, Run, all_runs, load_run
 from gmil_core.project.models.staleness import FILES, VERDICTS, changed_since
 from gmil_core.project.models.training import TRAINING, TRAINING_ALL, train, train_all
@@ -191,19 +192,21 @@ def require_run(species: Species, *, for_checking: bool = False) -> Run:
     return run
 
 
-def chosen_runs(species: Species, run: Run) -> dict[Species, Run]:
+def chosen_runs(species: Species, run: Run | None) -> dict[Species, Run | None]:
     """All species, unless the user wants only the one that is open."""
-    medium = run.segments.medium
-    every = all_runs(species.project)
-    runs = {each: own for each, own in every.items() if own.segments.medium == medium}
-    if damaged := [each.name for each in Species.all_of(species.project) if each.result_id(RUN) and each not in every]:
+    every = every_run(species)
+    readable = all_runs(species.project)
+    if damaged := [
+        each.name for each in Species.all_of(species.project) if each.result_id(RUN) and each not in readable
+    ]:
         st.error(f"**{md(name_some(damaged, 8))} is left out**, as its saved results are damaged. Train it again.")
-    if len(runs) == 1:
-        return runs
-    names = {"all": f"All {len(runs)} species", "one": f"Only {md(species.name)}"}
+    if len(every) == 1:
+        return every
+    names = {"all": f"All {len(every)} species", "one": f"Only {md(species.name)}"}
     looks = {"format_func": names.get, "label_visibility": "collapsed"}
     if in_address(st.segmented_control, "Species", "of", list(names), **looks) == "one":
         return {species: run}
+    runs = {each: own for each, own in every.items() if own}
     with st.container(), suppress(InputError):  # the page has said that the files are away
         for each in (each for each in runs if each != species):
             _show_judgement(each, runs[each])
@@ -215,7 +218,7 @@ def chosen_runs(species: Species, run: Run) -> dict[Species, Run]:
             st.warning(f"**The results of {md(name_some(stale))} are stale.** Bring them up to date on Train.")
         if unlearned := [name for name, changed in others.items() if changed == [VERDICTS]]:
             st.caption(f"The models of {md(name_some(unlearned))} have not learned from their newest checks.")
-    return runs
+    return every | runs
 
 
 def show_report(report: Report) -> None:

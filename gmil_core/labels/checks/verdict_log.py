@@ -74,5 +74,8 @@ def read_log(sheet: Sheet, files: FileIndex, medium: Medium) -> list[Verdict]:
         content = row["content"].casefold().removeprefix("sha256:")
         name = files.find(FileRef(row["file"], content)) or names.find(row["file"], where) or row["file"]
         place = _place(row, medium, where)
-        verdicts.append(Verdict(species=0, file=FileRef(name, content), place=place, answer=answer, note=row["note"]))
+        file = FileRef(name, content)
+        verdicts.append(
+            Verdict(species=0, file=file, place=place, answer=answer, note=row["note"], who=row["reviewer"])
+        )
     return verdicts

@@ -71,7 +71,7 @@ def longest_view_s(rate: float) -> float:
 
 
 def tile(
-    recording: Recording, span_s: tuple[float, float], band_hz: tuple[float, float], levels: Levels
+    recording: Recording, span_s: tuple[float, float], band_hz: tuple[float, float], levels: Levels, fft_size: int = 0
 ) -> Spectrogram:
     """Each column is the mean power of its own stretch of time. The result's band is that of its rows' outer edges."""
     from scipy.ndimage import gaussian_filter  # slow to import, and the command line draws nothing
@@ -81,8 +81,8 @@ def tile(
     low = band_hz[0] if band_hz[0] < high else 0.0
     column = (span_s[1] - span_s[0]) * rate / TILE_COLUMNS
     finest = TILE_ROWS * rate / (high - low)
-    # A frame that blurs time and frequency by about as many pixels.
-    size = 2 ** int(np.clip(round(np.log2(min(finest, 1.3 * np.sqrt(column * finest)))), 6, 13))
+    # By default, a frame that blurs time and frequency by about as many pixels.
+    size = 2 ** int(np.clip(round(np.log2(fft_size or min(finest, 1.3 * np.sqrt(column * finest)))), 6, 13))
     frames_to_a_column = int(np.ceil(2 * column / size))
     centres = span_s[0] * rate + (np.arange(TILE_COLUMNS * frames_to_a_column) + 0.5) * column / frames_to_a_column
     starts = np.round(centres).astype(int) - size // 2

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,17 +11,15 @@ import numpy as np
 import pandas as pd
 
 from gmil_core.bags import UNKNOWN, Array
-from gmil_core.errors import InputError, UnusableFileError, count_of, name_some
+from gmil_core.errors import InputError, count_of, name_some
 from gmil_core.labels.checks.birdnet_results import NAMES, BirdnetResults
 from gmil_core.labels.identity import FileIndex
 from gmil_core.labels.sheets.file_matching import look_up
 from gmil_core.labels.sheets.species_names import name_key
 from gmil_core.labels.statements import FileRef, Verdict
 from gmil_core.labels.verdicts import NO, YES, latest_by_stretch
-from gmil_core.media.audio.reading.recorder_tags import expansion_or_one
-from gmil_core.media.audio.reading.recording import Recording
+from gmil_core.media.audio.reading.lengths import length_of
 from gmil_core.media.sources.file_names import has_media_suffix
-from gmil_core.media.sources.headers import cannot_open
 from gmil_core.media.sources.source import Source
 from gmil_core.pipeline.report import Report
 
@@ -42,7 +40,7 @@ def files_meant(
     doubts: dict[str, str] = {}
     # Apart, as one form names a recording by its path, and another by the table's own name.
     for is_path in (True, False):
-        typed = [each for each in results.table.recording.unique() if has_media_suffix(each) == is_path]
+        typed = [each for each in results.recordings if has_media_suffix(each) == is_path]
         own, unclear = look_up(dict.fromkeys(typed, results.title), files, present, {})
         found |= own
         doubts |= unclear
@@ -52,7 +50,7 @@ def files_meant(
 def none_matches(results: BirdnetResults, doubts: Mapping[str, str], source: Source) -> InputError:
     return InputError(
         next(iter(doubts.values()), "")
-        or f"{results.title} is about {name_some(results.table.recording.unique(), 2)}, but the files here are called "
+        or f"{results.title} is about {name_some(results.recordings, 2)}, but the files here are called "
         f"{name_some(source.names, 2)}. Give results for these files, in folders named as theirs are."
     )
 
@@ -67,8 +65,14 @@ class Candidates:
 
     def answers(self, verdicts: Sequence[Verdict], files: FileIndex) -> Array:
         said = latest_by_stretch(verdicts, files)
-        stretches = self.table[STRETCH].itertuples(index=False, name=None)
-        return np.array([said[each].answer if each in said else UNKNOWN for each in stretches], np.int8)
+        return self.answers_from({place: verdict.answer for place, verdict in said.items()})
+
+    def answers_from(self, said: Mapping[tuple[str, float, float], int]) -> Array:
+        answers = np.full(len(self.table), UNKNOWN, np.int8)
+        rows = np.flatnonzero(self.table.file.isin({name for name, _, _ in said}))
+        stretches = self.table[STRETCH].iloc[rows].itertuples(index=False, name=None)
+        answers[rows] = [said.get(each, UNKNOWN) for each in stretches]
+        return answers
 
     def sheet(self, species: Mapping[str, str], answers: Array | None = None) -> pd.DataFrame:
         """To be filled in and read as verdicts. ``species`` has the user's own names for BirdNET's."""
@@ -82,11 +86,26 @@ class Candidates:
         )
 
 
+def _most_confident_first(table: pd.DataFrame) -> pd.DataFrame:
+    ranked = table.sort_values(["confidence", *STRETCH, "common"], ascending=[False, *[True] * 4])
+    return ranked.drop_duplicates([*STRETCH, "common"], ignore_index=True)
+
+
+def searched_by(named: Collection[str], names: Iterable[str]) -> list[str]:
+    """Results leave out a file in which nothing was heard, but BirdNET is run on whole folders."""
+    folders = {name.rpartition("/")[0] for name in named}
+    return [name for name in names if name.rpartition("/")[0] in folders]
+
+
 @dataclass(frozen=True, eq=False)
 class Detections:
-    """All that BirdNET heard in a survey's files, each once. ``unmatched`` has why other recordings are not here."""
+    """All that BirdNET heard in a survey's files. ``unmatched`` has why other recordings are not here.
 
-    table: pd.DataFrame
+    There may be millions of rows, so they stay packed, each set with the file that each of its names means.
+    """
+
+    packed: Sequence[tuple[BirdnetResults, Mapping[str, str | None]]]
+    counts: Mapping[str, int]  # by common name, the most often heard first
     names: Mapping[str, Sequence[str]]  # by each common name, all that the results call that species
     scientific: Mapping[str, str]
     unmatched: Mapping[str, str]
@@ -94,35 +113,58 @@ class Detections:
     @classmethod
     def of(cls, every: Iterable[tuple[BirdnetResults, Mapping[str, FileRef]]], files: FileIndex) -> Detections:
         """Each of the results comes with the files that its names meant earlier."""
-        tables = []
-        names = defaultdict[str, list[str]](list)
-        scientific_names: dict[str, str] = {}
+        packed = []
+        counts = Counter[str]()
+        kinds: dict[tuple[str, str, str], None] = {}
         unmatched = {}
         for results, earlier in every:
             found, doubts = files_meant(results, files, earlier)
-            table = results.table
-            for typed in set(table.recording) - found.keys():
+            for typed in set(results.recordings) - found.keys():
                 unmatched[typed] = doubts.get(typed, "BirdNET's results name it, but there is no such file.")
-            present = {typed: files.find(file) for typed, file in found.items()}
-            table = table.assign(file=table.recording.astype(object).map(present)).dropna(subset="file")
-            tables.append(table[[*STRETCH, "common", "confidence"]].astype({"common": object}))
-            for common, scientific, code in table[[*NAMES]].drop_duplicates().itertuples(index=False):
-                both = f"{scientific} {common}" if scientific else ""
-                names[common] += filter(None, (common, scientific, code, both))
-                scientific_names |= {common: scientific} if scientific else {}
-        table = pd.concat(tables).sort_values(["confidence", *STRETCH, "common"], ascending=[False, *[True] * 4])
-        table = table.drop_duplicates([*STRETCH, "common"], ignore_index=True)
-        return cls(table, names, scientific_names, dict(sorted(unmatched.items())))
+            packed.append((results, {typed: files.find(file) for typed, file in found.items()}))
+            for part in results.parts(["recording", *NAMES]):
+                sizes = part[part.recording.isin(found.keys())].groupby([*NAMES], observed=True).size()
+                kinds |= dict.fromkeys(sizes.index)
+                counts.update(sizes.groupby("common", observed=True).sum().to_dict())
+        names = defaultdict[str, list[str]](list)
+        for common, scientific, code in kinds:
+            names[common] += filter(None, (common, scientific, code, f"{scientific} {common}" if scientific else ""))
+        most_first = dict(sorted(counts.items(), key=lambda each: (-each[1], each[0])))
+        scientific_names = {common: scientific for common, scientific, _ in kinds if scientific}
+        return cls(packed, most_first, names, scientific_names, dict(sorted(unmatched.items())))
+
+    def _parts(self, species: Collection[str] | None = None) -> Iterator[pd.DataFrame]:
+        for results, present in self.packed:
+            for part in results.parts(["recording", *STRETCH[1:], "common", "confidence"], species):
+                named = part.assign(
+                    file=part.recording.astype(object).map(present.get), common=part.common.astype(object)
+                )
+                yield named[[*STRETCH, "common", "confidence"]].dropna(subset="file")
 
     @cached_property
-    def counts(self) -> dict[str, int]:
-        """By common name, the most often heard first."""
-        return self.table.common.value_counts().sort_index().sort_values(ascending=False, kind="stable").to_dict()
+    def named_files(self) -> set[str]:
+        return {name for _, present in self.packed for name in present.values() if name}
+
+    def best(self, site_of: Callable[[str], str], most: int) -> pd.DataFrame:
+        """The ``most`` confident of each species at each `site`, each from another file, and how many were `heard`."""
+        keys = ["common", "site"]
+        sites = {name: site_of(name) for name in self.named_files}
+        kept: list[pd.DataFrame] = []
+        heard: list[pd.Series] = []
+        for part in (each.assign(site=each.file.map(sites.get)) for each in self._parts()):
+            heard = [pd.concat([*heard, part.groupby(keys).size()]).groupby(keys).sum()]
+            ranked = _most_confident_first(pd.concat([*kept, part]))
+            kept = [ranked.drop_duplicates(["common", "file"]).groupby(keys).head(most)]
+        return kept[0].join(heard[0].rename("heard"), on=keys)
 
     def called(self, *names: str) -> tuple[str, ...]:
         """The common names of what is known by any of these. Never a near one, which may be a related species."""
         keys = set(map(name_key, names))
-        return tuple(common for common in self.counts if not keys.isdisjoint(map(name_key, self.names[common])))
+        return tuple(common for common, own in self._keys.items() if keys & own)
+
+    @cached_property
+    def _keys(self) -> dict[str, set[str]]:
+        return {common: set(map(name_key, self.names[common])) for common in self.counts}
 
     @property
     def unmatched_in_words(self) -> str:
@@ -134,24 +176,22 @@ class Detections:
         )
 
     def candidates(self, species: Collection[str], source: Source) -> Candidates:
-        """For these common names. It opens the header of each file that has any."""
-        table = self.table[self.table.common.isin(species)]
+        """For these common names."""
+        return self.within_files(_most_confident_first(pd.concat(self._parts(species))), source)
+
+    def within_files(self, table: pd.DataFrame, source: Source) -> Candidates:
+        """With seconds as in life. It opens the header of each file that has any."""
         report = Report()
-        extents = {}
-        for name in table.file.unique():
-            try:
-                recording = Recording(source.paths[name])
-            except (UnusableFileError, OSError) as error:
-                report.skip(name, str(cannot_open(error) if isinstance(error, OSError) else error))
-            else:
-                report.use(name)
-                extents[name] = (recording.duration_s, float(recording.rate))
+        lengths = {name: length_of(source.paths[name]) for name in table.file.unique()}
+        for name, length in lengths.items():
+            report.skip(name, length.fault) if length.fault else report.use(name)
+        extents = {name: length[:2] for name, length in lengths.items() if not length.fault}
         table = table[table.file.isin(extents.keys())]
-        slowed = table.file.map({name: expansion_or_one(source.paths[name]) for name in extents}).astype(float)
+        slowed = table.file.map({name: lengths[name].slowed for name in extents}).astype(float)
         table = table.assign(
             start_s=(table.start_s / slowed).round(6),
             end_s=(table.end_s / slowed).round(6),
-            scientific=[self.scientific.get(name, "") for name in table.common],
+            scientific=table.common.map(defaultdict(str, self.scientific)),
         )
         late = table.start_s >= table.file.map({name: extent[0] for name, extent in extents.items()}).astype(float)
         for name, count in table.file[late].value_counts().items():

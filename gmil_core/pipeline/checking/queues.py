@@ -17,6 +17,7 @@ from datetime import date
 import numpy as np
 
 from gmil_core.bags import UNKNOWN, Array
+from gmil_core.labels.agreement import lot_of
 from gmil_core.media.sources.source import split_season
 from gmil_core.model.fit.likelihood import DOUBTED_ABOVE
 from gmil_core.pipeline.annotation import Annotation
@@ -43,6 +44,7 @@ class QueueFilter:
     highest: float = 1.0
     season: str | None = None  # one of ``seasons``, or a blank for the files in none
     seasons: tuple[str, ...] = ()
+    share: tuple[int, int] = (0, 1)  # this reviewer's turn among so many
 
     def _allows_day(self, day: date | None) -> bool:
         if day is None:
@@ -52,9 +54,16 @@ class QueueFilter:
     def _allows_season(self, name: str) -> bool:
         return self.season in (None, split_season(name, self.seasons)[0])
 
+    def is_own(self, name: str) -> bool:
+        turn, people = self.share
+        return people == 1 or lot_of(name) % people == turn
+
     def allows_files(self, files: SiteDays) -> Array:
         allowed = [
-            (not self.sites or site in self.sites) and self._allows_day(day) and self._allows_season(name)
+            (not self.sites or site in self.sites)
+            and self._allows_day(day)
+            and self._allows_season(name)
+            and self.is_own(name)
             for name, site, day in zip(files.names, files.sites, files.days, strict=True)
         ]
         return np.array(allowed, bool)
@@ -94,21 +103,6 @@ def least_sure_files(annotation: Annotation, allowed: Array) -> Array:
     least[sizes > 0] = np.minimum.reduceat(sureness, annotation.segments.offsets[:-1][sizes > 0])
     files = files[np.argsort(least[files], kind="stable")]
     return np.sort(files[: max(1, np.searchsorted(sizes[files].cumsum(), POOL_ROWS, side="right"))])
-
-
-def in_confirmed_site_days(annotation: Annotation, files: SiteDays, verdicts: Array) -> Array:
-    """A mask of the segments whose site and day already has a yes among the ``verdicts``."""
-    site_days = files.site_day_numbers[files_of_rows(annotation.segments)]
-    return np.isin(site_days, site_days[verdicts == 1])
-
-
-def best_of_each_site_day(annotation: Annotation, files: SiteDays, offered: Array, verdicts: Array) -> Array:
-    """The best ``offered`` row of each site and day that has no yes yet, then the second best of each, and so on.
-
-    After a yes, ask again, or drop the rows that are ``in_confirmed_site_days``.
-    """
-    rows = review_queue(annotation, "highest", offered & ~in_confirmed_site_days(annotation, files, verdicts))
-    return in_turns(rows, files.site_day_numbers[files_of_rows(annotation.segments)[rows]])
 
 
 def in_turns(rows: Array, site_days: Array) -> Array:

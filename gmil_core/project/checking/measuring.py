@@ -9,6 +9,7 @@ from functools import lru_cache
 from gmil_core.bags import UNKNOWN
 from gmil_core.by_identity import ByIdentity
 from gmil_core.errors import InputError
+from gmil_core.labels.checks.measuring import MeasuringCheck
 from gmil_core.labels.statements import DrawnPlace, DrawnSample, MeasuringAnswer
 from gmil_core.labels.verdicts import WORDS
 from gmil_core.pipeline.annotation import Annotation
@@ -26,6 +27,12 @@ def _measured(annotation: ByIdentity[Annotation], contents: ByIdentity[Mapping[s
 
 def measurement_of(species: Species, run: Run) -> Measurement:
     return _measured(ByIdentity(run.annotation(species)), ByIdentity(run.contents))
+
+
+def open_draws(species: Species, run: Run, answer: int = UNKNOWN) -> list[MeasuringCheck]:
+    """Those of the samples that still hold, which have this answer."""
+    usable = measurement_of(species, run).usable
+    return [check for check in run.annotation(species).measuring if check.sample in usable and check.answer == answer]
 
 
 def draw_sample(species: Species, run: Run, size: int, who: str) -> None:

@@ -11,6 +11,7 @@ from gmil_core.labels.statements import FileRef, MeasuringAnswer, Verdict
 from gmil_core.labels.verdicts import NO, WORDS, spot_of
 from gmil_core.media.segments import SegmentPlace
 from gmil_core.project.labelling.listening import RefusedError
+from gmil_core.project.labelling.proposed import list_confirmed
 from gmil_core.project.models.runs import Run
 from gmil_core.project.species import Species
 from gmil_core.project.store import statements
@@ -42,11 +43,14 @@ class ShownAnswer:
     was: int
     note: str = ""
     another: int | None = None
+    blind: bool = False
 
 
-def standing(species: Species) -> list[Verdict]:
+def standing(*every: Species) -> list[Verdict]:
     """The latest verdict on each place, newest first."""
-    latest = {spot_of(each.file, each.place): each for each in species.project.ledger.verdicts(species.id)}
+    numbers = {species.id for species in every}
+    given = (each for each in every[0].project.ledger.all_verdicts if each.species in numbers)
+    latest = {(each.species, spot_of(each.file, each.place)): each for each in given}
     return sorted(latest.values(), key=lambda verdict: -verdict.id)
 
 
@@ -64,12 +68,12 @@ def record_shown(species: Species, answers: Sequence[ShownAnswer], batch: str, w
         return
     files = {each.file for each in answers}
     latest = {(each.species, spot_of(each.file, each.place)): each for each in given if each.file in files}
-    present = {each.id: each for each in Species.all_of(species.project)}
+    present = {each.id: each for each in Species.all_of(species.project, with_unlisted=True)}
     for each in answers:
         if each.another and each.another not in present:
             raise RefusedError("Not saved: that species has been deleted. Reload the page.")
         earlier = latest.get((each.another or species.id, spot_of(each.file, each.place)))
-        if earlier and earlier.answer not in (UNKNOWN, each.was, each.answer):
+        if earlier and not each.blind and earlier.answer not in (UNKNOWN, each.was, each.answer):
             about = f" as {present[each.another].name}" if each.another else ""
             what = "this stretch" if each.place.is_stretch else f"segment {each.place.number}"
             raise RefusedError(
@@ -83,12 +87,18 @@ def record_shown(species: Species, answers: Sequence[ShownAnswer], batch: str, w
         earlier = latest.get((owner, spot))
         note = _with_earlier_note(each.note, earlier, who)
         said = Verdict(
-            species=owner, file=each.file, place=each.place, answer=each.answer, note=note, batch=batch, who=who
+            species=owner,
+            file=each.file,
+            place=each.place,
+            answer=each.answer,
+            note=note,
+            batch=batch,
+            who=who,
+            blind=each.blind,
         )
         verdicts.append(said)
-        if (
-            earlier and earlier.batch and earlier.answer == NO != each.answer
-        ):  # it may have been given to another species
+        # An earlier no may have given the place to another species.
+        if earlier and earlier.batch and earlier.answer == NO != each.answer and not each.blind:
             gifts = (latest.get((other, spot)) for other in present if other != owner)
             verdicts += [
                 replace(said, species=gift.species, answer=UNKNOWN, note=gift.note)
@@ -96,6 +106,7 @@ def record_shown(species: Species, answers: Sequence[ShownAnswer], batch: str, w
                 if gift and gift.batch == earlier.batch and not each.another
             ]
     species.project.record(verdicts)
+    list_confirmed(species.project)
 
 
 def undo(species: Species, batch: str) -> None:
@@ -104,3 +115,4 @@ def undo(species: Species, batch: str) -> None:
     given = [each.id for each in said if isinstance(each, Verdict | MeasuringAnswer) and each.batch == batch]
     with species.project.transaction() as db:
         statements.delete(db, given)
+    list_confirmed(species.project)

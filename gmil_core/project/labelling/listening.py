@@ -24,6 +24,7 @@ class LabelChange:
     place: tuple[float, ...]
     text: str
     was: str
+    band_hz: tuple[float, ...] = ()
 
 
 def _meaning(text: str, kind: str | None) -> str:
@@ -57,7 +58,15 @@ def change_labels(species: Species, file: FileRef, changes: Sequence[LabelChange
             raise RefusedError(f"Not saved: '{name}' was labelled {current} meanwhile. Answer again to change that.")
         ref = inventory.certain_index.ref(name)
         typed.append(
-            TypedLabel(species=species.id, file=ref, text=change.text, kind=kind, within=change.place, who=who)
+            TypedLabel(
+                species=species.id,
+                file=ref,
+                text=change.text,
+                kind=kind,
+                within=change.place,
+                band_hz=change.band_hz,
+                who=who,
+            )
         )
     remember(inventory)
     species.project.record(typed)

@@ -21,9 +21,10 @@ from gmil_core.progress import Progress, silent
 from gmil_core.project.jobs import Job, is_working_quietly, start_quietly
 from gmil_core.project.models.learner import Learner, keep_learner, kept_learner
 from gmil_core.project.models.reading import every_file, open_reader
-from gmil_core.project.models.runs import Run, load_run
+from gmil_core.project.models.runs import Run, all_runs, load_run
 from gmil_core.project.models.staleness import TRUTH, VERDICTS, changed_since, current_inputs, without
 from gmil_core.project.models.training import save_trained
+from gmil_core.project.project import Project
 from gmil_core.project.species import Species
 from gmil_core.threads import one_thread
 
@@ -70,6 +71,12 @@ def catch_up(species: Species, progress: Progress = silent) -> None:
         save_trained({species: basis}, inventory, reader, progress, resumable=False)
     if (saved := load_run(species)) and saved.lineage == run.lineage:
         learner.choose_pool(saved, basis.saved, progress=progress)
+
+
+def catch_all_up(project: Project, progress: Progress = silent) -> None:
+    for species, run in all_runs(project).items():
+        if is_behind(species, run):
+            catch_up(species, progress)
 
 
 def keep_up(species: Species, pause_s: float = PAUSE_S) -> Job | None:

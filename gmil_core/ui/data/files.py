@@ -19,14 +19,18 @@ from gmil_core.project.files.changes import (
     rename_file,
 )
 from gmil_core.project.files.inventory import FilesMovedError, Inventory, look
+from gmil_core.project.labelling.birdnet_results import result_ids
 from gmil_core.project.project import Project
 from gmil_core.project.species import Species
 from gmil_core.project.store.settings import Location
 from gmil_core.ui.access import check_files, typed_path
 from gmil_core.ui.data.findings import FILES_AT_ONCE, file_findings
+from gmil_core.ui.data.other_results import other_results
 from gmil_core.ui.data.seasons import seasons_step
-from gmil_core.ui.frame import ask_for_folder
-from gmil_core.ui.widgets import action, confirmed, explained, md, rename_form, show_complaint, uploader
+from gmil_core.ui.frame import DATA, EXPLORE, TRAIN, ask_for_folder
+from gmil_core.ui.media_views import VIEWS
+from gmil_core.ui.results import has_labels
+from gmil_core.ui.widgets import action, confirmed, explained, md, next_step, rename_form, show_complaint, uploader
 
 AREA = "files"
 
@@ -87,6 +91,17 @@ def _where(project: Project) -> str:
     return f"read in place from {project.data_path}" if project.reads_in_place else "kept in the project"
 
 
+def _first_step(species: Species, inventory: Inventory) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if has_labels(species) and not result_ids(species.project):
+            next_step(TRAIN, "Next: train")
+        elif inventory.source.medium.in_sequence:
+            next_step(EXPLORE, "Next: what is here?")
+            st.caption("If you know which files hold your species, label them below instead.")
+        elif VIEWS[inventory.source.medium].has_pictures and st.button("Next: point out an example", type="primary"):
+            st.switch_page(DATA, query_params={"view": "listen"})
+
+
 def files_step(species: Species) -> Inventory | None:
     project = species.project
     st.subheader("1. Files", anchor=False)
@@ -96,6 +111,7 @@ def files_step(species: Species) -> Inventory | None:
             try:
                 inventory = look(check_files(project))
                 st.success(md(inventory.source.summary(_where(project))))
+                _first_step(species, inventory)
                 file_findings(project, inventory.source)
             except FilesMovedError as error:
                 ask_for_folder(project, error)
@@ -107,6 +123,7 @@ def files_step(species: Species) -> Inventory | None:
     if inventory and inventory.source.paths:
         seasons_step(species, AREA)
     if inventory:
+        other_results(species, inventory)
         with st.expander("Rename or delete files"):
             _rename_or_delete(project, inventory)
     show_complaint(AREA)

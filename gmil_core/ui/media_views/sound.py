@@ -87,7 +87,7 @@ class SoundView(MediaView):
             samples = sound_chunk(recording, (start_s, end_s), want["band"], want["speed"])
             peak = max(float(np.abs(samples).max(initial=0)), 1e-9)
             return {"pcm": as_base64((samples * (32767 / peak)).astype("<i2").tobytes()), "peak": peak}
-        drawn = tile(recording, (start_s, end_s), want["band"], _levels(recording, settings.band))
+        drawn = tile(recording, (start_s, end_s), want["band"], _levels(recording, settings.band), want.get("fft") or 0)
         return {"jpeg": as_jpeg(drawn.pixels), "span": want["span"], "band": [drawn.low_hz, drawn.high_hz]}
 
     def preview(self, name: str, path: Path, settings: CutSettings) -> Preview:

@@ -8,6 +8,7 @@ import numpy as np
 import streamlit as st
 
 from gmil_core.errors import InputError
+from gmil_core.labels.statements import FileRef
 from gmil_core.labels.verdicts import answer_segments
 from gmil_core.pipeline.annotation import Annotation
 from gmil_core.pipeline.events import event_numbers
@@ -81,7 +82,7 @@ class AnnotateMode(CutMode):
             ],
             "overview": self.view.overview(segments, one.posterior, one.marked, answers),
             "marks": marks,
-            "within": places_in(self.run.labelling(species), name),
+            "within": places_in(species, self.run.labelling(species), FileRef(name, self.contents[name])),
             "cutoff": one.saved.cutoff,
             "summary": f"{said}. {one.marked.sum():,} of {len(one.marked):,} segments are marked as {species.name}.",
             "warnings": [*problems, *one.label_problems().values()],

@@ -7,11 +7,13 @@ from functools import partial
 from pathlib import Path
 
 from gmil_core.labels.labelling import Labelling
+from gmil_core.labels.statements import FileRef
 from gmil_core.labels.text import UNMARKED
 from gmil_core.media.cut_settings import CutSettings
 from gmil_core.pipeline.checking.labelling_order import tally
 from gmil_core.project.files.inventory import Inventory
 from gmil_core.project.labelling.labels import labelling_of, segment_checks
+from gmil_core.project.project import UNNAMED
 from gmil_core.project.species import Species
 from gmil_core.ui.media_views.view import Json
 from gmil_core.ui.modes.mode import Mode, scene_id
@@ -25,9 +27,19 @@ def settings_before_cutting(inventory: Inventory) -> CutSettings:
     return medium.with_defaults(inventory.project.cut_settings(medium), paths[:: -(-len(paths) // FILES_FOR_DEFAULTS)])
 
 
-def places_in(said: Labelling, name: str) -> list[Json]:
-    own = said.in_files([name]).items()
-    return [{"place": place, "present": label.present} for (_, place), label in own if label != UNMARKED]
+def places_in(species: Species, said: Labelling, file: FileRef) -> list[Json]:
+    """A stretch that was drawn as a box has its `band`."""
+    typed = species.project.ledger.typed(species.id)
+    bands = {
+        each.within: each.band_hz
+        for each in typed
+        if file.name == each.file.name or file.content == each.file.content != ""
+    }
+    return [
+        {"place": place, "present": label.present} | ({"band": bands[place]} if bands.get(place) else {})
+        for (_, place), label in said.in_files([file.name]).items()
+        if label != UNMARKED
+    ]
 
 
 class ListenMode(Mode):
@@ -62,6 +74,20 @@ class ListenMode(Mode):
             "enough": counted.enough,
         }
 
+    def _every_species(self, name: str) -> list[Json]:
+        """What each has for this file: its label, and whether a place in it is a yes."""
+        said = {each: labelling_of(each, self.contents) for each in Species.all_of(self.species.project)}
+        return [
+            {
+                "name": each.name,
+                "label": label.spelled_out if (label := own.labels.get(name)) else "",
+                "present": bool(label and label.present),
+                "hasPlace": any(placed.present for placed in own.in_files([name]).values()),
+            }
+            for each, own in said.items()
+            if each.name != UNNAMED
+        ]
+
     def _file(self, want: Json) -> Json:
         name = want["file"]
         said = labelling_of(self.species, self.contents)
@@ -70,7 +96,8 @@ class ListenMode(Mode):
             "file": self.described(name, self.view.extent_of(partial(self.path, name), self.settings)),
             "label": label.spelled_out if label else "",
             "absent": bool(label and not label.present),
-            "within": places_in(said, name),
+            "within": places_in(self.species, said, FileRef(name, self.contents[name])),
+            "everySpecies": self._every_species(name),
             "summary": f"Looking for {self.scene['target']}",
             "progress": self._progress(said),
         }

@@ -10,31 +10,23 @@ from gmil_core.project.checking.measuring import latest_answers
 from gmil_core.project.models.runs import Run
 from gmil_core.project.species import Species
 from gmil_core.ui.media_views.view import Json
-from gmil_core.ui.modes.mode import CutMode
+from gmil_core.ui.modes.mode import CutMode, question_about
 
 AROUND_A_POINT = 0.06  # of a photo's longer side, each way
 
 
 class MeasuringMode(CutMode):
-    """In place of a segment's number, a check has its sample and draw. ``finish`` is called after the last."""
+    """In place of a segment's number, a check has its sample and draw."""
 
-    def __init__(
-        self, species: Species, run: Run, checks: Sequence[MeasuringCheck], finish: Callable[[], None], **scene: object
-    ) -> None:
+    def __init__(self, species: Species, run: Run, checks: Sequence[MeasuringCheck], **scene: object) -> None:
         medium = run.segments.medium
-        question = f"Is {species.name} in the outlined stretch?" if medium.in_sequence else f"Is this {species.name}?"
+        question = question_about(species.name, medium, str(scene["mode"]))
         if run.segments.regions:
             question = f"Is the point in the middle of the cross {species.name}?"
-        looks = {"mode": "single", "question": question, "others": [], "canFind": False}
-        super().__init__(species, run, history="measuring", endsPage=True, **looks, **scene)
+        looks = {"question": question, "others": [], "canFind": False}
+        super().__init__(species, run, history="measuring", **looks, **scene)
         self._checks = checks
-        self._finish = finish
         self.servers |= {"items": self._items, "answers": self._answers}
-
-    def obey(self, command: Json) -> None:
-        if command["name"] == "finished":
-            self._finish()
-        super().obey(command)
 
     def _said_reader(self) -> Callable[[str], Json]:
         latest = {f"{sample}/{draw}": each for (sample, draw), each in latest_answers(self.species).items()}

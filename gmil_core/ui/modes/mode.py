@@ -16,7 +16,8 @@ from gmil_core.labels.identity import FileIndex
 from gmil_core.labels.statements import FileRef, MeasuringAnswer, Verdict
 from gmil_core.labels.verdicts import answer_segments, latest_by_segment, latest_by_stretch
 from gmil_core.media.cut_settings import CutSettings
-from gmil_core.media.medium import Segments
+from gmil_core.media.medium import Medium, Segments
+from gmil_core.project.checking.needs import teaching_left
 from gmil_core.project.models.runs import Run
 from gmil_core.project.species import Species
 from gmil_core.ui.access import check_files, check_readable
@@ -33,6 +34,12 @@ from gmil_core.ui.widgets import kept
 def scene_id(*identity: object) -> str:
     """The same until ``identity`` changes, and so for as long as the browser should keep its place."""
     return kept("scene", identity, lambda: secrets.token_hex(8))
+
+
+def question_about(name: str, medium: Medium, layout: str) -> str:
+    if medium.in_sequence:
+        return f"Which hold {name}?" if layout == "gallery" else f"Is {name} in the outlined stretch?"
+    return f"Which are {name}?" if layout == "gallery" else f"Is the outlined segment {name}?"
 
 
 class Mode:
@@ -54,6 +61,13 @@ class Mode:
             **scene,
         }
         self.servers: dict[str, Callable[[Json], Json]] = {}
+        self._finish: Callable[[], object] = lambda: None
+
+    def then(self, finish: Callable[[], object]) -> Mode:
+        """After its last item, ``finish`` is called and the page is drawn anew."""
+        self.scene["endsPage"] = True
+        self._finish = finish
+        return self
 
     @property
     def paths(self) -> Mapping[str, Path]:
@@ -108,10 +122,12 @@ class Mode:
                     raise InputError(f"'{name}' is no longer one of the project's files.")
                 _, rate = self.view.extent_of(partial(self.path, name), self.settings) or (None, None)
                 find_like(self.species, FileRef(name, self.contents[name]), command["place"], rate, self._who)
-                st.switch_page(REVIEW, query_params={"view": "gallery"})
+                order = {} if teaching_left(self.species) else {"order": "teach"}
+                st.switch_page(REVIEW, query_params={"view": "gallery", **order})
             case "train":
                 st.switch_page(TRAIN)
             case "finished":
+                self._finish()
                 st.rerun()
 
 

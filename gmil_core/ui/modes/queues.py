@@ -23,12 +23,13 @@ from gmil_core.ui.modes.mode import CutMode
 
 @dataclass(frozen=True)
 class Queue:
-    """With ``site_days``, a yes settles its site and day. Any ``stretches``, by file, come before the rows."""
+    """With ``groups``, which are by file, a yes settles its group. Any ``stretches``, by file, come before the rows."""
 
     rows: Array
     annotation: Annotation
     events: Events | None = None
     site_days: SiteDays | None = None
+    groups: Array | None = None
     stretches: Sequence[tuple[str, Place]] = ()
 
     def __len__(self) -> int:
@@ -52,7 +53,9 @@ class ItemsMode(CutMode):
         read = self.said_reader()
         make = self.stretch_maker()
 
-        def said(name: str, numbers: list) -> list[Json]:
+        def said(name: str, numbers: list) -> list[Json] | None:
+            if name not in self.numbers:
+                return None
             if isinstance(numbers[0], str):
                 return list(make(name, tuple(map(float, numbers[0].split())), [])["segments"])
             return read(self.one(name), np.array(numbers))
@@ -118,6 +121,6 @@ class QueueMode(ItemsMode):
         for row in queue.rows[max(0, want["start"] - len(queue.stretches)) :][: want["count"] - len(items)]:
             file = self.cut.segments.file_of(row)
             rows = queue.events.rows_with(row) if queue.events else np.array([row])
-            group = int(queue.site_days.site_day_numbers[file]) if queue.site_days else None
+            group = None if queue.groups is None else int(queue.groups[file])
             items.append(make(rows, self._about(row, file, len(rows))) | {"group": group})
         return {"items": items, "remaining": len(queue) - want["start"] - len(items)}

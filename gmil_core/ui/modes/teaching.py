@@ -14,6 +14,7 @@ from gmil_core.labels.verdicts import UNSURE, answer_segments, latest_by_stretch
 from gmil_core.media.medium import Segments
 from gmil_core.pipeline.annotation import Annotation
 from gmil_core.pipeline.checking.check_places import TeachingCheck, teaching_checks
+from gmil_core.project.checking.needs import teaching_left
 from gmil_core.project.labelling.examples import saved_example
 from gmil_core.project.models.learning import StillLearningError, can_learn, newest_run, pool_as_saved, rescored_pool
 from gmil_core.project.models.runs import Run
@@ -106,9 +107,12 @@ class TeachingMode(ItemsMode):
         if not can_learn(self.species, run):
             return "The model will learn from these checks when you train again."
         judgement = pool.saved.model.summary.judgement
-        return f"{JUDGEMENTS[judgement.answer]} {in_app_words(judgement.evidence)}"
+        lead = "" if teaching_left(self.species) else "More teaching will gain little now. "
+        return f"{lead}{JUDGEMENTS[judgement.answer]} {in_app_words(judgement.evidence)}"
 
     def _items(self, want: Json) -> Json:
+        if self.scene.get("endsPage") and not teaching_left(self.species):
+            return {"items": [], "remaining": 0}
         run = newest_run(self.species, self.cut)
         try:
             pool = rescored_pool(self.species, run, self._allowed)

@@ -1,178 +1,141 @@
-"""Review's queues: which segments or events are offered, and in what order."""
+"""Review's one queue, which asks what is most needed unless the person chooses."""
 
 from __future__ import annotations
 
 from contextlib import suppress
-from datetime import date
-from itertools import compress
+from dataclasses import replace
+from functools import partial
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
-from gmil_core.bags import UNKNOWN
-from gmil_core.labels.verdicts import NO, UNSURE, YES, latest_by_stretch
 from gmil_core.media.sources.source import Source
-from gmil_core.pipeline.checking.queues import ORDERS, QueueFilter, best_of_each_site_day, review_queue
+from gmil_core.pipeline.checking.queues import ORDERS, QueueFilter
 from gmil_core.pipeline.checking.site_days import SiteDays
-from gmil_core.pipeline.events import Events, event_numbers
-from gmil_core.project.files.inventory import FilesMovedError
+from gmil_core.project.checking.needs import SITES, VISITS, needs_of
+from gmil_core.project.files.inventory import FilesMovedError, look
 from gmil_core.project.files.metadata import sites_and_times_of
-from gmil_core.project.labelling.examples import saved_example
+from gmil_core.project.labelling.birdnet_results import result_ids
+from gmil_core.project.models.learning import newest_run
 from gmil_core.project.models.runs import Run
-from gmil_core.project.project import Project
 from gmil_core.project.species import Species
+from gmil_core.summaries.choices import MEASURE, TEACH
+from gmil_core.ui.access import check_files
 from gmil_core.ui.components.workbench import workbench
-from gmil_core.ui.frame import REVIEW
-from gmil_core.ui.learning import learn_soon
-from gmil_core.ui.modes.mode import scene_id
-from gmil_core.ui.modes.queues import Queue, QueueMode
-from gmil_core.ui.modes.teaching import TeachingMode
+from gmil_core.ui.frame import OVERVIEW
+from gmil_core.ui.learning import wait_for_learning
+from gmil_core.ui.modes.mode import Mode
 from gmil_core.ui.results import files_of
+from gmil_core.ui.review.accuracy import accuracy_view
 from gmil_core.ui.review.example import example_menu
-from gmil_core.ui.widgets import in_address, kept, stored
+from gmil_core.ui.review.filters import filter_controls
+from gmil_core.ui.review.sources import ANSWERED, DISPUTED, SECOND, SPECIES, Questions
+from gmil_core.ui.summaries.accuracy import show_accuracy
+from gmil_core.ui.summaries.choices import findings_for
+from gmil_core.ui.widgets import in_address, kept, next_step
 
-TEACH = "teach"
-VISITS = "visits"
-ANSWERED = {"unsure": UNSURE, "yes": YES, "no": NO}
+NEEDED = "needed"
 QUEUES = {
+    NEEDED: "What is most needed",
+    SPECIES: "Which species are here",
     TEACH: "What teaches the model most",
+    MEASURE: "Measure how right it is",
+    SITES: "Settle each site",
+    VISITS: "Settle each day at each site",
+    SECOND: "Give a second opinion",
+    DISPUTED: "Decide disagreements",
     **ORDERS,
-    VISITS: "Best of each site and day, until a yes",
     **{word: f"Those checked as {word}" for word in ANSWERED},
+}
+WHEN_EMPTY = {
+    NEEDED: "More checking is no longer worth its time here.",
+    SPECIES: "Every name has a yes, or its best clips were wrong.",
+    SITES: "Every site is settled.",
+    VISITS: "Every day at every site is settled.",
+    SECOND: "Nothing is waiting for your second opinion.",
+    DISPUTED: "Nobody disagrees.",
+    "doubted": "No file's label is in doubt.",
+    **{word: f"Nothing has been checked as {word}." for word in ANSWERED},
 }
 UNITS = {"segment": "By segment", "event": "By event"}
 
 
-def _site_days(species: Species, run: Run) -> SiteDays:
+def _site_days(species: Species, run: Run | None) -> SiteDays:
+    if run is None:
+        inventory = look(check_files(species.project))
+        return SiteDays.of(sites_and_times_of(species, inventory.source, inventory.contents), inventory.source.names)
     source = Source("", absent=tuple(run.contents))
     with suppress(FilesMovedError):
         source = files_of(species, run)
     return SiteDays.of(sites_and_times_of(species, source, run.contents), run.segments.names)
 
 
-def _day_control(days: list[date]) -> tuple[date | None, date | None]:
-    options = [day.isoformat() for day in days]
-    left, right = st.columns(2)
-    first = in_address(left.selectbox, "From day", "from", options)
-    last = in_address(right.selectbox, "To day", "to", options[::-1])
-    if (first, last) == (options[0], options[-1]):
-        return None, None
-    return date.fromisoformat(first), date.fromisoformat(last)
-
-
-def _score_control(label: str) -> tuple[float, float]:
-    scores = (0.0, 1.0)
-    with suppress(ValueError):
-        lowest, highest = map(float, st.query_params.get_all("score"))
-        scores = (lowest, highest) if 0 <= lowest <= highest <= 1 else scores
-    limits = {"min_value": 0.0, "max_value": 1.0, "step": 0.01}
-    stored(st.slider, label, scores, lambda new: st.query_params.update(score=new), **limits)
-    return scores
-
-
-def _season_control(seasons: tuple[str, ...]) -> str | None:
-    """A folder's name has no slash."""
-    names = {"/all": "All"} | {season or "/first": season or "The first files" for season in seasons}
-    chosen = in_address(st.selectbox, "Folder or season", "season", list(names), format_func=names.get)
-    return {"/all": None, "/first": ""}.get(chosen, chosen)
-
-
-def filter_controls(project: Project, files: SiteDays, score: str | None = "Score") -> QueueFilter:
-    sites = sorted(set(files.sites) - {""})
-    days = sorted({day for day in files.days if day})
-    seasons = tuple(project.settings.locations)
-    if not (score or sites or len(days) > 1 or len(seasons) > 1):
-        return QueueFilter()
-    chosen = [site for site in st.query_params.get_all("site") if site in sites]
-    with st.popover("Filter", icon=":material/filter_list:", key="filter"), st.container(width=340):
-        season = _season_control(seasons) if len(seasons) > 1 else None
-        if sites:
-            offered = {"options": sites, "placeholder": "All"}
-            stored(st.multiselect, "Sites", chosen, lambda new: st.query_params.update(site=new), **offered)
-        first, last = _day_control(days) if len(days) > 1 else (None, None)
-        lowest, highest = _score_control(score) if score else (0.0, 1.0)
-    in_force = [
-        *([] if season is None else [season or "the first files"]),
-        *chosen,
-        *([f"{first} to {last}"] if first else []),
-        *([f"score {lowest:g} to {highest:g}"] if (lowest, highest) != (0, 1) else []),
-    ]
-    st.text(", ".join(in_force))
-    return QueueFilter(tuple(chosen), first, last, lowest, highest, season, () if season is None else seasons)
-
-
-def _queue(species: Species, run: Run, files: SiteDays, order: str, only: QueueFilter, *, by_event: bool) -> Queue:
-    annotation = run.annotation(species)
-    answers = run.answers(species).answers
-    unchecked = (answers == UNKNOWN) & (annotation.labels.verdicts == UNKNOWN)  # a stretch settles segments too
-    offered = (answers == ANSWERED[order] if order in ANSWERED else unchecked) & only.allows(annotation, files)
-    events = None
-    if by_event:
-        # An event is made of what is offered, so that one answer never reaches a segment that has another.
-        marked = offered if order in ANSWERED else annotation.marked & unchecked
-        events = Events(event_numbers(annotation.segments, marked), annotation.logits)
-        offered = events.leading(offered)
-    if order == VISITS:
-        found = annotation.labels.found
-        return Queue(best_of_each_site_day(annotation, files, offered, found), annotation, events, files)
-    rows = review_queue(annotation, "highest" if order in ANSWERED else order, offered, run.saved.model.settings.seed)
-    allowed = set(compress(files.names, only.allows_files(files)))
-    given = latest_by_stretch(species.project.ledger.verdicts(species.id), run.files(species.project))
-    stretches = [
-        (name, (start, end))
-        for (name, start, end), verdict in given.items()
-        if verdict.answer == ANSWERED.get(order) and name in allowed
-    ]
-    return Queue(rows, annotation, events, stretches=stretches)
-
-
-def why_empty(order: str, only: QueueFilter, unit: str) -> str:
-    if only != QueueFilter():
-        return "Nothing in this queue fits the filter."
-    if order in ANSWERED:
-        return f"Nothing has been checked as {order}."
-    reasons = {
-        "doubted": "No file's label is in doubt.",
-        VISITS: "Every site and day has a yes, or nothing left to check.",
+def _offered(species: Species, run: Run | None) -> list[str]:
+    project = species.project
+    lacking = {
+        SPECIES: not result_ids(project),
+        TEACH: not run,
+        "doubted": not run,
+        SECOND: len(project.settings.reviewers) < 2,
+        DISPUTED: not any(each.blind for each in project.ledger.all_verdicts),
     }
-    return reasons.get(order, f"Every {unit} has been checked.")
+    return [order for order in QUEUES if not lacking.get(order)]
 
 
-def _teaching_queue(species: Species, run: Run, files: SiteDays, only: QueueFilter, mode: str) -> None:
-    if not (allowed := only.allows_files(files)).any():
-        st.success(why_empty(TEACH, only, "segment"))
-        return
-    learn_soon(species)  # it gets ready while the first page is being checked
-    question = f"Which are {species.name}?" if mode == "gallery" else f"Is the outlined segment {species.name}?"
-    if run.segments.medium.in_sequence:
-        question = f"Which hold {species.name}?" if mode == "gallery" else f"Is {species.name} in the outlined stretch?"
-    identity = scene_id(species, run.lineage, mode, TEACH, only, saved_example(species))
-    workbench(TeachingMode(species, run, allowed, id=identity, mode=mode, question=question))
+def _most_needed(questions: Questions, finished: list[str]) -> str | None:
+    """The first with anything to ask, among those that have not been gone through just now."""
+    species, run = questions.species, questions.run
+    own = [need.kind for records in findings_for({species: run}).records for need in needs_of(species, records)]
+    wanted = [*([] if run else [SPECIES, SITES]), *own]
+    wanted.insert(wanted.index(VISITS) if VISITS in wanted else len(wanted), SECOND)
+    offered = _offered(species, run)
+    return next((each for each in wanted if each in offered and each not in finished and questions.mode(each)), None)
 
 
-def queue_view(species: Species, run: Run, mode: str) -> None:
-    """``mode`` is "single" or "gallery"."""
-    model = (species, run.lineage)
-    files = kept("sites and days", model, lambda: _site_days(species, run))
-    with st.container(horizontal=True, vertical_alignment="center"):
-        plain = {"label_visibility": "collapsed"}
-        order = in_address(st.selectbox, "Order", "order", list(QUEUES), format_func=QUEUES.get, width=290, **plain)
-        unit = "segment"
-        if run.segments.medium.in_sequence and order != TEACH:
-            unit = in_address(st.segmented_control, "Unit", "unit", list(UNITS), format_func=UNITS.get, **plain)
-        only = filter_controls(species.project, files, None if order == TEACH else "Score")
-        if order == TEACH:
-            example_menu(species, run.segments.medium)
-        st.page_link(
-            REVIEW, label="How right are the marks?", query_params={"view": "accuracy"}, icon=":material/rule:"
+def _needed(questions: Questions) -> tuple[str | None, Mode | None]:
+    state = (questions.species, questions.run and questions.run.lineage, questions.only)
+    finished: list[str] = kept("finished queues", state, list)
+    if finished and questions.run:
+        wait_for_learning([questions.species])
+        questions = replace(questions, run=newest_run(questions.species, questions.run))
+    questions = replace(questions, attempt=len(finished))
+    order = kept("need", (state, len(finished)), partial(_most_needed, questions, finished))
+    mode = questions.mode(order) if order else None
+    return order, mode and mode.then(partial(finished.append, order or ""))
+
+
+def queue_view(species: Species, run: Run | None, layout: str, bar: DeltaGenerator) -> None:
+    """``layout`` is "single" or "gallery". The controls go into the ``bar``."""
+    files = kept("sites and days", (species, run and run.lineage), lambda: _site_days(species, run))
+    plain = {"label_visibility": "collapsed"}
+    with bar:
+        order = in_address(
+            st.selectbox, "Ask", "order", _offered(species, run), format_func=QUEUES.get, width=260, **plain
         )
-    if order == TEACH:
-        _teaching_queue(species, run, files, only, mode)
+        has_units = run and run.segments.medium.in_sequence and order in (*ORDERS, *ANSWERED)
+        unit = (
+            in_address(st.segmented_control, "Unit", "unit", list(UNITS), format_func=UNITS.get, **plain)
+            if has_units
+            else ""
+        )
+        only = filter_controls(species.project, files, "Score" if order in (*ORDERS, *ANSWERED) else None)
+        if run and order in (NEEDED, TEACH):
+            example_menu(species, run.segments.medium)
+    questions = Questions(species, run, files, only, layout, by_event=unit == "event")
+    if order == MEASURE:
+        accuracy_view(questions)
         return
-    by_event = unit == "event"
-    identity = scene_id(model, mode, order, unit, only)
-    queue = kept("queue", identity, lambda: _queue(species, run, files, order, only, by_event=by_event))
-    if not len(queue):
-        st.success(why_empty(order, only, "marked event" if by_event else unit))
+    asked, mode = _needed(questions) if order == NEEDED else (order, questions.mode(order))
+    if mode:
+        mode.scene["purpose"] = QUEUES[asked or order] if order == NEEDED else ""
+        workbench(mode)
         return
-    question = f"Which are {species.name}?" if mode == "gallery" else f"Is the outlined {unit} {species.name}?"
-    workbench(QueueMode(species, run, queue, id=identity, mode=mode, question=question))
+    is_narrowed = replace(only, share=(0, 1)) != QueueFilter()
+    st.success(
+        "Nothing in this queue fits the filter."
+        if is_narrowed
+        else WHEN_EMPTY.get(order, "Everything has been checked.")
+    )
+    next_step(OVERVIEW, "Next: the overview and the report")
+    if order == NEEDED:
+        show_accuracy(findings_for({species: run}))

@@ -15,9 +15,14 @@ from gmil_core.labels.verdicts import NO, UNSURE, WORDS, YES
 from gmil_core.project.checking import verdicts
 from gmil_core.project.checking.verdicts import ShownAnswer
 from gmil_core.project.files.inventory import look
+from gmil_core.project.models.runs import load_run
 from gmil_core.project.species import Species
 from gmil_core.ui.access import check_files
+from gmil_core.ui.components.workbench import workbench
+from gmil_core.ui.frame import ANNOTATE, DATA
 from gmil_core.ui.media_views import VIEWS
+from gmil_core.ui.modes.clips import ClipMode, clips_of
+from gmil_core.ui.modes.mode import scene_id
 from gmil_core.ui.who import reviewer
 from gmil_core.ui.widgets import action, in_address, md, stored
 
@@ -29,8 +34,10 @@ def _table(species: Species, listed: Sequence[Verdict]) -> pd.DataFrame:
     inventory = look(check_files(species.project))
     files = inventory.index
     view = VIEWS[inventory.source.medium]
+    names = dict(species.project.query("SELECT id, name FROM species"))
     return pd.DataFrame(
         {
+            "Species": [names[each.species] for each in listed],
             "File": [files.find(each.file) or each.file.name for each in listed],
             "Segment": pd.array([None if each.place.is_stretch else each.place.number for each in listed], "Int64"),
             "Place": [view.place_in_words(each.place.box) if each.place.box else "" for each in listed],
@@ -47,10 +54,10 @@ def _filtered(table: pd.DataFrame) -> pd.DataFrame:
         st.selectbox, "Check", "answer", [ANY, *WORDS.values()], label_visibility="collapsed", width=180
     )
     typed = st.query_params.get("find", "")
-    label = "File, note or reviewer contains"
+    label = "Species, file, note or reviewer contains"
     looks = {"label_visibility": "collapsed", "placeholder": label}
     stored(st.text_input, label, typed, lambda text: st.query_params.update(find=text), **looks)
-    words = table.File + "\n" + table.Note + "\n" + table.Reviewer
+    words = table.Species + "\n" + table.File + "\n" + table.Note + "\n" + table.Reviewer
     return table[words.str.contains(typed, case=False, regex=False) & ((table.Check == answer) | (answer == ANY))]
 
 
@@ -68,6 +75,7 @@ def _edit_controls(species: Species, chosen: Sequence[Verdict], shown: str) -> N
                 each.answer if answer is None else answer,
                 each.answer,
                 each.note if note is None else note,
+                None if each.species == species.id else each.species,
             )
             for each in chosen
         ]
@@ -99,25 +107,49 @@ def _undo_button(species: Species, standing: Sequence[Verdict]) -> None:
         st.button("Undo my last", on_click=undo, help=hint, icon=":material/undo:", key=f"undo/{last.batch}")
 
 
+def _play(species: Species, chosen: Sequence[Verdict]) -> None:
+    inventory = look(species.project)
+    if not (clips := clips_of(inventory, [(each, "") for each in chosen])):
+        return
+    first = clips[0]
+    owner = Species(species.project, int(first.species))
+    address = {"project": species.project.key, "species": str(owner.id), "file": first.file}
+    if run := load_run(owner):
+        one = run.of_file(inventory.index.ref(first.file))
+        is_stretch = one is not None and first.place.is_stretch
+        number = (
+            int(one.medium.overlap_with(one, first.place.box[:2]).argmax())
+            if one and is_stretch
+            else first.place.number
+        )
+        st.page_link(ANNOTATE, label="Open the whole file", query_params=address | {"segment": str(number)})
+    else:
+        st.page_link(DATA, label="Open the whole file", query_params=address | {"view": "listen"})
+    identity = scene_id("listed", [(each.species, each.file, each.place.box, each.place.number) for each in chosen])
+    workbench(ClipMode(species, inventory, clips, id=identity, mode="single", isAside=True))
+
+
 def verdict_list(species: Species) -> None:
-    if not (standing := verdicts.standing(species)):
+    if not (standing := verdicts.standing(*Species.all_of(species.project, with_unlisted=True))):
         st.info("There are no checks yet.")
         return
     listed = [each for each in standing if each.answer != UNKNOWN or each.note]
     with st.container(horizontal=True, vertical_alignment="center"):
         table = _filtered(_table(species, listed)) if listed else pd.DataFrame()
         _undo_button(species, standing)
-    st.caption(f"{len(table):,} of {count_of(len(listed), 'check')}, newest first.")
+    st.caption(f"{len(table):,} of {count_of(len(listed), 'check')}, newest first. Tick a row to play it or change it.")
     # A selection is of row numbers, so it must not outlast the rows.
     shown = str(hash(tuple(listed[row].id for row in table.index)))
     event = st.dataframe(
         table,
         hide_index=True,
-        height=420,
+        height=250,
         placeholder="",
         key=f"verdicts/{shown}",
         on_select="rerun",
         selection_mode="multi-row",
     )
     rows = event["selection"]["rows"]
-    _edit_controls(species, [listed[row] for row in table.index[rows]], f"{shown}/{rows}")
+    chosen = [listed[row] for row in table.index[rows]]
+    _edit_controls(species, chosen, f"{shown}/{rows}")
+    _play(species, chosen)

@@ -1,10 +1,10 @@
-"""The Results page's sections: a figure each, with its table to download."""
+"""The Results page's sections: a figure each. Their tables are on Export."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Any
 
 import pandas as pd
@@ -15,28 +15,33 @@ from gmil_core.errors import InputError
 from gmil_core.exports.result_tables import (
     ActivityByDateTable,
     ActivityByHourTable,
+    ActivityBySunTable,
     CoverTable,
     ErrorRateTable,
     HistoryTable,
     PresenceTable,
     ResultTable,
 )
-from gmil_core.plots.activity import date_figure, hour_figure
+from gmil_core.plots.activity import date_figure, hour_figure, sun_figure
 from gmil_core.plots.sites import cover_figure, history_figure, presence_figure
 from gmil_core.project.models.results import Findings
-from gmil_core.project.models.runs import Run
 from gmil_core.project.species import Species
 from gmil_core.summaries.error_rates import rates_in_words
+from gmil_core.summaries.results import Results
+from gmil_core.summaries.shares import MOST_DRAWN, most_detected
 from gmil_core.summaries.summary import Summary
-from gmil_core.ui.downloads import download_button
-from gmil_core.ui.summaries.choices import chosen_findings, download, occasion_control, rule_control
+from gmil_core.ui.frame import EXPORT, REVIEW
+from gmil_core.ui.summaries.accuracy import show_accuracy
+from gmil_core.ui.summaries.choices import chosen_findings, occasion_control, rule_control, season_control
 from gmil_core.ui.summaries.errors import show_error_rates
-from gmil_core.ui.widgets import chart, explain, md
+from gmil_core.ui.widgets import chart, explain, md, next_step
 
 PRESENCE = PresenceTable("presence")
 ERRORS = ErrorRateTable("error-rates")
 BY_HOUR = ActivityByHourTable("activity-by-hour")
 BY_DATE = ActivityByDateTable("activity-by-date")
+BY_SUN = ActivityBySunTable("activity-by-sun")
+NOTES_SHOWN = 8
 COVER = CoverTable("cover")
 HISTORIES = HistoryTable("histories")
 IN_R = """library(unmarked)
@@ -49,8 +54,12 @@ occu(if (varies) ~ scale(effort) ~ 1 else ~ 1 ~ 1, one)"""
 @lru_cache(maxsize=16)
 def _figure(draw: Callable[[pd.DataFrame], Any], summary: ByIdentity[Summary], column: str, only: str | None) -> Any:
     table = summary.thing.table
-    for amount in {"marks", "cover"}.intersection(table):  # a species whose amounts are withheld is not drawn
+    if only is None and len(summary.thing.pooled.columns) > 2:
+        table = summary.thing.pooled
+    for amount in {"share", "cover"}.intersection(table):  # a species whose amounts are withheld is not drawn
         table = table[table.groupby("species")[amount].transform("count") > 0]
+    if "share" in table:
+        table = table[table.species.isin(most_detected(table))]
     return draw(table if only is None else table[table[column] == only])
 
 
@@ -71,12 +80,12 @@ def _section(title: str, table: ResultTable, findings: Findings) -> Iterator[Sum
             st.info(explain(error))
             yield None
             return
-        label = f"Download {table.label}"
-        with heading:
-            download_button(label, partial(download, table, findings), table.file_name, icon=":material/download:")
         yield summary
         if summary.notes:
-            st.caption("  \n".join(f":material/info: {explain(note)}" for note in summary.notes))
+            more = [f"And {len(summary.notes) - NOTES_SHOWN} more like these."] * (len(summary.notes) > NOTES_SHOWN)
+            st.caption(
+                "  \n".join(f":material/info: {explain(note)}" for note in [*summary.notes[:NOTES_SHOWN], *more])
+            )
 
 
 def _presence(findings: Findings) -> None:
@@ -90,21 +99,30 @@ def _presence(findings: Findings) -> None:
 
 
 def _errors(findings: Findings) -> None:
-    with _section("How often is a detection wrong?", ERRORS, findings) as summary:
-        if summary:
-            show_error_rates(findings, summary.table)
+    with st.container(border=True):
+        st.subheader("How right is it?", anchor=False)
+        if not show_accuracy(findings):
+            st.page_link(
+                REVIEW,
+                label="Nothing has been measured yet. A hundred checks will do",
+                query_params={"order": "measure"},
+            )
+    if findings.every:
+        with _section("How often is a detection wrong?", ERRORS, findings) as summary:
+            if summary:
+                show_error_rates(findings, summary.table)
 
 
 def _activity(title: str, table: ResultTable, draw: Callable[[pd.DataFrame], Any], findings: Findings) -> None:
     with _section(title, table, findings) as summary:
-        if summary and summary.table.marks.notna().any():
+        if summary and summary.table.share.notna().any():
             sites = summary.table.site.unique().tolist()
             looks: dict[str, Any] = {"placeholder": "All sites", "width": 260, "label_visibility": "collapsed"}
             site = st.selectbox("Site", sites, None, key=f"site/{table.option}", **looks) if len(sites) > 1 else None
             _draw(draw, summary, "site", site)
             st.caption(
-                "Marks per hour recorded, made alike in files with and without a label. "
-                "Nothing was recorded in the shaded parts."
+                f"The share of recordings that are a detection, with its 95% interval, for up to {MOST_DRAWN} species. "
+                "The pale part of a bar is not yet checked. Nothing was recorded in the grey parts."
             )
 
 
@@ -113,8 +131,8 @@ def _cover(findings: Findings) -> None:
         if summary and summary.table.cover.notna().any():
             _draw(cover_figure, summary)
             st.caption(
-                "The mean of each site's photos. A 95% interval comes from measuring checks, which you make under "
-                "'How right is it?' on Review, and allows for the spread among the photos."
+                "The mean of each site's photos. A 95% interval comes from measuring checks, which you make "
+                "on Review, and allows for the spread among the photos."
             )
 
 
@@ -122,31 +140,33 @@ def _histories(species: Species, findings: Findings) -> None:
     with _section("Detection histories", HISTORIES, findings) as summary:
         if not summary:
             return
-        targets = {results.saved.target: results for results in findings.every}
+        targets = {results.target: results for results in findings.records}
         with st.container(horizontal=True):
             occasion_control(species.project)
-            shown = species.target
+            shown = species.target if species.target in targets else next(iter(targets))
             if len(targets) > 1:
                 shown = st.selectbox("Species shown", list(targets), list(targets).index(shown), width=320)
-        if len(summary.table):
+        if (summary.table.species == shown).any():
             _draw(history_figure, summary, "species", shown)
-        st.caption(
-            f"{md(rates_in_words(targets[shown]))} A plain occupancy model assumes that there are no false alarms."
-        )
+        rates = md(rates_in_words(own)) if isinstance(own := targets[shown], Results) else ""
+        st.caption(f"{rates} A plain occupancy model assumes that there are no false alarms.")
         with st.expander("Load them in R"):
             st.code(IN_R, "r")
 
 
-def show_results(species: Species, run: Run) -> None:
-    with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
+def show_results(species: Species) -> None:
+    findings = chosen_findings(species)
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         rule_control(species.project)
-        findings = chosen_findings(species, run)
-    medium = run.segments.medium
+        season_control(species.project, findings)
+        next_step(EXPORT, "Next: the report and tables")
+    medium = findings.records[0].medium
     if COVER.suits(medium):
         _cover(findings)
     _presence(findings)
     _errors(findings)
     if BY_HOUR.suits(medium):
         _activity("Activity by hour of the day", BY_HOUR, hour_figure, findings)
+        _activity("Activity around sunrise and sunset", BY_SUN, sun_figure, findings)
         _activity("Activity by date", BY_DATE, date_figure, findings)
     _histories(species, findings)

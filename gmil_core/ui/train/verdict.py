@@ -69,4 +69,4 @@ def show_verdict(species: Species, run: Run, *, stale: bool) -> None:
             st.page_link(ANNOTATE, label="See the marks as they are")
         else:
             st.page_link(REVIEW, label="Teach it more")
-            st.page_link(REVIEW, label="How right are the marks?", query_params={"view": "accuracy"})
+            st.page_link(REVIEW, label="How right are the marks?", query_params={"order": "measure"})

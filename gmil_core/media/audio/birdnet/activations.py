@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from scipy.special import logsumexp
+from scipy.special import expit, logsumexp
 
 from gmil_core.bags import Array
 from gmil_core.media.audio.birdnet.embeddings import PROBE_SOUND, BirdNet, embed, embed_boxes
@@ -92,6 +92,19 @@ class Scores(Classifier):
         gate, any_class = features[:, [GATE, ANY_CLASS]].astype(np.float32).T[..., None]
         logits = features[:, :WIDTH].astype(np.float32) / gate @ network.weights[classes].T
         return logits + network.biases[classes] + (GATE_WEIGHT * np.log(gate) - RIVALS_WEIGHT * any_class)
+
+
+def confidences(found: FileSegments, named: Path | None) -> Iterator[tuple[float, float, Array]]:
+    """The start and end of each 3 s of a file's windows, and BirdNET's confidence in every class there."""
+    network = network_at(named)
+    firsts = np.flatnonzero(np.diff(found.boxes[:, :2].mean(axis=1) // CALL_S, prepend=-1))
+    lasts = np.append(firsts[1:], len(found.boxes)) - 1
+    for start in range(0, len(firsts), BLOCK_ROWS):
+        first, last = firsts[start : start + BLOCK_ROWS], lasts[start : start + BLOCK_ROWS]
+        rows = found.features[first[0] : last[-1] + 1, : GATE + 1].astype(np.float32)
+        means = np.add.reduceat(rows[:, :WIDTH] / rows[:, [GATE]], first - first[0]) / (last - first + 1)[:, None]
+        scores = expit(means @ network.weights.T + network.biases)
+        yield from zip(found.boxes[first, 0].tolist(), found.boxes[last, 1].tolist(), scores, strict=True)
 
 
 class BirdNetMap(BirdNet):

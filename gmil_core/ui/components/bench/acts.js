@@ -11,7 +11,9 @@ const STORE_AFTER_MS = 1000;
 
 /** The identity of what was shown, with the answer that was shown on each segment. */
 export function verdictOn(file, segments, answer, note) {
-  const identity = ({ number, box, isStretch, isDrawn, answer: was }) => ({ number, box, isStretch, isDrawn, was });
+  const identity = ({ number, box, isStretch, isDrawn, isBlind, species, answer: was }) => {
+    return { number, box, isStretch, isDrawn, isBlind, species, was };
+  };
   const shown = segments.map(identity);
   return { file: file.name, content: file.content, segments: shown, answer, note };
 }
@@ -29,12 +31,13 @@ export class Acts {
   #scope;
   #storageKey;
   #history;
+  #undone = [];
   #storeTimer;
 
   constructor(outbox, scope, mode) {
     this.#outbox = outbox;
     this.#scope = scope;
-    this.#storageKey = `gmil/undo/${mode}/${scope}`;
+    this.#storageKey = `gmil/history/${mode}/${scope}`;
     try {
       this.#history = JSON.parse(sessionStorage.getItem(this.#storageKey)) ?? [];
     } catch {
@@ -54,18 +57,33 @@ export class Acts {
     this.#outbox.post(this.#scope, act);
   }
 
-  /** `about` comes back from `undo` and `forget`. */
+  get canRedo() {
+    return this.#undone.length > 0;
+  }
+
+  /** `about` comes back from `undo`, `redo` and `forget`. */
   give(act, about, opposite = null) {
-    const batch = randomId();
-    this.post({ ...act, batch });
-    const undoing = opposite ? { ...opposite, batch: randomId() } : { act: "undo", of: batch };
-    this.#keep([...this.#history, { batch, about, undoing }].slice(-UNDO_DEPTH));
+    this.#undone = [];
+    this.#do({ act, about, opposite });
   }
 
   undo() {
     const last = this.#history.at(-1);
-    this.post(last.undoing);
+    this.post(last.opposite ? { ...last.opposite, batch: randomId() } : { act: "undo", of: last.batch });
+    this.#undone.push(last);
     return this.forget(last.batch);
+  }
+
+  redo() {
+    const last = this.#undone.pop();
+    this.#do(last);
+    return last;
+  }
+
+  #do({ act, about, opposite }) {
+    const batch = randomId();
+    this.post({ ...act, batch });
+    this.#keep([...this.#history, { batch, act, about, opposite }].slice(-UNDO_DEPTH));
   }
 
   forget(batch) {

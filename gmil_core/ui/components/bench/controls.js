@@ -1,5 +1,6 @@
 // Buttons that have keys, and the other small controls.
 import { element } from "../dom.js";
+import { historyKey } from "./keyboard.js";
 
 const KEY_NAMES = {
   " ": "Space",
@@ -9,6 +10,7 @@ const KEY_NAMES = {
   ArrowDown: "↓",
   Delete: "Del",
   Enter: "Enter",
+  Redo: "Ctrl+Shift+Z",
 };
 const SAME_KEY = { Backspace: "Delete", "=": "+" };
 
@@ -36,7 +38,7 @@ export class Keys {
 
   /** Whether the key is one of these. */
   press(event) {
-    const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
+    const key = historyKey(event) ?? (event.key.length === 1 ? event.key.toLowerCase() : event.key);
     const command = this.#commands.get(SAME_KEY[key] ?? key);
     if (command && (command.repeats || !event.repeat)) command.run(event);
     return Boolean(command);
@@ -48,6 +50,16 @@ export function choice(label, values, unit, current, change) {
   const select = element("select", "", { "aria-label": label });
   select.append(...options.map((value) => new Option(`${value}${unit}`, value, false, value === current)));
   select.addEventListener("change", () => change(Number(select.value)));
+  return element("label", "", {}, label, select);
+}
+
+/** `options` has a label for each value. */
+export function namedChoice(label, options, current, change) {
+  const select = element("select", "", { "aria-label": label });
+  select.append(
+    ...Object.entries(options).map(([value, name]) => new Option(name, value, false, value === `${current}`)),
+  );
+  select.addEventListener("change", () => change(select.value));
   return element("label", "", {}, label, select);
 }
 

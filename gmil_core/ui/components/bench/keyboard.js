@@ -3,6 +3,13 @@
 const OWN_KEYS_OF_CONTROLS = [" ", "Enter", "ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown"];
 const NOT_TEXT = ["checkbox", "radio", "range", "button", "file"];
 
+/** Z undoes, with or without Ctrl. Shift+Z and Ctrl+Y redo. */
+export function historyKey({ key, ctrlKey, metaKey, altKey, shiftKey }) {
+  if (altKey) return null;
+  if (key.toLowerCase() === "z") return shiftKey ? "Redo" : "z";
+  return key.toLowerCase() === "y" && (ctrlKey || metaKey) ? "Redo" : null;
+}
+
 function isTextBox(node) {
   // A drop-down list keeps the focus after a choice, but takes text only while it is open.
   if (node.getAttribute?.("role") === "combobox") return node.getAttribute("aria-expanded") === "true";
@@ -24,7 +31,9 @@ export function listenToKeys(press) {
     movesByTab ||= event.key === "Tab";
     const isForControl = movesByTab && target !== document.body && OWN_KEYS_OF_CONTROLS.includes(event.key);
     // AltGr, which some keyboards need for brackets, may arrive as Ctrl and Alt together.
-    const isShortcut = event.metaKey || (event.ctrlKey !== event.altKey && /^[a-z\d+=-]|^Arrow/i.test(event.key));
+    const isShortcut =
+      !historyKey(event) &&
+      (event.metaKey || (event.ctrlKey !== event.altKey && /^[a-z\d+=-]|^Arrow/i.test(event.key)));
     if (isShortcut || isTextBox(target) || target.closest?.('[role="listbox"], [role="grid"]')) return;
     if (isForControl && !event.repeat) return;
     if (!isForControl && !press(event)) return;

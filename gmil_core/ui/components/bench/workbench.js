@@ -7,8 +7,10 @@ import { Line } from "./line.js";
 import { AnnotateMode } from "./modes/annotate_mode.js";
 import { PreviewMode } from "./modes/file_mode.js";
 import { GalleryMode } from "./modes/gallery_mode.js";
+import { GroupsMode } from "./modes/groups_mode.js";
 import { ListenMode } from "./modes/listen_mode.js";
 import { SingleMode } from "./modes/single_mode.js";
+import { colourMaps } from "./views/colour_maps.js";
 import { clamp, paletteOf } from "./views/drawing.js";
 import { PhotoView } from "./views/photo_view.js";
 import { Player } from "./views/player.js";
@@ -18,6 +20,7 @@ import { SoundView } from "./views/sound_view.js";
 const MODES = {
   annotate: AnnotateMode,
   gallery: GalleryMode,
+  groups: GroupsMode,
   listen: ListenMode,
   preview: PreviewMode,
   single: SingleMode,
@@ -31,7 +34,7 @@ class Workbench {
   line = new Line();
   player = new Player(this.line);
   attention = new Attention(this.root);
-  preferences = { contrast: 0, bandOnly: true, speed: 1, context: 1 };
+  preferences = { contrast: 0, bandOnly: true, speed: 1, context: 1, fft: 0, colours: "grey", loop: false };
   View = null;
   palette = paletteOf(document.body);
   #mode = null;
@@ -106,7 +109,7 @@ class Workbench {
   prefer(change) {
     Object.assign(this.preferences, change);
     const { speed, context } = this.preferences;
-    if (!("bandOnly" in change)) this.#mode.acts.post({ act: "prefer", speed, context });
+    if ("speed" in change || "context" in change) this.#mode.acts.post({ act: "prefer", speed, context });
   }
 
   #setUp(scene) {
@@ -115,7 +118,7 @@ class Workbench {
     this.#notice = "";
     this.attention.hidden();
     this.#mode = new MODES[scene.mode](this, scene);
-    this.root.replaceChildren(this.#failure, this.#mode.root, this.#footer);
+    this.root.replaceChildren(this.#failure, this.#mode.root, this.#footer, colourMaps());
   }
 
   /** Takes the height that is left of the window, so that nothing needs scrolling. */

@@ -16,7 +16,6 @@ export class AnnotateMode extends FileMode {
   #earlier = element("span", "earlier");
   #note = textBox("Note", "Note", (note) => this.#noteOn(note));
   #answers;
-  #undo;
   #noted = null;
 
   constructor(bench, scene) {
@@ -30,7 +29,6 @@ export class AnnotateMode extends FileMode {
       answer("Clear", "Delete", UNANSWERED),
       this.others.chooser((species, event) => this.#answer(NO, event, species)),
     ];
-    this.#undo = this.undoButton();
     this.#note.addEventListener("focus", () => {
       this.#noted = { file: this.detail.file, segments: this.view.selection };
     });
@@ -41,7 +39,7 @@ export class AnnotateMode extends FileMode {
       this.fileRow(spacer(), ...marks),
       this.warning,
       this.view.root,
-      row("", ...this.#answers, this.#undo, this.#note, this.others.words, spacer(), ...find),
+      row("", ...this.#answers, this.undoButtons(), this.#note, this.others.words, spacer(), ...find),
       row("said", this.#about, this.#earlier),
     );
   }
@@ -86,7 +84,7 @@ export class AnnotateMode extends FileMode {
   #describe() {
     const chosen = this.view.selection;
     for (const control of [...this.#answers, this.#note]) control.disabled = chosen.length === 0;
-    this.#undo.disabled = !this.acts.canUndo;
+    this.showHistory();
     fillBox(this.#note, chosen.find((each) => each.note)?.note ?? "");
     setText(this.#earlier, earlierAnswer(chosen));
     this.others.describe(this.view.file, chosen);

@@ -133,21 +133,24 @@ export class FileMode extends Mode {
     this.bench.say(reason);
   }
 
-  undoButton() {
-    return this.keys.button("Undo", "z", () => {
-      const { file, segment = null, place = [] } = this.acts.undo();
-      const isStretch = place.length > 0 && this.bench.View.hasSound;
-      this.bench.say(`Undone, in ${file}${isStretch ? `, ${this.view.placeInWords([place])}` : ""}.`);
-      // What is undone is brought into view.
-      const isShown = this.view.selected.has(segment) && this.view.showsSelection;
-      if (file !== this.name || (segment !== null && !isShown)) {
-        if (!this.names.includes(file)) this.names.splice(this.position, 0, file);
-        this.open(this.names.indexOf(file), segment);
-      } else if (isStretch && this.view.file) {
-        this.view.goTo({ numbers: [], box: [...place, ...this.view.band] });
-      }
-      this.changed();
-    });
+  undoButtons() {
+    return this.historyButtons(
+      () => this.#bringIntoView("Undone", this.acts.undo()),
+      () => this.#bringIntoView("Redone", this.acts.redo().about),
+    );
+  }
+
+  #bringIntoView(done, { file, segment = null, place = [] }) {
+    const isStretch = place.length > 0 && this.bench.View.hasSound;
+    this.bench.say(`${done}, in ${file}${isStretch ? `, ${this.view.placeInWords([place])}` : ""}.`);
+    const isShown = this.view.selected.has(segment) && this.view.showsSelection;
+    if (file !== this.name || (segment !== null && !isShown)) {
+      if (!this.names.includes(file)) this.names.splice(this.position, 0, file);
+      this.open(this.names.indexOf(file), segment);
+    } else if (isStretch && this.view.file) {
+      this.view.goTo({ numbers: [], box: [...place, ...this.view.band] });
+    }
+    this.changed();
   }
 
   /** After an act: show it at once, and ask how the file stands with it. */

@@ -3,7 +3,7 @@ import { element, setText } from "../../dom.js";
 import { ANSWER_WORDS, earlierAnswer, NO, UNANSWERED, UNSURE, YES } from "../acts.js";
 import { row, spacer, textBox } from "../controls.js";
 import { contrastSlider } from "../views/sound_tools.js";
-import { answerTo, keyOf, QueueMode } from "./queue_mode.js";
+import { answerTo, placeOf, QueueMode } from "./queue_mode.js";
 
 const SIGNS = { [YES]: "✓ yes", [NO]: "✕ no", [UNSURE]: "? unsure" };
 
@@ -22,7 +22,7 @@ class Cell {
   #earlier = element("span", "earlier");
   #tick;
 
-  constructor(bench, item, onTouch) {
+  constructor(bench, item, named, onTouch) {
     this.item = item;
     this.view = new bench.View(bench, null);
     this.canBeShown = !bench.View.loaded(bench, item).problem;
@@ -31,10 +31,11 @@ class Cell {
     this.#tick.append(this.view.root, this.#sign, this.#earlier, this.also);
     this.#tick.addEventListener("click", (event) => event.detail !== 2 && this.toggle(YES));
     this.#tick.addEventListener("keydown", (event) => event.key === " " && this.toggle(YES));
-    const name = element("span", "name", { title: where }, element("bdi", "", {}, item.file.name));
+    const name = element("span", named ? "name subject" : "name", { title: where });
+    name.append(element("bdi", "", {}, named ? item.subject : item.file.name));
     const play = bench.View.hasSound ? [smallButton("▶", "Play", () => this.view.toggle())] : [];
     const unsure = smallButton("?", "Unsure", () => this.toggle(UNSURE));
-    this.root = element("div", "cell", { "data-item": keyOf(item) }, this.#tick, row("", ...play, name, unsure));
+    this.root = element("div", "cell", { "data-item": placeOf(item) }, this.#tick, row("", ...play, name, unsure));
     this.root.addEventListener("pointerdown", () => onTouch(this));
     this.showEarlier();
   }
@@ -81,13 +82,7 @@ export class GalleryMode extends QueueMode {
     super(bench, scene);
     const { keys } = this;
     const { hasSound } = bench.View;
-    const save = (label, key, choose, look) => keys.button(label, key, (e) => this.#save(choose, e), { look });
-    const ticked = (cell) => (cell.answer === UNANSWERED ? NO : cell.answer);
-    this.#saves = [
-      save("Save: ticked are yes, the rest no", "Enter", ticked, "primary"),
-      save("Accept all", "a", () => YES),
-      save("Reject all", "x", () => NO),
-    ];
+    this.#saves = this.saveControls();
     const step = (by) => () => this.#visit(this.#cells[this.#current ? this.#cells.indexOf(this.#current) + by : 0]);
     for (const [key, by] of Object.entries({ ArrowLeft: -1, ArrowRight: 1, ArrowUp: -4, ArrowDown: 4 })) {
       keys.bind(key, step(by));
@@ -108,11 +103,32 @@ export class GalleryMode extends QueueMode {
     this.hint = `Click those that are right. Or move with the arrows, ${hasSound ? "listen, " : ""}and press Y, N or U.`;
     const contrast = hasSound ? contrastSlider(bench, () => this.redraw()) : "";
     this.root.append(
-      row("", this.heading, spacer(), contrast, this.contextChoice()),
+      row("", this.purpose, this.heading, spacer(), contrast, this.contextChoice()),
       element("div", "beside", {}, scene.hasExample ? this.#exampleCard() : "", this.#grid),
-      row("", ...this.#saves, this.#chooser, this.undoButton, this.#note, spacer(), this.tally),
+      row("", ...this.#saves, this.#chooser, this.undoButtons, this.#note, spacer(), this.tally),
       this.judgement,
     );
+  }
+
+  saveControls() {
+    const save = (label, key, choose, look) => this.keys.button(label, key, (e) => this.#save(choose, e), { look });
+    const ticked = (cell) => (cell.answer === UNANSWERED ? NO : cell.answer);
+    return [
+      save("Save: ticked are yes, the rest no", "Enter", ticked, "primary"),
+      save("Accept all", "a", () => YES),
+      save("Reject all", "x", () => NO),
+    ];
+  }
+
+  get cells() {
+    return this.#cells.filter((cell) => cell.canBeShown);
+  }
+
+  /** Goes on, or back, and keeps no tick. */
+  turnTo(position = this.#next) {
+    for (const cell of this.#cells) cell.showEarlier();
+    this.position = position;
+    this.show();
   }
 
   get unsaved() {
@@ -126,7 +142,10 @@ export class GalleryMode extends QueueMode {
     this.position = this.onward(this.position);
     this.#next = this.position;
     while (page.length < this.pageSize && this.#next < this.items.length) {
-      page.push(this.items[this.#next]);
+      const item = this.items[this.#next];
+      // A group's second clip waits for the answer to its first.
+      if (page.some((each) => each.page !== item.page || (item.group != null && each.group === item.group))) break;
+      page.push(item);
       this.#next = this.onward(this.#next + 1);
     }
     this.#showing += 1;
@@ -145,7 +164,7 @@ export class GalleryMode extends QueueMode {
     this.#fill(page);
     this.others.followItems(page);
     const [first, last] = [this.position + 1, this.#next].map((each) => each.toLocaleString("en"));
-    setText(this.heading, `${first} to ${last}${this.ofTotal}. ${this.scene.question}`);
+    setText(this.heading, page[0].page || `${first} to ${last}${this.ofTotal}. ${this.scene.question}`);
     attention.shown({ atOnce: atOnce && !waits });
   }
 
@@ -188,7 +207,7 @@ export class GalleryMode extends QueueMode {
       if (cell.isChanged) this.#drafts.set(cell.item, cell);
       cell.view.close();
     }
-    this.#cells = page.map((item) => new Cell(this.bench, item, (cell) => this.#point(cell)));
+    this.#cells = page.map((item) => new Cell(this.bench, item, this.scene.hasSubjects, (cell) => this.#point(cell)));
     for (const cell of this.#cells.filter((each) => this.#drafts.has(each.item))) {
       const draft = this.#drafts.get(cell.item);
       cell.set(draft.answer, draft.givenTo);
@@ -221,11 +240,9 @@ export class GalleryMode extends QueueMode {
 
   #save(choose, event) {
     if (!this.saw(event)) return;
-    const cells = this.#cells.filter((cell) => cell.canBeShown);
+    const { cells } = this;
     if (cells.length > 0)
       this.give(cells.map((cell) => [cell.item, cell.givenTo ? NO : choose(cell), cell.note, cell.givenTo]));
-    for (const cell of cells) cell.showEarlier();
-    this.position = this.#next;
-    this.show();
+    this.turnTo();
   }
 }

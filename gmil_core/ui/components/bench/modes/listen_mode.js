@@ -1,6 +1,7 @@
 // Labelling files by ear or eye: where the thing is, that it is not there, or how much of it there is.
 import { element, setText } from "../../dom.js";
 import { counted, fillBox, row, spacer, textBox } from "../controls.js";
+import { EverySpecies } from "../every_species.js";
 import { FileMode } from "./file_mode.js";
 
 const ACTS_TO_AN_ORDER = 5;
@@ -13,7 +14,7 @@ export class ListenMode extends FileMode {
   #earlier = element("span", "earlier");
   #amount;
   #remove;
-  #undo;
+  #every;
   #train = element("button", "primary", { type: "button" }, "Go to Train");
   #typedFor = null;
   #keepsPlaying = false;
@@ -37,8 +38,12 @@ export class ListenMode extends FileMode {
       keys.bind("ArrowRight", () => view.skip(0.25), { repeats: true });
     }
     this.#remove = keys.button("Remove", "Delete", () => this.#takeBack(), { title: "Remove the selected label" });
-    this.#undo = this.undoButton();
     this.#train.addEventListener("click", () => bench.line.command({ name: "train" }));
+    this.#every = new EverySpecies(
+      this,
+      (changes) => this.#give(this.shown, changes),
+      () => this.#next(),
+    );
     this.root.append(
       this.fileRow(this.#earlier),
       this.warning,
@@ -50,10 +55,11 @@ export class ListenMode extends FileMode {
         keys.button("Present", "y", (event) => this.#label("yes", event)),
         this.#amount,
         this.#remove,
-        this.#undo,
+        this.undoButtons(),
         spacer(),
         this.findButton(() => [view.file, view.example ?? this.shown?.within.at(-1)?.place]),
       ),
+      this.#every.root,
       row("said", this.#tally, this.#advice, spacer(), this.#train),
     );
     this.#train.hidden = true;
@@ -71,15 +77,18 @@ export class ListenMode extends FileMode {
   }
 
   withPending(detail) {
-    let { label, within } = detail;
+    let { label, within, everySpecies = [] } = detail;
     for (const act of this.acts.pending.filter((each) => each.act === "labels" && each.file === detail.file.name)) {
-      for (const { place, text } of act.changes) {
+      for (const { place, text, band, species = this.scene.target } of act.changes) {
+        const isListed = species !== this.scene.target || everySpecies.some((each) => each.name === species);
+        if (place.length === 0 && isListed) everySpecies = EverySpecies.changed(everySpecies, { species, text });
+        if (species !== this.scene.target) continue;
+        const placed = text ? [{ place, band, present: true }] : [];
         if (place.length === 0) label = text;
-        else
-          within = [...within.filter((e) => `${e.place}` !== `${place}`), ...(text ? [{ place, present: true }] : [])];
+        else within = [...within.filter((each) => `${each.place}` !== `${place}`), ...placed];
       }
     }
-    return { ...detail, label, within, absent: label === detail.label ? detail.absent : label === "no" };
+    return { ...detail, label, within, everySpecies, absent: label === detail.label ? detail.absent : label === "no" };
   }
 
   redraw() {
@@ -89,8 +98,9 @@ export class ListenMode extends FileMode {
     setText(this.#earlier, [shown?.label && `Labelled ${shown.label}`, places].filter(Boolean).join("; "));
     fillBox(this.#amount, /\d/.test(shown?.label ?? "") ? shown.label : "");
     this.#amount.disabled = !shown;
-    this.#undo.disabled = !this.acts.canUndo;
+    this.showHistory();
     this.selected();
+    this.#every.redraw();
     const progress = this.detail?.progress;
     if (!progress) return;
     setText(this.#tally, progress.tally);
@@ -102,13 +112,13 @@ export class ListenMode extends FileMode {
     this.#remove.disabled = !this.#chosenPlace;
   }
 
-  placed(place, event) {
+  placed(place, event, band = []) {
     if (!this.saw(event)) return;
     const rounded = place.map((value) => Number(value.toFixed(3)));
     if (this.view.range) this.view.range = [...rounded, ...this.view.range.slice(2)];
     if (this.shown.within.some((each) => `${each.place}` === `${rounded}`)) return;
     const noLongerAbsent = this.shown.absent ? [{ place: [], text: "", was: this.shown.label }] : [];
-    this.#give(this.shown, [...noLongerAbsent, { place: rounded, text: "yes", was: "" }]);
+    this.#give(this.shown, [...noLongerAbsent, { place: rounded, band: band.map(Math.round), text: "yes", was: "" }]);
   }
 
   get #chosenPlace() {
@@ -119,7 +129,7 @@ export class ListenMode extends FileMode {
     const { file, example, cursor } = this.view;
     const isPast = example && this.bench.player.isPlaying(this.view) && (cursor < example[0] || cursor > example[1]);
     const heard = file && (example && !isPast ? example : this.view.justHeard);
-    if (heard) this.placed(heard, event);
+    if (heard) this.placed(heard, event, heard === example ? this.view.range.slice(2) : []);
     else this.bench.say("Press Space to play, then H just after you hear it.");
   }
 
@@ -131,6 +141,10 @@ export class ListenMode extends FileMode {
     }
     const saysSoAlready = shown.label !== "" && shown.absent === (text === "no");
     if (!saysSoAlready) this.#give(shown, [{ place: [], text, was: shown.label }]);
+    this.#next();
+  }
+
+  #next() {
     if (this.position + 1 < this.names.length) this.open(this.position + 1);
     else this.atEnd(1);
   }
@@ -140,9 +154,9 @@ export class ListenMode extends FileMode {
   }
 
   #takeBack() {
-    const { place, present } = this.#chosenPlace;
+    const { place, band, present } = this.#chosenPlace;
     this.view.select([]);
-    this.#give(this.shown, [{ place, text: "", was: present ? "yes" : "no" }]);
+    this.#give(this.shown, [{ place, band, text: "", was: present ? "yes" : "no" }]);
   }
 
   #give({ file }, changes) {

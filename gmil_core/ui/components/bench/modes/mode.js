@@ -19,6 +19,7 @@ export class Mode {
   constructor(bench, scene) {
     this.bench = bench;
     this.scene = scene;
+    this.isAside = scene.isAside;
     this.acts = new Acts(bench.line.outbox, scene.scope, scene.history ?? scene.mode);
   }
 
@@ -35,6 +36,19 @@ export class Mode {
     const allowed = this.bench.attention.allows(event);
     this.bench.say(allowed ? "" : "That came before the picture could be seen, so it was not counted.");
     return allowed;
+  }
+
+  /** Undo and Redo. Call `showHistory` whenever an act has been given or taken back. */
+  historyButtons(undo, redo) {
+    const buttons = [
+      this.keys.button("Undo", "z", undo),
+      this.keys.button("↷", "Redo", redo, { title: "Redo", showsKey: false }),
+    ];
+    this.showHistory = () => {
+      buttons[0].disabled = !this.acts.canUndo;
+      buttons[1].disabled = !this.acts.canRedo;
+    };
+    return element("span", "pair history", {}, ...buttons);
   }
 
   findButton(example) {

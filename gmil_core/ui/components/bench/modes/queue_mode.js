@@ -10,7 +10,8 @@ const CONTEXTS = [0, 0.25, 0.5, 1, 2, 3, 5];
 const CHECKED_AHEAD = 12;
 const CHECKS_TO_A_ROUND = 12;
 
-export const keyOf = (item) => `${item.file.name}/${item.segments[0].number}`;
+export const placeOf = (item) => `${item.file.name}/${item.segments[0].number}`;
+const keyOf = (item) => `${placeOf(item)}/${item.subject}`;
 export const answerTo = ({ segments }) =>
   segments.every((each) => each.answer === segments[0].answer) ? segments[0].answer : UNANSWERED;
 
@@ -21,6 +22,7 @@ export class QueueMode extends Mode {
   /** How many the server has yet to hand over, or null if it has not said. */
   remaining = null;
   heading = element("span", "question");
+  purpose = element("span", "faint");
   tally = element("span", "faint tally");
   judgement = element("div", "faint judgement", { role: "status" });
   #fetched = 0;
@@ -31,7 +33,11 @@ export class QueueMode extends Mode {
 
   constructor(bench, scene) {
     super(bench, scene);
-    this.undoButton = this.keys.button("Undo", "z", () => this.#undo());
+    this.undoButtons = this.historyButtons(
+      () => this.#undo(),
+      () => this.#redo(),
+    );
+    setText(this.purpose, scene.purpose ? `${scene.purpose}:` : "");
     this.judgement.hidden = !scene.adapts;
     queueMicrotask(() => this.show());
   }
@@ -80,7 +86,7 @@ export class QueueMode extends Mode {
       const needed = () => this.items.indexOf(item) >= this.position;
       View.load(this.bench, item, { later: true, needed }).then(() => this.isOpen && this.#countLoaded());
     }
-    this.undoButton.disabled = !this.acts.canUndo;
+    this.showHistory();
     const given = [...this.#given.values()];
     const counts = ["no", "yes", "unsure"].map((word, answer) => `${given.filter((e) => e === answer).length} ${word}`);
     this.tally.textContent = given.length ? `Just now: ${[counts[1], counts[0], counts[2]].join(", ")}` : "";
@@ -108,7 +114,8 @@ export class QueueMode extends Mode {
     const isLatest = () => check === this.#checks;
     const items = this.items.slice(Math.max(0, this.position - CHECKED_AHEAD), this.position + 2 * CHECKED_AHEAD);
     const of = items.map(({ file, segments }) => [file.name, segments.map((each) => each.number)]);
-    const parcel = await this.bench.line.ask({ what: "answers", of }, { needed: isLatest });
+    const species = items.map(({ segments }) => segments[0].species);
+    const parcel = await this.bench.line.ask({ what: "answers", of, species }, { needed: isLatest });
     if (!parcel?.segments || !isLatest() || this.acts.pending.length > 0) return;
     const changed = items.filter((item, at) => {
       const differs = parcel.segments[at]?.some((each, part) => each.answer !== item.segments[part].answer);
@@ -129,6 +136,20 @@ export class QueueMode extends Mode {
     this.bench.say("Undone.");
   }
 
+  #redo() {
+    const { act, about } = this.acts.redo();
+    const answers = new Map(about.map((item, at) => [keyOf(item), act.verdicts[at]]));
+    for (const [at, item] of this.items.entries()) {
+      if (!answers.has(keyOf(item))) continue;
+      const { answer, note } = answers.get(keyOf(item));
+      item.segments = item.segments.map((each) => ({ ...each, answer, note, who: "" }));
+      this.#given.set(keyOf(item), answer);
+      this.position = this.onward(at + 1);
+    }
+    this.show();
+    this.bench.say("Redone.");
+  }
+
   /** These items as they were. After a reload the queue no longer has them, so they are put back. */
   #returnTo(earlier) {
     if (earlier.length === 0) return;
@@ -136,7 +157,7 @@ export class QueueMode extends Mode {
     const first = this.items.findIndex((item) => keys.has(keyOf(item)));
     this.position = first < 0 ? Math.min(this.position, this.items.length) : first;
     this.items = this.items.filter((item) => !keys.has(keyOf(item)));
-    this.items.splice(this.position, 0, ...earlier);
+    this.items.splice(this.position, 0, ...structuredClone(earlier));
     for (const key of keys) this.#given.delete(key);
     this.show();
     this.refresh();

@@ -2,7 +2,7 @@
 import { element, setText } from "../../dom.js";
 import { earlierAnswer, NO, UNSURE, YES } from "../acts.js";
 import { fillBox, row, spacer, textBox } from "../controls.js";
-import { answerTo, keyOf, QueueMode } from "./queue_mode.js";
+import { answerTo, placeOf, QueueMode } from "./queue_mode.js";
 
 const SOUNDS_AHEAD = 3;
 const SOUND_DELAY_MS = 80;
@@ -33,9 +33,9 @@ export class SingleMode extends QueueMode {
     const example = () => [this.#item?.file, this.view.example ?? this.#item?.example];
     const find = scene.canFind ? [this.findButton(example)] : [];
     this.root.append(
-      row("", this.heading, this.#earlier, this.others.words, spacer(), this.contextChoice()),
+      row("", this.purpose, this.heading, this.#earlier, this.others.words, spacer(), this.contextChoice()),
       this.view.root,
-      row("", ...this.#answers, this.#back, skip, this.undoButton, this.#note, spacer(), ...find),
+      row("", ...this.#answers, this.#back, skip, this.undoButtons, this.#note, spacer(), ...find),
       row("said", this.#caption, spacer(), this.tally),
       this.judgement,
     );
@@ -97,13 +97,14 @@ export class SingleMode extends QueueMode {
   #describe() {
     const item = this.#item;
     const place = `${(this.position + 1).toLocaleString("en")}${this.ofTotal}`;
-    setText(this.heading, item ? `${place}. ${this.scene.question}` : this.waitingWords);
+    setText(this.heading, item ? `${place}. ${item.question ?? this.scene.question}` : this.waitingWords);
     const where = item && this.view.placeInWords([item.box]);
     setText(this.#caption, item ? [item.file.name, where, ...item.about].filter(Boolean).join(" · ") : "");
     setText(this.#earlier, item ? earlierAnswer(item.segments) : "");
     this.others.describe(item?.file, item?.segments ?? []);
     fillBox(this.#note, item?.segments.find((each) => each.note)?.note ?? "");
-    this.root.dataset.item = item ? keyOf(item) : "";
+    this.root.dataset.item = item ? placeOf(item) : "";
+    this.root.dataset.subject = item?.subject ?? "";
     for (const control of this.#answers) control.disabled = this.isFinished;
     this.#note.disabled = !item;
     this.#back.disabled = this.position === 0;

@@ -89,8 +89,8 @@ export function drawOtherBoxes(pen, palette, scales, others, [low, high]) {
 }
 
 export function drawStretches(pen, palette, scales, within) {
-  for (const { place, present } of within) {
-    const box = scales.box(place);
+  for (const { place, present, band = [] } of within) {
+    const box = scales.box([...place, ...band]);
     const answer = present ? YES : NO;
     paint(pen, answerColour(palette, answer), 0.08, ...box);
     frame(pen, answerColour(palette, answer), 2, box);

@@ -1,11 +1,21 @@
 // The row of controls under a spectrogram.
 import { element } from "../../dom.js";
-import { choice, spacer, tickBox } from "../controls.js";
+import { choice, namedChoice, spacer, textBox, tickBox } from "../controls.js";
+import { COLOUR_NAMES } from "./colour_maps.js";
 
+const FFT_SIZES = {
+  0: "To suit the zoom",
+  ...Object.fromEntries([7, 8, 9, 10, 11, 12, 13].map((n) => [2 ** n, 2 ** n])),
+};
 const SPEEDS = [0.1, 0.25, 0.5, 1, 1.5, 2];
 
 /** Tiles are black on white. The filter stretches their greys, and turns them over for the dark theme. */
-export function contrastFilter(contrast, dark) {
+export function pictureFilter({ contrast, colours }, dark) {
+  if (colours !== "grey") return `${contrast === 0 ? "" : contrastFilter(contrast, false)} url(#${colours})`;
+  return contrastFilter(contrast, dark);
+}
+
+function contrastFilter(contrast, dark) {
   if (contrast === 0) return dark ? "invert(1)" : "none";
   const gain = 2 ** contrast;
   const spread = 1 + 2 * gain * Math.max(0, 0.09 * contrast);
@@ -20,6 +30,46 @@ export function contrastSlider(bench, redraw) {
     redraw();
   });
   return element("label", "", {}, "Contrast", slider);
+}
+
+/** `75.5`, `1:15.5` or `0:01:15`, with a point or a comma. NaN for anything else. */
+function secondsIn(text) {
+  const parts = /^\d+(:\d+){0,2}([.,]\d*)?\s*s?$/.test(text) ? text.replace(",", ".").split(":") : ["?"];
+  return parts.reduce((sum, part) => 60 * sum + Number.parseFloat(part), 0);
+}
+
+function moreTools(view, keys) {
+  const { bench } = view;
+  const { preferences } = bench;
+  const menu = element("details", "more", {}, element("summary", "", {}, "More"));
+  const goTo = textBox("Go to a time", "Go to 1:23.5 (G)", (text) => {
+    goTo.value = "";
+    menu.open = false;
+    const time = secondsIn(text);
+    if (time <= view.file?.duration) view.goToTime(time);
+    else bench.say(Number.isNaN(time) ? "Write the time as 83.5 or 1:23.5." : "The recording ends before that.");
+  });
+  const loop = tickBox("Loop (L)", "Play again and again", preferences.loop, (on) => bench.prefer({ loop: on }));
+  const show = (change) => {
+    bench.prefer(change);
+    view.draw();
+  };
+  keys.bind("l", () => {
+    loop.click();
+    bench.say(preferences.loop ? "It plays in a loop." : "It plays once.");
+  });
+  keys.bind("g", () => {
+    menu.open = true;
+    goTo.focus();
+  });
+  const fft = namedChoice("FFT size", FFT_SIZES, preferences.fft, (size) => show({ fft: Number(size) }));
+  const colours = namedChoice("Colours", COLOUR_NAMES, preferences.colours, (name) => show({ colours: name }));
+  const speed = choice("Speed", SPEEDS, "×", preferences.speed, (speed) => {
+    bench.prefer({ speed });
+    view.replay();
+  });
+  menu.append(element("div", "", {}, goTo, loop, speed, fft, colours));
+  return menu;
 }
 
 export function soundTools(view, keys) {
@@ -47,7 +97,7 @@ export function soundTools(view, keys) {
     ),
     zoom("Reset", "0", "Reset the zoom", () => view.resetZoom()),
     contrastSlider(bench, () => view.draw()),
-    choice("Speed", SPEEDS, "×", bench.preferences.speed, (speed) => prefer({ speed })),
     bandOnly,
+    moreTools(view, keys),
   ];
 }

@@ -4,7 +4,7 @@ import { decodePicture } from "../line.js";
 import { clamp, clock, frame, onDrag, paint, penFor, pointIn, wheelFactor, write, zoomed } from "./drawing.js";
 import { drawLanes, LANE_PX, lanesFor, NAMES_PX } from "./lanes.js";
 import { drawAxes, drawOtherBoxes, drawOverview, drawSegments, drawStretches, scalesFor } from "./sound_layers.js";
-import { contrastFilter, soundTools } from "./sound_tools.js";
+import { pictureFilter, soundTools } from "./sound_tools.js";
 import { Tiles } from "./tiles.js";
 import { View } from "./view.js";
 
@@ -51,6 +51,7 @@ export class SoundView extends View {
   #playhead = element("div", "playhead");
   #overview = element("canvas", "overview", { role: "img", "aria-label": "The whole recording" });
   #clock = element("span", "clock", { role: "timer" });
+  #readout = element("div", "readout");
   #playButton = null;
   #tiles;
 
@@ -63,6 +64,9 @@ export class SoundView extends View {
     this.#playButton = mode.keys.button("Play", " ", () => this.toggle(), { title: "Play or pause", look: "play" });
     this.tools.append(this.#playButton, this.#clock, ...soundTools(this, mode.keys));
     this.root.append(this.#overview, this.tools);
+    this.stage.append(this.#readout);
+    this.canvas.addEventListener("pointermove", (event) => this.#readOut(pointIn(this.canvas, event)));
+    this.canvas.addEventListener("pointerleave", () => this.#readOut(null));
     onDrag(this.canvas, (start, event) => this.file && this.#beginDrag(start, event));
     onDrag(this.#overview, (start) => this.file && this.#beginOverviewDrag(start));
     this.canvas.addEventListener("wheel", (event) => this.file && this.#wheel(event), { passive: false });
@@ -85,7 +89,13 @@ export class SoundView extends View {
   }
 
   static loadFile(bench, file, mode, options) {
-    for (const tile of Tiles.requests(file, file.opening, file.band, mode.root.clientWidth - axisWidth(mode))) {
+    for (const tile of Tiles.requests(
+      file,
+      file.opening,
+      file.band,
+      mode.root.clientWidth - axisWidth(mode),
+      bench.preferences.fft,
+    )) {
       bench.line.get(tile, decodePicture, options);
     }
   }
@@ -191,6 +201,11 @@ export class SoundView extends View {
     else this.zoomTime((this.file.opening[1] - this.file.opening[0]) / (this.span[1] - this.span[0]));
   }
 
+  goToTime(time) {
+    this.#seek(time);
+    this.#centreOn(time);
+  }
+
   /** By a share of the view's width. */
   skip(share) {
     if (!this.file) return;
@@ -231,8 +246,9 @@ export class SoundView extends View {
     this.#placePlayhead();
   }
 
-  stopped({ position, problem }) {
+  stopped({ position, complete, problem }) {
     this.cursor = position;
+    if (complete && this.bench.preferences.loop && this.root.isConnected) queueMicrotask(() => this.play());
     if (problem) this.bench.say(problem);
     if (this.#playButton) setText(this.#playButton.firstChild, "Play");
     this.#placePlayhead();
@@ -250,14 +266,16 @@ export class SoundView extends View {
     const area = { left, top: 0, width: width - left, height: height - lane - (this.mode ? 22 : 0) };
     const scales = scalesFor(area, this.span, this.band);
     this.#scales = scales;
-    const filter = contrastFilter(this.bench.preferences.contrast, palette.dark);
+    const filter = pictureFilter(this.bench.preferences, palette.dark);
     Object.assign(this.#picture.style, { left: `${left}px`, width: `${area.width}px`, height: `${area.height}px` });
     Object.assign(this.#picture.style, { filter });
     this.#playhead.style.height = `${area.height + lane}px`;
 
     const asOpened = this.item && `${this.span}` === `${spanAround(this.item, this.bench.preferences.context)}`;
-    const fetching = !(asOpened && this.#card && !this.#bandIsChosen);
-    const drawn = this.#tiles.draw(this.#picture, area, this.span, this.band, { fetching, readingAhead: !this.item });
+    const { fft } = this.bench.preferences;
+    const fetching = !(asOpened && this.#card && !this.#bandIsChosen && !(fft && this.mode));
+    const options = { fetching, readingAhead: !this.item, fft };
+    const drawn = this.#tiles.draw(this.#picture, area, this.span, this.band, options);
     this.isSharp = drawn.complete;
     setText(this.message, drawn.problem ?? this.#card?.problem ?? "");
 
@@ -297,6 +315,16 @@ export class SoundView extends View {
       this.#isComplete = true;
       this.mode.drawn();
     }
+  }
+
+  /** The time and frequency at the pointer, and the bounds of any box. */
+  #readOut(point) {
+    const { time, hertz, area } = this.#scales ?? {};
+    const inKhz = (value) => (value / 1000).toFixed(this.band[1] - this.band[0] < 2000 ? 3 : 2);
+    const isInside = point && this.file && area && point.x >= area.left && point.y <= area.height;
+    const band = this.range?.length === 4 ? `, ${inKhz(this.range[2])} to ${inKhz(this.range[3])} kHz` : "";
+    const box = this.range ? `Box: ${this.placeInWords([this.range])}${band}. ` : "";
+    setText(this.#readout, isInside ? `${box}${clock(time(point.x), 3)}, ${inKhz(hertz(point.y))} kHz` : "");
   }
 
   #passage(file, from, to, box) {
@@ -392,7 +420,7 @@ export class SoundView extends View {
     const touched = ({ box }) => box[1] > start && box[0] < end && box[3] > low && box[2] < high;
     const numbers = this.data.segments.filter(touched).map((each) => each.number);
     this.select(numbers, { range, adding: event.shiftKey });
-    if (!event.shiftKey) this.mode.placed(range.slice(0, 2), event);
+    if (!event.shiftKey) this.mode.placed(range.slice(0, 2), event, range.slice(2));
   }
 
   #clicked(time, hertz, inLane, event) {
@@ -402,7 +430,7 @@ export class SoundView extends View {
     if (!segment && !stretch) return this.#seek(time);
     this.bench.player.stop();
     if (segment) this.pick(segment.number, event);
-    else this.select([], { range: stretch.place });
+    else this.select([], { range: [...stretch.place, ...(stretch.band ?? [])] });
     if (this.range) this.play();
   }
 }

@@ -26,21 +26,21 @@ export class Tiles {
   }
 
   /** Tiles last a power of two seconds, so that a pan reuses them. */
-  static requests(file, [start, end], band, width) {
+  static requests(file, [start, end], band, width, fft) {
     const length = 2 ** Math.round(Math.log2(((end - start) * TILE_COLUMNS) / Math.max(width, TILE_COLUMNS)));
     const first = Math.floor(start / length + 1e-9);
     return Array.from({ length: Math.ceil(end / length - 1e-9) - first }, (_, step) => {
       const span = [(first + step) * length, (first + step + 1) * length];
-      return { what: "tile", file: file.name, span, band: band.map(Math.round) };
+      return { what: "tile", file: file.name, span, band: band.map(Math.round), fft };
     });
   }
 
   /** Returns whether all is there, and any problem. Tiles of another zoom stand in meanwhile. */
-  draw(canvas, size, span, band, { fetching, readingAhead }) {
+  draw(canvas, size, span, band, { fetching, readingAhead, fft }) {
     const { pen, width, height } = penFor(canvas, size);
-    const requests = fetching ? Tiles.requests(this.#file, span, band, width) : [];
+    const requests = fetching ? Tiles.requests(this.#file, span, band, width, fft) : [];
     const ahead = [span[1], Math.min(2 * span[1] - span[0], this.#file.duration)];
-    const next = readingAhead ? Tiles.requests(this.#file, [ahead[0], 2 * span[1] - span[0]], band, width) : [];
+    const next = readingAhead ? Tiles.requests(this.#file, [ahead[0], 2 * span[1] - span[0]], band, width, fft) : [];
     this.#fetch([...requests, ...next.filter((request) => request.span[0] < ahead[1])]);
     const tiles = requests.map((request) => this.#line.peek(request));
     const fresh = tiles.filter((tile) => tile?.image);

@@ -1,0 +1,1 @@
+"""What is here? Species by BirdNET, or groups of like sounds, with no labels."""

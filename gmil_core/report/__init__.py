@@ -1,0 +1,1 @@
+"""The survey report: what it says, its figures, and its forms."""

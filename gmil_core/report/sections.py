@@ -1,0 +1,404 @@
+"""What the report says, section by section. A part that lacks its dates or coordinates says so, and is left out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import date
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from gmil_core import __version__
+from gmil_core.errors import InputError, count_of, name_some
+from gmil_core.exports.accuracy import in_words, is_measured, threshold_in_words
+from gmil_core.exports.result_tables import ActivityByHourTable, ActivityBySunTable, CoverTable, PresenceTable
+from gmil_core.metadata.positions import positions_of
+from gmil_core.metadata.schedule import DAY_S, NO_SITE, as_dates, on_utc, schedule_of
+from gmil_core.progress import Progress, silent
+from gmil_core.project.models.results import Findings
+from gmil_core.report import figures
+from gmil_core.report.document import Block, Document, Figure, Gallery, Heading, Paragraph, Table
+from gmil_core.report.examples import example_of
+from gmil_core.report.methods import methods_of
+from gmil_core.summaries.completeness import accumulation, chances_of_missing
+from gmil_core.summaries.presence import STATUSES, all_sites
+from gmil_core.summaries.shares import most_detected
+
+SITES_ACROSS = 7
+FEWEST_FOR_ACTIVITY = 3  # detections
+CELLS = dict(zip(STATUSES, ("✓ {confirmed:,}", "● {detections:,}", "?", "–", "", "n/s"), strict=True))
+SHADES = dict(zip(STATUSES, ("CDE6F5", "CCECE3", "FBECCC"), strict=False))
+KEY = dict(
+    zip(
+        STATUSES,
+        (
+            "✓ confirmed by a person, in so many files",
+            "● detected in so many files, by a rule that was measured to be right 95% of the time",
+            "? only unchecked marks or candidates, so not yet known",
+            "– none found",
+            "a blank: nothing recorded",
+            "n/s not searched for this species",
+        ),
+        strict=True,
+    )
+)
+
+
+def _length(hours: float) -> str:
+    return (
+        f"{hours:,.1f} hours"
+        if hours >= 1
+        else f"{60 * hours:.0f} minutes"
+        if hours >= 0.05
+        else f"{3600 * hours:.0f} s"
+    )
+
+
+def _period(starts: pd.Series) -> str:
+    days = (starts // DAY_S).dropna()
+    return " to ".join(dict.fromkeys(as_dates(np.array([days.min(), days.max()])))) if len(days) else ""
+
+
+@dataclass
+class Sections:
+    """``statistics`` gathers what the methods must say of the sections that were made."""
+
+    findings: Findings
+    progress: Progress = silent
+    statistics: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        first = self.findings.records[0]
+        self._sites_and_times = first.sites_and_times
+        self._medium = first.medium
+        self._noun = first.medium.noun if first.medium.place_columns else "file"
+        self._presence = self.findings.summary(PresenceTable("presence")).table
+        self._found = self._presence[self._presence.status.isin(STATUSES[:2])]
+
+    @cached_property
+    def _files(self) -> pd.DataFrame:
+        """Those that were searched for any species, each once."""
+        files = pd.concat([each.used_files[["site", "start", "hours", "copy"]] for each in self.findings.records])
+        return files[~files.index.duplicated() & ~files["copy"]]
+
+    @property
+    def extent(self) -> str:
+        files = self._files
+        length = f" ({_length(files.hours.sum())})" if self._medium.in_sequence else ""
+        sites = len(set(files.site) - {NO_SITE})
+        where = f" from {count_of(sites, 'site')}" if sites else ""
+        when = f", dated {period}," if (period := _period(files.start)) else ""
+        return f"{count_of(len(files), self._noun)}{length}{where}{when}"
+
+    def summary(self) -> Iterator[Block]:
+        confirmed = self._found[self._found.status == STATUSES[0]].species.nunique()
+        found = self._found.species.nunique()
+        by_people = (
+            ""
+            if not found
+            else ", all confirmed by a person"
+            if found == confirmed
+            else f", {confirmed:,} confirmed by a person"
+        )
+        said = f"In {self.extent} we found {found:,} species{by_people}."
+        if unknown := int((self._presence.status == STATUSES[2]).sum()):
+            said += f" In {count_of(unknown, 'case')}, it is not yet known whether a species was at a site."
+        yield Paragraph(said)
+
+    def effort(self) -> Iterator[Block]:
+        yield Heading("Effort")
+        by_site = self._files.groupby("site")
+        sites = pd.DataFrame(
+            {"files": by_site.size(), "hours": by_site.hours.sum(), "period": by_site.start.agg(_period)}
+        )
+        sites = sites.reindex(all_sites(self._sites_and_times)).fillna({"files": 0, "hours": 0, "period": ""})
+        sites = sites.join(positions_of(self._sites_and_times)).assign(number=range(1, len(sites) + 1))
+        sites["species"] = self._found.groupby("site").species.nunique().reindex(sites.index, fill_value=0)
+        placed = sites.dropna(subset="latitude")
+        columns = {
+            "No.": sites.number.map(str) if len(placed) else None,
+            "Site": sites.index,
+            "Coordinates": [
+                f"{y:.4f}, {x:.4f}" * (y == y) for y, x in zip(sites.latitude, sites.longitude, strict=True)
+            ]
+            if len(placed)
+            else None,
+            "Dates": sites.period if sites.period.any() else None,
+            f"{self._noun.capitalize()}s": sites.files.map("{:,.0f}".format),
+            "Time": sites.hours.map(_length) if self._medium.in_sequence else None,
+            "Species found": sites.species.map(str),
+        }
+        shown = {name: column for name, column in columns.items() if column is not None}
+        yield Table("Effort at each site.", list(shown), list(zip(*shown.values(), strict=True)))
+        every = schedule_of(self._sites_and_times).files
+        in_season = every.index[self.findings.records[0].choices.in_season(every.start // DAY_S)]
+        if len(unused := in_season.difference(self._files.index)):
+            reasons = "could not be read, had not been searched, or were copies of others"
+            yield Paragraph(
+                f"Not counted as effort: {count_of(len(unused), 'file')} that {reasons} ({name_some(unused)}).", True
+            )
+        if placed.empty:
+            yield Paragraph("There is no map, because no site's coordinates were given.", True)
+            return
+        lacking = f" Not shown, for want of coordinates: {name_some(sites.index.difference(placed.index))}."
+        caption = "The sites, numbered as in the table. A larger circle has more species."
+        yield Figure(caption + lacking * (len(placed) < len(sites)), figures.site_map(placed))
+
+    def species_by_site(self) -> Iterator[Block]:
+        yield Heading("Species by site")
+        scientific = {each.target: each.scientific for each in self.findings.checked if each.scientific}
+        key = "; ".join(words for status, words in KEY.items() if status in set(self._presence.status))
+        for season, table in self._presence.groupby("season"):
+            starts = self._files.start
+            lead = (
+                f"The season from {season}."
+                if season
+                else "Undated files."
+                if starts.notna().any() and self._presence.season.any()
+                else "Each species at each site."
+            )
+            cells = table.assign(cell=[CELLS[row["status"]].format(**row) for row in table.to_dict("records")])
+            texts, statuses = (cells.pivot(index="species", columns="site", values=each) for each in ("cell", "status"))
+            order = sorted(texts.index, key=str.casefold)
+            for first in range(0, texts.shape[1], SITES_ACROSS):
+                sites = list(texts.columns[first : first + SITES_ACROSS])
+                names = ["Species", *["Scientific name"] * bool(scientific)]
+                rows = [
+                    [name, *[scientific.get(name, "")] * bool(scientific), *texts.loc[name, sites]] for name in order
+                ]
+                shades = {
+                    (row, column + len(names)): SHADES[status]
+                    for (row, column), status in np.ndenumerate(statuses.loc[order, sites].to_numpy())
+                    if status in SHADES
+                }
+                yield Table(f"{lead} Key: {key}.", [*names, *sites], rows, shades, 1 if scientific else None)
+
+    def cover(self) -> Iterator[Block]:
+        if not (self.findings.every and (table := CoverTable("cover")).suits(self._medium)):
+            return
+        yield Heading("Cover")
+        cover = self.findings.summary(table).table
+        rows = [
+            [
+                row.species,
+                row.site,
+                "not measured" if np.isnan(row.cover) else f"{row.cover:g}%",
+                f"{row.cover_low:g} to {row.cover_high:g}%" * (not np.isnan(row.cover_low)),
+            ]
+            for row in cover.itertuples()
+        ]
+        caption = "Cover with no interval is the model's own estimate. The rest is corrected by random points."
+        yield Table(caption, ["Class", "Site", "Cover", "95% interval"], rows)
+
+    def completeness(self) -> Iterator[Block]:
+        every = [each for each in self.findings.records if each.detected.any()]
+        if len(every) < 2:
+            return
+        yield Heading("Species accumulation")
+        files = self._files.index
+        least, most = (
+            accumulation(len(files), [max(1, int(holding.reindex(files, fill_value=False).sum())) for holding in own])
+            for own in ([each.detected for each in every], [each.detected | each.unsettled for each in every])
+        )
+        caption = (
+            f"The mean number of species in so many {self._noun}s, taken in random order. A curve that is still "
+            "rising at its end suggests that more effort would add species."
+        )
+        if not np.allclose(least[1], most[1]):
+            caption += (
+                " The line counts detections only. Checking usually stops at a site's first yes, so the true curve "
+                "lies higher: the shading reaches to where it would be if these species' unchecked marks and "
+                "candidates were all right."
+            )
+        yield Figure(caption, figures.accumulation_curve(*least, most[1], self._noun))
+        self.statistics.append(
+            (
+                f"The species accumulation curve is the exact mean over random orders of the {self._noun}s (Colwell "
+                "et al. 2004)."
+            )
+        )
+
+    def activity(self) -> Iterator[Block]:
+        if not self._medium.in_sequence:
+            return
+        yield Heading("Activity")
+        try:
+            hours = self.findings.summary(ActivityByHourTable("activity-by-hour")).pooled
+        except InputError:
+            yield Paragraph("There is no activity by hour, because no recording has a time of day.", True)
+            return
+        try:
+            sun = self.findings.summary(ActivityBySunTable("activity-by-sun")).pooled
+        except InputError:
+            sun = hours.iloc[:0].assign(event="", hours_after=0)
+        detections = hours.groupby("species").detections.sum()
+        if not (chosen := [name for name in most_detected(hours) if detections[name] >= FEWEST_FOR_ACTIVITY]):
+            yield Paragraph(
+                f"No species has the {FEWEST_FOR_ACTIVITY} reliable detections that a figure of its activity needs.",
+                True,
+            )
+            return
+        yield Paragraph(
+            "Each bar is the share of that hour's recordings that are a detection, at all sites together, and its "
+            "line is "
+            "the 95% interval. The pale part has only unchecked marks or candidates. Nothing was recorded in the grey "
+            f"hours. The figures are of the {len(chosen):,} most often detected species."
+        )
+        if sun.empty:
+            yield Paragraph(
+                "Activity around sunrise and sunset needs the sites' coordinates and the clock's offset from UTC.", True
+            )
+        if on_utc(self._sites_and_times):
+            yield Paragraph("The clock of some recordings is on UTC, and was not converted to local time.", True)
+        for name in chosen:
+            panels = {"Hour of the day": hours[hours.species == name].set_index("hour")}
+            panels |= {
+                f"Hours after {event}": own.set_index("hours_after")
+                for event, own in sun[sun.species == name].groupby("event")
+            }
+            yield Figure(f"{name}: {count_of(int(detections[name]), 'detection')}.", figures.activity_panels(panels))
+        self.statistics.append(
+            "Activity is the share of recordings that were a detection. Its 95% interval allows for recordings of "
+            "one site "
+            "and day being alike (Korn and Graubard 1998), and for unchecked recordings being either a yes or a no."
+        )
+
+    def examples(self) -> Iterator[Block]:
+        findings = self.findings
+        paths = list(self._sites_and_times.source.of_medium(self._medium).values())
+        if not self._medium.place_columns:
+            return
+        settings = self._medium.with_defaults(
+            findings.project.cut_settings(self._medium), paths[:: len(paths) // 30 + 1]
+        )
+        whole, records = findings.taken_by(PresenceTable("presence"))
+        shown = []
+        for done, (species, own, annotation) in enumerate(
+            sorted(zip(findings.species, records, whole, strict=True), key=lambda each: each[1].target.casefold())
+        ):
+            self.progress("Drawing the examples", done / len(records))
+            shown.append(
+                example_of(species, own, annotation, annotation.saved.extractor.settings if annotation else settings)
+            )
+        yield Heading("An example of each species")
+        if made := [each for each in shown if each]:
+            yield Gallery(made)
+        else:
+            yield Paragraph(
+                "There is none, because " + ("nothing was confirmed." if paths else "the files were not at hand."), True
+            )
+
+    def accuracy(self) -> Iterator[Block]:
+        yield Heading("How right it is")
+        findings = self.findings
+        rows = [
+            [
+                each.target,
+                *(
+                    "none marked" if np.isnan(share.estimate) else in_words(share)
+                    for share in (found.precision, found.recall)
+                ),
+                f"{found.checks:,}",
+            ]
+            for each in findings.every
+            if (found := each.measurement.survey)
+        ]
+        if rows:
+            caption = (
+                "The models' marks, by random checks. Precision is the share of the marks that are right, and recall "
+                "the share of the species that is marked."
+            )
+            yield Table(caption, ["Species", "Precision", "Recall", "Checks"], rows)
+        if unmeasured := [each.target for each in findings.every if not is_measured(each)]:
+            yield Paragraph(
+                (
+                    f"The marks of {name_some(unmeasured, 20)} were not measured by a random sample. The methods give "
+                    "their results on held-out files."
+                )
+            )
+        if curves := [each for each in findings.checked if is_measured(each)]:
+            yield Gallery(
+                [
+                    Figure(
+                        f"{each.target}. {threshold_in_words(each.validation)}",
+                        figures.precision_curve(each.validation.curve),
+                    )
+                    for each in curves
+                ]
+            )
+        if rest := [each for each in findings.checked if not is_measured(each)]:
+            is_confirmed = all(each.detected.equals(each.used_files.confirmed) for each in rest)
+            basis = (
+                "every detection was confirmed by a person, and is as right as that person"
+                if is_confirmed
+                else "unchecked candidates count as detections, and nobody has measured how right they are"
+            )
+            yield Paragraph(f"For {len(rest):,} species, {basis}.")
+        if findings.checked:
+            yield Paragraph("How often a species without a model was missed has not been measured.")
+
+    def none_found(self) -> Iterator[Block]:
+        if (none := self._presence[self._presence.status == STATUSES[3]]).empty:
+            return
+        yield Heading("What “none found” is worth")
+        fewest = int(none.files.min())
+        yield Paragraph(
+            "None found does not mean absent. A species can be silent, distant, unknown to the detector, or about at "
+            "other "
+            f"times. At the least recorded site, with {count_of(fewest, self._noun)}, finding none shows only that "
+            "the species "
+            f"would be detected in under {1 - 0.05 ** (1 / fewest):.0%} of such {self._noun}s, with 95% confidence. "
+            f"This section treats {self._noun}s as independent, so it is too hopeful where they were made close "
+            "together."
+        )
+        if len(table := chances_of_missing(self._presence).sort_index(key=lambda names: names.str.casefold())):
+            rows = [
+                [
+                    row.Index,
+                    f"{row.detections:,} of {row.files:,}",
+                    str(row.sites),
+                    f"{_chance(row.chance)} (at most {_chance(row.at_most)})",
+                ]
+                for row in table.itertuples()
+            ]
+            caption = (
+                "The chance of finding none at the least recorded of those sites, if the species were as often "
+                "detected there as where it was found. Unchecked files count as misses, which makes the chance "
+                "larger."
+            )
+            yield Table(
+                caption,
+                ["Species", "Detections where it was found", "Sites with none found", "Chance of missing it"],
+                rows,
+            )
+
+
+def _chance(share: float) -> str:
+    return "under 1%" if share < 0.005 else f"{share:.0%}"
+
+
+def write_up(findings: Findings, cautions: list[str], progress: Progress = silent) -> Document:
+    sections = Sections(findings, progress)
+    blocks: list[Block] = [*sections.summary(), *(Paragraph(each, True) for each in cautions)]
+    parts = (
+        sections.effort,
+        sections.species_by_site,
+        sections.cover,
+        sections.completeness,
+        sections.activity,
+        sections.examples,
+        sections.accuracy,
+        sections.none_found,
+    )
+    for done, part in enumerate(parts):
+        progress("Writing the report", done / len(parts))
+        blocks += part()
+    methods, references = methods_of(findings, sections.extent, sections.statistics)
+    blocks += [Heading("Methods"), *map(Paragraph, methods)]
+    blocks += [Heading("References"), *map(Paragraph, references)] if references else []
+    simulated = " The data are simulated." * bool(findings.project.sample)
+    return Document(
+        findings.project.name, f"Survey report, made on {date.today()} with gmil {__version__}.{simulated}", blocks
+    )
