@@ -64,7 +64,7 @@ def _features(arguments: Namespace) -> str:
 def _reader(arguments: Namespace, source: Source, progress: Progress) -> SurveyReader:
     arguments.features = _features(arguments)
     cut = inputs.cut_settings(arguments, source)
-    if arguments.features == "birdnet":
+    if cut.embedder.pretrained:
         cut = replace(cut, segments="windows")
     return SurveyReader.open(
         source, cut, inputs.feature_cache(), inputs.workers(arguments), progress, arguments.feature_model
@@ -166,7 +166,7 @@ def run(arguments: Namespace) -> None:
             table = _of_species(arguments, results, None, sites)
         else:
             report = (reader := _reader(arguments, source, progress)).report
-            if arguments.features == "birdnet":
+            if reader.extractor.embedder.pretrained:
                 table = _of_species(arguments, *hear_species(reader, sites, progress)[:2], sites)
             else:
                 table = _of_groups(arguments, reader, progress).iloc[: arguments.checks]

@@ -9,7 +9,6 @@ from functools import lru_cache
 import pandas as pd
 
 from gmil_core.bags import UNKNOWN
-from gmil_core.labels.ledger import Ledger
 from gmil_core.labels.statements import FileRef
 from gmil_core.labels.verdicts import latest_by_stretch
 from gmil_core.metadata.schedule import NO_SITE
@@ -90,9 +89,7 @@ def _best_clips(detections: Detections, sites: SitesAndTimes) -> pd.DataFrame:
 
 
 @lru_cache(maxsize=2)
-def _community(
-    inventory: Inventory, detections: Detections, sites: SitesAndTimes, ledger: Ledger, names: tuple[object, ...]
-) -> Community:
+def _community(inventory: Inventory, detections: Detections, sites: SitesAndTimes, revision: str) -> Community:
     project = inventory.project
     listed = Species.all_of(project)
     every = [*Species.all_of(project, with_unlisted=True), *listed]  # so that a listed one has the name
@@ -100,7 +97,7 @@ def _community(
     answers: dict[tuple[object, ...], int] = {}
     confirmed_at = {}
     for common, each in species.items():
-        latest = latest_by_stretch(ledger.verdicts(each.id), inventory.index)
+        latest = latest_by_stretch(project.ledger.verdicts(each.id), inventory.index)
         answers |= {(common, *place): verdict.answer for place, verdict in latest.items()}
         if each in listed:
             said = current_labelling(each, inventory)
@@ -120,5 +117,4 @@ def community_of(project: Project) -> Community | None:
     if not (detections := detections_in(kept, inventory)).counts:
         return None
     sites = sites_and_times_of(Species.all_of(project)[0], inventory.source, inventory.index.contents)
-    names = (*project.query("SELECT * FROM species"), *project.query("SELECT * FROM species_settings"))
-    return _community(inventory, detections, sites, project.ledger, names)
+    return _community(inventory, detections, sites, repr(project.revision))

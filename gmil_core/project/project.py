@@ -141,6 +141,22 @@ class Project:
             for statement in said:
                 statements.insert(db, statement)
 
+    @property
+    def has_results(self) -> bool:
+        return bool(self.query("SELECT 1 FROM results LIMIT 1"))
+
+    @property
+    def revision(self) -> list[Any]:
+        """Changes with anything that a result may depend on, apart from the files."""
+        queries = (
+            "SELECT count(*), max(id) FROM statements",
+            "SELECT count(*), max(id) FROM results",
+            "SELECT * FROM settings WHERE key NOT LIKE 'review%' ORDER BY key",
+            "SELECT * FROM species",
+            "SELECT * FROM species_settings",
+        )
+        return list(map(self.query, queries))
+
     def rename(self, name: str) -> None:
         self.change(name=checked_name(name, "project"))
 

@@ -15,6 +15,11 @@ from gmil_core.project.store.settings import SpeciesSettings
 SPECIES_REMEMBERED = 256  # in caches, as a page may show every species
 
 
+def species_names(project: Project) -> dict[int, str]:
+    """By number, with the unlisted ones."""
+    return dict(project.query("SELECT id, name FROM species"))
+
+
 def flagged(project: Project, setting: str) -> set[int]:
     """The species for which this setting is true."""
     found = project.query("SELECT species FROM species_settings WHERE key = ? AND value = 'true'", setting)
@@ -38,7 +43,7 @@ class Species:
 
     @classmethod
     def named(cls, project: Project, name: str, *, with_unlisted: bool = False) -> Species | None:
-        names = dict(project.query("SELECT id, name FROM species"))
+        names = species_names(project)
         every = cls.all_of(project, with_unlisted=with_unlisted)
         return next((each for each in every if names[each.id].casefold() == name.casefold()), None)
 

@@ -51,7 +51,8 @@ def site_map(sites: pd.DataFrame) -> bytes:
     for number, across, up, size in zip(sites.number, east, sites.latitude, sizes, strict=True):
         axes.annotate(number, (across, up), (size**0.5 / 2 + 2, 0), textcoords="offset points", va="center", color=INK)
     km = float(f"{0.6 * reach * KM_TO_A_DEGREE:.1g}")
-    left, low = x - 1.6 * reach / squeeze, y - 0.92 * reach
+    left = x - 1.6 * reach / squeeze
+    low = y - 0.92 * reach
     axes.plot([left, left + km / KM_TO_A_DEGREE / squeeze], [low, low], color=INK, linewidth=3, solid_capstyle="butt")
     axes.annotate(f"{km:g} km" if km >= 1 else f"{1000 * km:g} m", (left, low), (0, 5), textcoords="offset points")
     axes.annotate("N", (0.97, 0.97), (0.97, 0.83), "axes fraction", ha="center", arrowprops={"arrowstyle": "->"})

@@ -15,18 +15,10 @@ from gmil_core.project.project import Project
 from gmil_core.project.species import Species
 from gmil_core.project.store.fingerprints import fingerprint
 
-STATE = (
-    "SELECT count(*), max(id) FROM statements",
-    "SELECT count(*), max(id) FROM results",
-    "SELECT * FROM settings WHERE key NOT LIKE 'review%' ORDER BY key",
-    "SELECT * FROM species",
-    "SELECT * FROM species_settings",
-)
-
 
 def current_report(project: Project) -> Path:
     """Where its bundle is, or would be. The other forms lie beside it."""
-    state: list[object] = [__version__, *map(project.query, STATE)]
+    state: list[object] = [__version__, project.revision]
     with suppress(FilesMovedError):
         state.append(look(project).fingerprint)
     return project.folder / "report" / f"{fingerprint(state)}.zip"

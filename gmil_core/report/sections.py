@@ -214,10 +214,8 @@ class Sections:
             )
         yield Figure(caption, figures.accumulation_curve(*least, most[1], self._noun))
         self.statistics.append(
-            (
-                f"The species accumulation curve is the exact mean over random orders of the {self._noun}s (Colwell "
-                "et al. 2004)."
-            )
+            f"The species accumulation curve is the exact mean over random orders of the {self._noun}s (Colwell "
+            "et al. 2004)."
         )
 
     def activity(self) -> Iterator[Block]:
@@ -313,10 +311,8 @@ class Sections:
             yield Table(caption, ["Species", "Precision", "Recall", "Checks"], rows)
         if unmeasured := [each.target for each in findings.every if not is_measured(each)]:
             yield Paragraph(
-                (
-                    f"The marks of {name_some(unmeasured, 20)} were not measured by a random sample. The methods give "
-                    "their results on held-out files."
-                )
+                f"The marks of {name_some(unmeasured, 20)} were not measured by a random sample. The methods give "
+                "their results on held-out files."
             )
         if curves := [each for each in findings.checked if is_measured(each)]:
             yield Gallery(

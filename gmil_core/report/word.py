@@ -71,14 +71,17 @@ def _gallery(file: Any, gallery: Gallery) -> None:
 def as_docx(document: Document) -> bytes:
     file: Any = docx.Document()
     (page,) = file.sections
-    page.page_width, page.page_height = Cm(21), Cm(29.7)
+    page.page_width = Cm(21)
+    page.page_height = Cm(29.7)
     page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Cm(2)
     _mark(page.footer.paragraphs[0]._p, "fldSimple", instr="PAGE")
     file.styles["Normal"].font.name = "Calibri"
     file.styles["Caption"].font.bold = False
     file.styles["Caption"].font.color.rgb = RGBColor(0x4A, 0x53, 0x61)
     about = file.core_properties
-    about.title, about.author, about.comments = _text(document.title)[:255], "", ""
+    about.title = _text(document.title)[:255]
+    about.author = ""
+    about.comments = ""
     about.created = about.modified = datetime.now(UTC)
     file.add_heading(_text(document.title), 0)
     file.add_paragraph(_text(document.subtitle), "Caption")

@@ -38,7 +38,7 @@ def _go(species: Species) -> None:
     project = species.project
     if project.sample:
         st.switch_page(ANNOTATE)
-    st.switch_page(OVERVIEW if project.query("SELECT 1 FROM results LIMIT 1") else DATA)
+    st.switch_page(OVERVIEW if project.has_results else DATA)
 
 
 def sample_button(

@@ -123,7 +123,7 @@ def test_clips_make_a_birdnet_training_set(annotate, survey):
 @pytest.mark.slow
 def test_a_verdict_wins_over_its_files_label_and_the_conflict_is_reported(annotate, survey, dress):
     (survey / "v.csv").write_text(dress("file,segment,verdict\nsite0/rec00.wav,3,1\nrec01,0,0\nrec02,0,\n"))
-    assert "rec00.wav: Its verdicts contradict its label 'no'" in annotate(
+    assert "rec00.wav: Its checks contradict its label 'no'" in annotate(
         "--verdicts", survey / "v.csv", "--threshold", 1
     )
     checked = pd.read_csv(survey / "out.csv").dropna(subset="verdict")

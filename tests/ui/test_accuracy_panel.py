@@ -44,7 +44,7 @@ def true_answers(listed, truth):
 
 
 def drawn(app=None, button="Draw 100"):
-    app = app or show(REVIEW, view="accuracy")
+    app = app or show(REVIEW, order="measure")
     labelled(app.button, button).click().run()
     return app, items(app)
 

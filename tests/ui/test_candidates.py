@@ -21,6 +21,7 @@ from tests.support.projects import make_project, table_of
 from tests.support.sounds import marked, true_calls, write_candidates, write_sound
 from tests.support.workbench import ask, items, send, verdicts_on
 
+EXPLORE = "pages/1_Explore.py"
 REVIEW = "pages/4_Review.py"
 
 
@@ -31,18 +32,19 @@ def holds_a_call(survey, file, start_s):
 def test_checked_candidates_train_the_same_model_in_the_app_and_on_the_command_line(survey, gmil):
     results = write_candidates(survey)
     species = make_project(survey, trained=False, sheet=None)
-    app = show(REVIEW, view="candidates")
-    app.file_uploader[0].upload(results.name, results.read_bytes()).run()
+    app = show("pages/1_Data.py")
+    labelled(app.file_uploader, "Results in any form").upload(results.name, results.read_bytes()).run()
     latest_job(species.project.key).finished.wait()
-    app.run()
     assert not current_labelling(species).spoken_of and not species.project.ledger.statements
-    labelled(app.selectbox, "BirdNET heard 2").select("Sweep").run()
-    labelled(app.button, "Check this").click().run()
-    listed = items(app)
+    app = show(EXPLORE)
+    assert app.dataframe[0].value.Candidates.tolist() == [32, 1]
+    labelled(app.selectbox, "One species").select("Sweep").run()
+    labelled(app.button, "Measure its").click().run()
+    listed = items(app := show(REVIEW, order="highest"))
     assert species.name == "Sweep" and len(listed) == 32
     right = [item for item in listed if holds_a_call(survey, item["file"]["name"], item["box"][0])]
     send(app, acts=[verdicts_on(right, YES), verdicts_on([item for item in listed if item not in right], NO)])
-    assert "Every candidate has been checked" in texts(show(REVIEW).success)
+    assert "Everything has been checked" in texts(show(REVIEW, order="highest").success)
     train(species)
     in_app = table_of(species)
     assert marked(in_app) == true_calls(survey) and in_app.verdict.isna().all()
@@ -75,20 +77,22 @@ def test_candidates_follow_species_sites_answers_seasons_and_archives(survey):
     other = Species.create(project, "sonus gravis")
     for _ in range(2):
         add_results(project, [(results.name, results.read_bytes())])
-    assert len(kept_results(project)) == 1 and len(items(show(REVIEW, project=project.key, species=str(other.id)))) == 1
-    app = show(REVIEW)
-    assert "have no **my bird**" in texts(app.info) and "late.wav" in texts(app.warning)
-    labelled(app.selectbox, "BirdNET heard").select("Sweep").run()
+    assert (
+        len(kept_results(project)) == 1
+        and len(items(show(REVIEW, order="highest", project=project.key, species=str(other.id)))) == 1
+    )
+    assert "late.wav" in texts(show("pages/1_Data.py").warning)
+    labelled((app := show(EXPLORE)).selectbox, "One species").select("Sweep").run()
     labelled(app.button, "It is BirdNET's name").click().run()
     write_sound(survey / "2027/late.wav", seed=99)
     add_season(project, survey / "2027")
-    assert items(show(REVIEW))[0]["file"]["name"] == "2027/late.wav"
-    assert len(items(show(REVIEW, site="site0", score=["0.5", "1"]))) == 9
+    assert items(show(REVIEW, order="highest"))[0]["file"]["name"] == "2027/late.wav"
+    assert len(items(show(REVIEW, order="highest", site="site0", score=["0.5", "1"]))) == 9
 
-    app = show(REVIEW, order="visits")
-    first, second, *_ = items(app)
+    app = show(REVIEW, order="sites", site=["site0", "site1"])
+    first, second, *_ = (item for item in items(app) if item["subject"] == "my bird")
     send(app, acts=[verdicts_on([first], YES), verdicts_on([second], NO, given_to=other)])
-    assert first["group"] not in {item["group"] for item in items(show(REVIEW, order="visits"))}
+    assert first["group"] not in {item["group"] for item in items(show(REVIEW, order="sites", site=["site0", "site1"]))}
     stretch = (second["file"]["name"], tuple(second["box"][:2]))
     assert [current_labelling(each).within[stretch].present for each in (species, other)] == [False, True]
     (refusal,) = send(app, acts=[verdicts_on([second], YES)])["refusals"].values()
@@ -101,4 +105,4 @@ def test_candidates_follow_species_sites_answers_seasons_and_archives(survey):
     write_archive(project, archive := io.BytesIO(), {})
     remove_results(project, kept_results(project)[0].id)
     assert not kept_results(project) and len(current_labelling(species).within) == 1
-    assert len(kept_results(open_archive(archive, "copy.zip"))[0].results.table) == 34
+    assert len(kept_results(open_archive(archive, "copy.zip"))[0].results) == 34

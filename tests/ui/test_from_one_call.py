@@ -45,6 +45,8 @@ def test_one_call_and_two_hundred_checks_give_marks_that_are_mostly_right_and_th
         ready(page)
         drag(page, at_time(page, example.start_s), at_time(page, example.end_s))
         page.keyboard.press("f")
+        see(page, "What teaches the model most:")
+        page.goto(f"{server.url}/Review?view=gallery&order=teach")  # which goes on when teaching has dried up
         cells = page.locator(".cell")
         for done in range(0, CHECKS - PAGE, PAGE):
             see(page, f"{done + 1} to {done + PAGE}.")
@@ -59,7 +61,7 @@ def test_one_call_and_two_hundred_checks_give_marks_that_are_mostly_right_and_th
         saved(page)
         assert len(verdicts.standing(species)) == 1 + CHECKS
 
-        page.get_by_role("link", name="How right are the marks?").click()
+        page.goto(f"{server.url}/Review?order=measure")
         press(page, f"Draw {MEASURING} places")
         marks = table_of(species).query("label == 1")
         places = {

@@ -107,7 +107,7 @@ def test_every_page_works_with_checks_alone_and_says_when_their_last_yes_is_gone
     assert "cannot tell yet" in texts(app.info) and labelled(app.button, "Next: teach it")
     assert len(app.get("plotly_chart")) == 1 and "As set" in texts(app.caption)
     verdicts.undo(species, verdicts.standing(species)[0].batch)
-    for page, address in ((RESULTS, {}), (EXPORT, {}), (REVIEW, {"view": "accuracy"})):
+    for page, address in ((RESULTS, {}), (EXPORT, {}), (REVIEW, {"order": "measure"})):
         assert "have not learned from your newest checks" in texts(show(page, **address).warning)
     assert "has not learned" in ask(show(REVIEW), "items", start=0, count=3, skipping=[])["judgement"]
 

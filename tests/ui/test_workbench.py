@@ -9,7 +9,7 @@ from gmil_core.project.checking import verdicts
 from gmil_core.project.labelling.birdnet_results import add_results
 from gmil_core.project.labelling.labels import current_labelling
 from gmil_core.project.species import Species
-from tests.support.browser import Server, browser_page, see, settle
+from tests.support.browser import Server, browser_page, press, see, settle
 from tests.support.needs import chromium
 from tests.support.pictures import write_quadrats
 from tests.support.projects import labels_of, make_project
@@ -98,6 +98,7 @@ def test_a_hundred_fast_keys_land_on_the_items_shown_and_hasty_ones_on_none(surv
         page.get_by_label("Note").click()
         page.keyboard.type("noisy\n")  # none of these letters is an answer
         expected.append((shown_item(page), "cleared"))
+        page.get_by_text("More", exact=True).click()
         page.get_by_label("Speed").select_option("0.5")
         page.get_by_label("Speed").focus()
         only_this_is_answered(lambda: page.keyboard.press("y"))
@@ -219,7 +220,8 @@ def test_giving_to_another_species_by_key_and_by_mouse_is_one_act(survey):
         expected = [[("site0/rec00.wav/2", "no")], [("site0/rec00.wav/2", "yes")], []]
         assert [given(each) for each in (species, whistle, frog)] == expected
 
-        page.goto(f"{server.url}/Review?view=candidates")
+        species.project.query("DELETE FROM results WHERE species = ?", species.id)
+        page.goto(f"{server.url}/Review?order=highest")
         for key in ("y", "2", "n", "z"):
             answer(page, key)
         see(page, "3 of 32")
@@ -244,3 +246,61 @@ def test_a_click_on_a_photo_labels_that_pixel_at_any_zoom(tmp_path):
         saved(page)
         assert list(current_labelling(species).within) == [("plot01.png", (30, 20)), ("plot01.png", (64, 50))]
         assert labels_of(species) == {"plot01.png": "25-50%"}
+
+
+def test_ravens_tools_and_every_species_in_one_pass_and_a_named_group(survey):
+    chromium()
+    species = make_project(survey, trained=False, sheet=None)
+    species.rename("sweep")
+    frog = Species.create(project := species.project, "frog")
+    with Server() as server, browser_page(800, 1280) as page:
+        page.goto(f"{server.url}/Data?view=listen&file=site0/rec01.wav")
+        ready(page)
+        x, y = at_time(page, 1)
+        drag(page, (x, y - 40), (at_time(page, 2)[0], y + 40))
+        readout = page.locator(".readout").inner_text()
+        saved(page)
+        low, high = project.ledger.typed(species.id)[-1].band_hz
+        assert f"{low / 1000:.2f} to {high / 1000:.2f} kHz. 0:02.00" in readout and 3000 < low < 6000 < high < 9000
+        for keys, places in (("Control+z", 0), ("Control+Shift+z", 1)):
+            page.keyboard.press(keys)
+            saved(page)
+            assert len(current_labelling(species).within) == places
+        page.reload()
+        ready(page)
+        page.mouse.click(*at_time(page, 1.5))
+        page.mouse.move(*at_time(page, 1.6))
+        assert f"{low / 1000:.2f} to {high / 1000:.2f} kHz" in page.locator(".readout").inner_text()
+
+        page.keyboard.press("g")
+        page.keyboard.type("0:03,5\n")
+        page.keyboard.press("l")
+        page.keyboard.press(" ")
+        page.get_by_role("timer").filter(has_text="0:00.").wait_for()  # it has gone round
+        page.keyboard.press(" ")
+        pixels = "canvas => canvas.toDataURL()"
+        before = page.locator(".spectrogram").evaluate(pixels)
+        page.get_by_text("More", exact=True).click()
+        page.get_by_label("FFT size").select_option("4096")
+        page.locator('.overlay[data-sharp="true"]').wait_for()
+        assert page.locator(".spectrogram").evaluate(pixels) != before
+
+        page.keyboard.press("s")
+        page.keyboard.type("owl\n")
+        answer(page, "Enter")
+        saved(page)
+        owl = Species.named(project, "owl")
+        assert [labels_of(each) for each in (species, frog, owl)] == [
+            {},
+            *({"site0/rec01.wav": each} for each in ("no", "yes")),
+        ]
+
+        page.goto(f"{server.url}/Explore")
+        press(page, "Group like sounds")
+        ready(page)
+        page.locator(".cell .tick").first.click()
+        page.get_by_label("Species", exact=True).fill("cricket")
+        page.keyboard.press("Enter")
+        see(page, "Group 2 of")
+        saved(page)
+        assert [word for _, word in given(Species.named(project, "cricket"))] == ["yes"]

@@ -32,7 +32,8 @@ from gmil_core.project.species import Species
 
 def _by_species_and_reviewer(sheet: Sheet) -> dict[tuple[str, str], Sheet]:
     """A table that names no reviewer stands for one."""
-    species, reviewer = sheet.column("species"), sheet.column("reviewer", "checked by", "observer")
+    species = sheet.column("species")
+    reviewer = sheet.column("reviewer", "checked by", "observer")
     rows = defaultdict(list)
     for row in sheet.rows:
         name = "" if species is None or not names_a_species(row[1][species] or "label") else row[1][species]
@@ -79,7 +80,8 @@ def import_checks(beside: Species, title: str, content: bytes, progress: Progres
     if not has_verdicts(sheet):
         raise InputError(f"{title} has no verdicts. Write 1 or 0 in its 'verdict' column.")
     inventory = scan_files(project, progress)
-    source, files = inventory.source, inventory.index
+    source = inventory.source
+    files = inventory.index
     names = NameIndex(source.names)
     why_outside = outside_test(source, source.medium)
     problems = RowProblems()

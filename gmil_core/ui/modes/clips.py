@@ -18,7 +18,7 @@ from gmil_core.media.medium import Segments
 from gmil_core.media.segments import STRETCH, SegmentPlace
 from gmil_core.project.files.inventory import Inventory
 from gmil_core.project.models.runs import Run, all_runs
-from gmil_core.project.species import Species
+from gmil_core.project.species import Species, species_names
 from gmil_core.ui.components.workbench import Json
 from gmil_core.ui.modes.listening import settings_before_cutting
 from gmil_core.ui.modes.mode import Mode, question_about
@@ -48,7 +48,7 @@ def stretch(start_s: float, end_s: float) -> SegmentPlace:
 
 def clips_of(inventory: Inventory, verdicts: Sequence[tuple[Verdict, str]]) -> list[Clip]:
     """The places of these verdicts, each with words about it, as far as their files are here."""
-    names = dict(inventory.project.query("SELECT id, name FROM species"))
+    names = species_names(inventory.project)
     return [
         Clip(each.species, names[each.species], name, each.place, (about,) if about else ())
         for each, about in verdicts
@@ -99,7 +99,7 @@ class ClipMode(Mode):
     def _said_reader(self) -> Callable[[Clip], Json]:
         project = self.species.project
         files = self._inventory.index
-        numbers = {name.casefold(): number for number, name in project.query("SELECT id, name FROM species")}
+        numbers = {name.casefold(): number for number, name in species_names(project).items()}
         given = (each for each in project.ledger.all_verdicts if not self._blind or each.who == self._who)
         latest = {(each.species, spot_of(files.find(each.file) or "", each.place)): each for each in given}
 

@@ -68,7 +68,8 @@ def _offer_cutoff(species: Species, measured: Measurement) -> None:
 
 
 def _asked(questions: Questions) -> Mode | None:
-    species, run = questions.species, questions.run
+    species = questions.species
+    run = questions.run
     if (which := st.query_params.get(ASKING)) == "unsure" and run:
         identity = scene_id(species, which, questions.layout)
         checks = kept("queue", identity, lambda: open_draws(species, run, UNSURE))
@@ -77,7 +78,8 @@ def _asked(questions: Questions) -> Mode | None:
 
 
 def accuracy_view(questions: Questions) -> None:
-    species, run = questions.species, questions.run
+    species = questions.species
+    run = questions.run
     if mode := _asked(questions):
         workbench(mode.then(partial(_ask, None)))
         st.button("Stop here and see the figures", on_click=_ask, args=(None,))

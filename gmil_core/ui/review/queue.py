@@ -84,7 +84,8 @@ def _offered(species: Species, run: Run | None) -> list[str]:
 
 def _most_needed(questions: Questions, finished: list[str]) -> str | None:
     """The first with anything to ask, among those that have not been gone through just now."""
-    species, run = questions.species, questions.run
+    species = questions.species
+    run = questions.run
     own = [need.kind for records in findings_for({species: run}).records for need in needs_of(species, records)]
     wanted = [*([] if run else [SPECIES, SITES]), *own]
     wanted.insert(wanted.index(VISITS) if VISITS in wanted else len(wanted), SECOND)

@@ -16,7 +16,7 @@ from gmil_core.project.checking import verdicts
 from gmil_core.project.checking.verdicts import ShownAnswer
 from gmil_core.project.files.inventory import look
 from gmil_core.project.models.runs import load_run
-from gmil_core.project.species import Species
+from gmil_core.project.species import Species, species_names
 from gmil_core.ui.access import check_files
 from gmil_core.ui.components.workbench import workbench
 from gmil_core.ui.frame import ANNOTATE, DATA
@@ -34,7 +34,7 @@ def _table(species: Species, listed: Sequence[Verdict]) -> pd.DataFrame:
     inventory = look(check_files(species.project))
     files = inventory.index
     view = VIEWS[inventory.source.medium]
-    names = dict(species.project.query("SELECT id, name FROM species"))
+    names = species_names(species.project)
     return pd.DataFrame(
         {
             "Species": [names[each.species] for each in listed],

@@ -28,7 +28,9 @@ def first_training(species: Species) -> None:
     places = segment_checks(species, look(species.project).index)
     if example := saved_example(species):
         places.append((example.name, True))
-    counted = tally((), current_labelling(species), places)
+    counted = tally(
+        [*look(species.project).source.names, *(name for name, _ in places)], current_labelling(species), places
+    )
     checks = counted.yes_places + counted.no_places
     within = f", and {count_of(checks, 'check')}" if checks else ""
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):

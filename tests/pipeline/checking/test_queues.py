@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from gmil_core.bags import UNKNOWN, offsets_of
+from gmil_core.bags import offsets_of
 from gmil_core.labels.labelling import Labelling
 from gmil_core.labels.text import parse_label
 from gmil_core.media.audio.medium import AUDIO
@@ -13,7 +13,7 @@ from gmil_core.media.medium import Segments
 from gmil_core.media.sources.source import Source
 from gmil_core.metadata.sites_and_times import SitesAndTimes
 from gmil_core.pipeline.checking.labelling_order import offering_order, tally
-from gmil_core.pipeline.checking.queues import QueueFilter, best_of_each_site_day, review_queue
+from gmil_core.pipeline.checking.queues import QueueFilter, review_queue
 from gmil_core.pipeline.checking.site_days import SiteDays
 from gmil_core.pipeline.events import Events
 from gmil_core.summaries.events import event_table
@@ -68,17 +68,9 @@ def test_filters_keep_the_sites_days_and_scores_asked_for(scored):
     assert QueueFilter().allows(scored, SiteDays(NAMES, FILES.sites, [None] * len(NAMES))).all()
 
 
-def test_each_site_and_day_is_asked_about_best_first_until_a_yes(scored):
-    truth = np.random.default_rng(1).random(len(scored.marked)) < 0.3
-    verdicts = np.full(len(truth), UNKNOWN)
-    first_round = best_of_each_site_day(scored, FILES, verdicts == UNKNOWN, verdicts)[:10]
-    assert len(set(map(site_day_of, first_round))) == 10
-    while len(queue := best_of_each_site_day(scored, FILES, verdicts == UNKNOWN, verdicts)):
-        verdicts[queue[0]] = truth[queue[0]]
-    for visit in set(map(site_day_of, first_round)):
-        rows = [row for row in np.argsort(-scored.posterior) if site_day_of(row) == visit]
-        asked = truth[rows].argmax() + 1
-        assert verdicts[rows].tolist() == [0] * (asked - 1) + [1] + [UNKNOWN] * (len(rows) - asked)
+def test_reviewers_share_the_files_without_gap_or_overlap():
+    shares = [QueueFilter(share=(turn, 3)).allows_files(FILES) for turn in range(3)]
+    assert (np.sum(shares, axis=0) == 1).all() and all(share.any() for share in shares)
 
 
 def test_with_no_model_sites_take_turns_and_days_do_not_repeat():

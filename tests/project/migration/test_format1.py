@@ -126,7 +126,7 @@ def test_the_sample_comparison_truth_and_settings_survive_and_every_page_opens()
     assert changed_since(inputs, species) == [] and "soft dove" in load_truth(species, current_source(project)).classes
     settings = species.settings
     assert (settings.precision_percent, settings.experiment_threshold, settings.sweep) == (80, 4, False)
-    assert not show("pages/4_Review.py", view="accuracy").error
+    assert not show("pages/4_Review.py", order="measure").error
     assert (project.settings.review_context, project.settings.review_speed) == (2, 0.5)
     assert all(not app.error and "stale" not in texts(app.warning) for app in map(show, PAGES))
 

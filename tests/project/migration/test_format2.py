@@ -91,7 +91,7 @@ def test_a_community_keeps_its_seasons_choices_candidates_and_one_model_for_all(
     together = pd.read_csv(folder / "presence.csv", index_col=["species", "site"]).drop(columns="status")
     summed = by_season.groupby(["species", "site"])[list(together)].sum()
     pd.testing.assert_frame_equal(summed.loc[together.index], together, atol=1e-5)
-    assert [len(kept.results.table) for kept in kept_results(project)] == [2]
+    assert [len(kept.results) for kept in kept_results(project)] == [2]
     assert "6 held-out files with the target" in gmil(
         "predict", folder / "model.gmil", birds, "--out", tmp_path / "o.csv"
     )

@@ -100,7 +100,8 @@ def confidences(found: FileSegments, named: Path | None) -> Iterator[tuple[float
     firsts = np.flatnonzero(np.diff(found.boxes[:, :2].mean(axis=1) // CALL_S, prepend=-1))
     lasts = np.append(firsts[1:], len(found.boxes)) - 1
     for start in range(0, len(firsts), BLOCK_ROWS):
-        first, last = firsts[start : start + BLOCK_ROWS], lasts[start : start + BLOCK_ROWS]
+        first = firsts[start : start + BLOCK_ROWS]
+        last = lasts[start : start + BLOCK_ROWS]
         rows = found.features[first[0] : last[-1] + 1, : GATE + 1].astype(np.float32)
         means = np.add.reduceat(rows[:, :WIDTH] / rows[:, [GATE]], first - first[0]) / (last - first + 1)[:, None]
         scores = expit(means @ network.weights.T + network.biases)

@@ -28,6 +28,7 @@ class Cell {
     this.canBeShown = !bench.View.loaded(bench, item).problem;
     const where = [item.file.name, this.view.placeInWords([item.box]), ...item.about].filter(Boolean).join(" · ");
     this.#tick = element("div", "tick", { role: "checkbox", tabindex: 0, "aria-label": where, title: where });
+    this.#tick.dataset.subject = item.subject ?? "";
     this.#tick.append(this.view.root, this.#sign, this.#earlier, this.also);
     this.#tick.addEventListener("click", (event) => event.detail !== 2 && this.toggle(YES));
     this.#tick.addEventListener("keydown", (event) => event.key === " " && this.toggle(YES));
