@@ -70,6 +70,8 @@ def presence_figure(table: pd.DataFrame) -> go.Figure:
     kinds = wide(table.status.map(STATUSES.index))
     colours = dict(list(STATUS_COLOURS.items())[: max(5, kinds.to_numpy().max() + 1)])
     figure = _grid(kinds, colours, wide(hover), 50 if len(kinds) <= 2 else 30)
+    if len(kinds) > ROOMY:  # the sites' names would be out of sight
+        figure.update_layout(xaxis_side="top", legend={"y": 0, "yanchor": "top"})
     if kinds.shape[1] <= MOST_NAMED:
         shown = [table.confirmed, table.detections, table.unchecked]
         counts = pd.Series(np.select([table.status == each for each in STATUSES[:3]], shown), table.index)

@@ -40,6 +40,11 @@ STYLE = """<style>
 .st-key-stale [data-testid="stAlertContainer"] {padding: 0.45rem 1rem}
 .st-key-downloads {position: fixed; bottom: 1rem; right: 2rem; width: 22rem; z-index: 99; padding: 1rem;
     backdrop-filter: blur(1rem); border: 1px solid #8886; border-radius: 0.5rem}
+[data-testid="stSidebarUserContent"] [data-testid="stVerticalBlock"] {gap: 0.4rem}
+/* An upload shows as one bar (see upload_progress.js), and only a file that failed keeps its chip. */
+[data-testid="stFileChips"] > div > div:not(:has([aria-invalid="true"])) {display: none}
+[data-testid="stFileChips"]::before {content: attr(data-progress); flex: 1 0 90%; padding-bottom: 0.6rem;
+    background: linear-gradient(90deg, #0072B2 var(--done, 0%), #8884 0) bottom / 100% 0.4rem no-repeat}
 /* Streamlit dims what is waiting for the server, but the workbench goes on meanwhile. */
 .st-key-workbench {opacity: 1 !important}
 /* A place kept for a message takes no room while it is empty. */

@@ -120,7 +120,7 @@ def test_birdnet_names_a_real_bird_and_coordinates_rule_out_other_continents(rea
     events = pd.read_csv(real_data / "nips4b/events.csv")
     lengths = (events.end_s - events.start_s).groupby([events.species, events.file]).sum()
     (tmp_path / "files/wood").mkdir(parents=True)
-    for name in lengths["Oriolus oriolus"].nlargest(3).index:
+    for name in lengths.groupby("species").idxmax().str[1].unique()[::4]:
         (tmp_path / "files/wood" / name).write_bytes((real_data / "nips4b/audio" / name).read_bytes())
     (tmp_path / "files/wood/broken.wav").write_bytes(b"no sound")
     explore = ("explore", tmp_path / "files", "--feature-model", birdnet_file, "--out", out := tmp_path / "out.csv")
@@ -133,7 +133,7 @@ def test_birdnet_names_a_real_bird_and_coordinates_rule_out_other_continents(rea
         said = main([*map(str, explore), "--metadata", str(sheet), "--metadata", str(tmp_path / "by_file.csv")])
         heard[place] = set(pd.read_csv(out).scientific_name) if said == 0 else set()
         out.unlink(missing_ok=True)
-    assert "Oriolus oriolus" in heard["France"] - heard["Peru"]
+    assert len(set(events.species) & heard["France"] - heard["Peru"]) >= 3
     said = gmil(*explore)
     assert "all over the world" in said and "1 skipped" in said
     assert heard["France"] <= set(pd.read_csv(out).scientific_name)

@@ -31,12 +31,15 @@ def test_the_intervals_hold_and_what_passes_the_threshold_is_right(lift):
     for seed in range(30):
         table, truth = candidates(seed, lift)
         found = checked(table, truth, 100)
+        while found.checks_wanted:
+            found = checked(table, truth, found.checks_wanted, found.answers)
         held += [
             at.low <= truth[table.confidence >= at.confidence].mean() <= at.high for at in found.curve.itertuples()
         ]
         if not np.isnan(found.threshold.high):
             assert found.threshold.low <= found.threshold.estimate <= found.threshold.high
             passing.append(truth[table.confidence >= found.threshold.high].mean())
+    print(np.mean(held), len(passing), min(passing, default=1))
     assert np.mean(held) >= 0.93 and sum(each < 0.95 for each in passing) <= 2
     assert lift < 3 or len(passing) > 15
 

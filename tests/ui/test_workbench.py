@@ -272,7 +272,7 @@ def test_ravens_tools_and_every_species_in_one_pass_and_a_named_group(survey):
         page.mouse.move(*at_time(page, 1.6))
         assert f"{low / 1000:.2f} to {high / 1000:.2f} kHz" in page.locator(".readout").inner_text()
 
-        page.keyboard.press("g")
+        page.keyboard.press("t")
         page.keyboard.type("0:03,5\n")
         page.keyboard.press("l")
         page.keyboard.press(" ")

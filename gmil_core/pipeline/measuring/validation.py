@@ -21,8 +21,11 @@ from gmil_core.pipeline.ranks import rank_within
 
 RIGHT_ENOUGH = 0.95
 SAMPLE_SIZE = 100
+MORE = 50
+MOST_CHECKS = 250
 EDGES = np.array([0, *CUTOFFS])
-EVENLY = 0.35  # of the checks are spread over the bands; the rest go where a threshold may lie
+PROMISING = 0.98  # a precision that a few more checks could show to be right enough
+EVENLY = 0.25  # of the checks are spread over the bands; the rest go where a threshold may lie
 CURVE = ["confidence", "candidates", "checks", "precision", "low", "high", "right_in_band"]
 
 
@@ -55,10 +58,19 @@ class Validation:
     def checks(self) -> int:
         return int(self._sampled.sum()) if (self.answers != UNKNOWN).any() else 0
 
+    @property
+    def checks_wanted(self) -> int:
+        """A first sample, and then more for as long as they may show a threshold."""
+        if self.checks < SAMPLE_SIZE:
+            return SAMPLE_SIZE - self.checks
+        is_promising = np.isnan(self.threshold.high) and (self.curve.precision >= PROMISING).any()
+        return MORE * int(is_promising and self.checks < MOST_CHECKS)
+
     def next_rows(self, count: int) -> Array:
         """The bands take turns, so that any first few are a sample."""
         sizes = np.bincount(self._bands, minlength=len(EDGES))
-        likely = sizes * (EDGES + 0.05) ** 4
+        promising = self.curve.confidence[self.curve.precision >= PROMISING]
+        likely = sizes * ((promising.min() if len(promising) else 0.5) <= EDGES)
         shares = EVENLY / max(int(np.count_nonzero(sizes)), 1) + (1 - EVENLY) * likely / max(likely.sum(), 1e-9)
         rows = np.flatnonzero(self.answers == UNKNOWN)
         turns = self._ranks[rows] / shares[self._bands[rows]]
@@ -70,7 +82,7 @@ class Validation:
         if self.checks < FEWEST_AT_A_SITE:
             return pd.DataFrame(columns=CURVE)
         bands = self._bands
-        known = np.where(np.isin(self.answers, (YES, NO)), self.answers, UNKNOWN)
+        known = np.where(self._sampled & np.isin(self.answers, (YES, NO)), self.answers, UNKNOWN)
         plain = {"in_no_file": False, "beside_check": False, "fixed": UNKNOWN}
         rows = pd.DataFrame({"reaches": EDGES[bands], "level": levels_of(EDGES + 0.005)[bands], "known": known})
         population = rows.value_counts().rename("places").reset_index().assign(**plain)

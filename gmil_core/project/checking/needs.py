@@ -80,7 +80,7 @@ def _of_checks(records: CheckedRecords) -> Iterator[Need]:
     is_found = bool(records.all_files.confirmed.any())
     if is_found and not records.searched and len(records.all_files) < len(records.files.contents):
         yield Need(TRAIN, "Train a model, to search the other files")
-    left = SAMPLE_SIZE - records.validation.checks
+    left = records.validation.checks_wanted
     # Fewer candidates than a sample are better checked where they matter.
     if is_found and left > 0 and (records.answers == UNKNOWN).sum() > SAMPLE_SIZE:
         yield Need(MEASURE, f"Measure BirdNET's threshold: {count_of(left, 'check')}", left)

@@ -24,6 +24,7 @@ from gmil_core.project.project import Project
 from gmil_core.project.species import Species
 from gmil_core.project.store.settings import Location
 from gmil_core.ui.access import check_files, typed_path
+from gmil_core.ui.components.upload_progress import count_uploads
 from gmil_core.ui.data.findings import FILES_AT_ONCE, file_findings
 from gmil_core.ui.data.other_results import other_results
 from gmil_core.ui.data.seasons import seasons_step
@@ -127,4 +128,5 @@ def files_step(species: Species) -> Inventory | None:
         with st.expander("Rename or delete files"):
             _rename_or_delete(project, inventory)
     show_complaint(AREA)
+    count_uploads(key="upload_progress")
     return inventory if inventory and inventory.source.names else None

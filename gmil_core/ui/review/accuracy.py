@@ -11,14 +11,14 @@ from gmil_core.errors import count_of
 from gmil_core.exports.accuracy import in_words
 from gmil_core.labels.verdicts import UNSURE
 from gmil_core.pipeline.measuring.measurement import Measurement
-from gmil_core.pipeline.measuring.validation import SAMPLE_SIZE
+from gmil_core.pipeline.measuring.validation import MORE, SAMPLE_SIZE
 from gmil_core.project.checking.measuring import open_draws
 from gmil_core.project.species import Species
 from gmil_core.summaries.choices import MEASURE
 from gmil_core.ui.components.workbench import workbench
 from gmil_core.ui.modes.measuring import MeasuringMode
 from gmil_core.ui.modes.mode import Mode, scene_id
-from gmil_core.ui.review.sources import MORE, Questions
+from gmil_core.ui.review.sources import Questions
 from gmil_core.ui.summaries.accuracy import show_accuracy
 from gmil_core.ui.summaries.choices import findings_for
 from gmil_core.ui.widgets import action, explain, forget_kept, kept, md, stored

@@ -17,7 +17,7 @@ from gmil_core.project.files.inventory import FilesMovedError, look
 from gmil_core.project.files.metadata import sites_and_times_of
 from gmil_core.project.labelling.birdnet_results import result_ids
 from gmil_core.project.models.learning import newest_run
-from gmil_core.project.models.runs import Run
+from gmil_core.project.models.runs import RUN, Run
 from gmil_core.project.species import Species
 from gmil_core.summaries.choices import MEASURE, TEACH
 from gmil_core.ui.access import check_files
@@ -57,6 +57,7 @@ WHEN_EMPTY = {
     "doubted": "No file's label is in doubt.",
     **{word: f"Nothing has been checked as {word}." for word in ANSWERED},
 }
+FEW_ENOUGH = 100  # checks
 UNITS = {"segment": "By segment", "event": "By event"}
 
 
@@ -87,10 +88,22 @@ def _most_needed(questions: Questions, finished: list[str]) -> str | None:
     species = questions.species
     run = questions.run
     own = [need.kind for records in findings_for({species: run}).records for need in needs_of(species, records)]
-    wanted = [*([] if run else [SPECIES, SITES]), *own]
-    wanted.insert(wanted.index(VISITS) if VISITS in wanted else len(wanted), SECOND)
+    wanted = [*([] if run else [SPECIES, SITES]), *(each for each in own if each != VISITS), SECOND]
     offered = _offered(species, run)
-    return next((each for each in wanted if each in offered and each not in finished and questions.mode(each)), None)
+    if need := next(
+        (each for each in wanted if each in offered and each not in finished and questions.mode(each)), None
+    ):
+        return need
+    # Days matter only to activity and occupancy models, so many of them are left for the person to choose.
+    every = findings_for(
+        {species: run}
+        if run
+        else dict.fromkeys(each for each in Species.all_of(species.project) if not each.result_id(RUN))
+    )
+    days = (
+        need for own in zip(every.species, every.records, strict=True) for need in needs_of(*own) if need.kind == VISITS
+    )
+    return VISITS if VISITS not in finished and 0 < sum(need.checks for need in days) <= FEW_ENOUGH else None
 
 
 def _needed(questions: Questions) -> tuple[str | None, Mode | None]:

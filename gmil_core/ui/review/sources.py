@@ -18,7 +18,7 @@ from gmil_core.labels.verdicts import NO, UNSURE, YES, latest_by_stretch
 from gmil_core.pipeline.checking.queues import ORDERS, QueueFilter, in_turns, review_queue
 from gmil_core.pipeline.checking.site_days import SiteDays
 from gmil_core.pipeline.events import Events, event_numbers
-from gmil_core.pipeline.measuring.validation import SAMPLE_SIZE
+from gmil_core.pipeline.measuring.validation import MORE, SAMPLE_SIZE
 from gmil_core.pipeline.ranks import files_of_rows
 from gmil_core.project.checking.measuring import draw_sample, measurement_of, open_draws
 from gmil_core.project.checking.needs import SITES, VISITS
@@ -46,7 +46,6 @@ SECOND = "second"
 DISPUTED = "disputed"
 ANSWERED = {"unsure": UNSURE, "yes": YES, "no": NO}
 LONGEST_QUEUE = 5000
-MORE = 50  # measuring checks, after the first sample
 
 
 def _candidates(table: pd.DataFrame, species: int | str, name: str) -> list[Clip]:
@@ -102,7 +101,7 @@ class Questions:
             return clips_of(self._inventory, [(each, "") for each in waiting])
         if order == SPECIES:
             return self._best_of_each_name()
-        others = [each for each in Species.all_of(project) if order == SITES and not each.result_id(RUN)]
+        others = [each for each in Species.all_of(project) if order in (SITES, VISITS) and not each.result_id(RUN)]
         findings = findings_for(dict.fromkeys([self.species, *others]))
         every = zip(findings.species, findings.checked, strict=True)
         return [clip for each, records in every for clip in _candidates(self._rows(records, order), each.id, each.name)]
@@ -126,7 +125,7 @@ class Questions:
         table = records.candidates
         if order == MEASURE:
             validation = records.validation
-            rows = table.iloc[validation.next_rows(max(SAMPLE_SIZE - validation.checks, 0) or MORE)]
+            rows = table.iloc[validation.next_rows(validation.checks_wanted or MORE)]
             return rows[rows.file.map(self.only.is_own).astype(bool)]  # a filter would bias the sample
         if order in (SITES, VISITS):
             return self._narrowed(clips_to_settle(records, by_day=order == VISITS))

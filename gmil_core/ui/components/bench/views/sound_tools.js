@@ -42,7 +42,7 @@ function moreTools(view, keys) {
   const { bench } = view;
   const { preferences } = bench;
   const menu = element("details", "more", {}, element("summary", "", {}, "More"));
-  const goTo = textBox("Go to a time", "Go to 1:23.5 (G)", (text) => {
+  const goTo = textBox("Go to a time", "Go to 1:23.5 (T)", (text) => {
     goTo.value = "";
     menu.open = false;
     const time = secondsIn(text);
@@ -58,7 +58,7 @@ function moreTools(view, keys) {
     loop.click();
     bench.say(preferences.loop ? "It plays in a loop." : "It plays once.");
   });
-  keys.bind("g", () => {
+  keys.bind("t", () => {
     menu.open = true;
     goTo.focus();
   });
