@@ -72,7 +72,9 @@ def _in_collection(path: PurePosixPath, texts: Mapping[str, bytes], source: Sour
         raise InputError(f"{title} holds no Raven table or Audacity labels. {mend}")
     notes = []
     if birdnets:
-        notes.append(f"Not read: {count_of(len(birdnets), 'table')} by BirdNET. Add those under 'Files' on the Data page.")
+        notes.append(
+            f"Not read: {count_of(len(birdnets), 'table')} by BirdNET. Add those under 'Files' on the Data page."
+        )
     if others := [name for name in rest if name not in tables and name not in events]:
         notes.append(f"Not read, as neither a Raven table nor Audacity labels: {name_some(others)}.")
     sheets = [GivenSheet(title=name, content=content, notes=tuple(notes)) for name, content in events.items()]

@@ -27,6 +27,7 @@ from gmil_core.summaries.presence import STATUSES, all_sites
 from gmil_core.summaries.shares import most_detected
 
 SITES_ACROSS = 7
+FEWEST_FOR_A_RATE = 5
 FEWEST_FOR_ACTIVITY = 3  # detections
 CELLS = dict(zip(STATUSES, ("✓ {confirmed:,}", "● {detections:,}", "?", "–", "", "n/s"), strict=True))
 SHADES = dict(zip(STATUSES, ("CDE6F5", "CCECE3", "FBECCC"), strict=False))
@@ -349,7 +350,13 @@ class Sections:
             f"This section treats {self._noun}s as independent, so it is too hopeful where they were made close "
             "together."
         )
-        if len(table := chances_of_missing(self._presence).sort_index(key=lambda names: names.str.casefold())):
+        table = chances_of_missing(self._presence).sort_index(key=lambda names: names.str.casefold())
+        if rare := none.species.nunique() - len(table := table[table.detections >= FEWEST_FOR_A_RATE]):
+            yield Paragraph(
+                f"For {rare:,} species with none found at some site, there are fewer than {FEWEST_FOR_A_RATE} "
+                "detections in all. That is too few to say how easily they are missed."
+            )
+        if len(table):
             rows = [
                 [
                     row.Index,

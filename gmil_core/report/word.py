@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 import docx
+import numpy as np
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Cm, Pt, RGBColor
@@ -15,6 +16,7 @@ from docx.shared import Cm, Pt, RGBColor
 from gmil_core.report.document import Document, Figure, Gallery, Heading, Paragraph, Table
 
 WIDTH_CM = 17.0  # of A4 within its margins
+CM_TO_A_LETTER = 0.2
 ACROSS = 3  # pictures in a gallery
 NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -27,16 +29,21 @@ def _mark(parent: Any, name: str, **attributes: str) -> None:
     parent.append(OxmlElement(f"w:{name}", {qn(f"w:{key}"): value for key, value in attributes.items()}))
 
 
+def _widths(table: Table) -> list[Cm]:
+    """Each column has room for its longest word, and the rest goes to those with long cells."""
+    columns = list(zip(table.header, *table.rows, strict=True))
+    words = np.array([max(map(len, " ".join(column).split()), default=0) for column in columns])
+    least = 0.5 + CM_TO_A_LETTER * words
+    wanted = 1 + np.array([max(map(len, column[1:]), default=0) for column in columns]).clip(words) - words
+    widths = least + max(WIDTH_CM - least.sum(), 0) * wanted / wanted.sum()
+    return [Cm(width) for width in widths * WIDTH_CM / widths.sum()]
+
+
 def _table(file: Any, table: Table) -> None:
     file.add_paragraph(_text(table.caption), "Caption").paragraph_format.keep_with_next = True
     made = file.add_table(0, len(table.header), "Table Grid")
     made.autofit = False
-    # A heading may wrap at its spaces.
-    lengths = [
-        3 + min(30, max([*map(len, name.split()), *(len(row[at]) for row in table.rows), 1]))
-        for at, name in enumerate(table.header)
-    ]
-    widths = [Cm(WIDTH_CM * length / sum(lengths)) for length in lengths]
+    widths = _widths(table)
     for column, width in zip(made.columns, widths, strict=True):
         column.width = width
     for number, texts in enumerate([table.header, *table.rows], -1):

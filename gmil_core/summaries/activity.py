@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from abc import abstractmethod
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
 import numpy as np
@@ -18,7 +20,7 @@ from gmil_core.pipeline.annotation import Annotation
 from gmil_core.summaries.records import Records
 from gmil_core.summaries.results import Results
 from gmil_core.summaries.shares import COUNTS, SHARES, shares_by
-from gmil_core.summaries.summary import Summariser, Summary, how_to_unlock
+from gmil_core.summaries.summary import Summariser, Summary, how_to_unlock, judgements
 
 OVERRUN_S = 1.0  # a recording that ends so soon after the hour does not make the next one a recorded hour
 SHORT_S = 600  # a recording up to this length counts once, where most of it lies
@@ -115,33 +117,47 @@ class Activity(Summariser):
         )
         return table[table.row != -1].groupby(["file", "row"], as_index=False).sum()
 
-    def _table(self, pieces: pd.DataFrame, withheld: list[str]) -> pd.DataFrame:
-        keys = ["site", "row"]
-        rows = {site: self.all_rows(own.to_numpy()) for site, own in pieces.groupby("site").row}
-        sites = np.repeat(np.array(list(rows), object), [len(own) for own in rows.values()])
-        wanted = pd.MultiIndex.from_arrays([sites, np.concatenate([np.zeros(0, int), *rows.values()])], names=keys)
+    def _table(self, pieces: pd.DataFrame, withheld: Mapping[str, list[str]], every: Sequence[Records]) -> pd.DataFrame:
+        keys = ["species", "site", "row"]
+        by_site = pieces.groupby(keys[:2], observed=True).row
+        rows = [(*site, row) for site, own in by_site for row in self.all_rows(own.to_numpy())]
+        wanted = pd.MultiIndex.from_frame(pd.DataFrame(rows, columns=keys))
         sums = pieces.groupby(keys)[["hours_recorded", "marks"]].sum().reindex(wanted, fill_value=0)
         shares = shares_by(pieces, keys).reindex(wanted).fillna(dict.fromkeys(COUNTS, 0))
-        table = _with_rates(sums).join(shares.astype(dict.fromkeys(COUNTS, int))).reset_index(drop=True)
-        table[withheld] = np.nan
-        return pd.DataFrame({"site": sites, **self.named(wanted.get_level_values("row").to_numpy())}).join(table)
+        table = _with_rates(sums).join(shares.astype(dict.fromkeys(COUNTS, int))).reset_index()
+        table["species"] = np.array([each.target for each in every], object)[table.species.to_numpy(int)]
+        for column in ("marks", "marks_per_hour", *SHARES):
+            table[column] = table[column].mask(table.species.isin(withheld[column]))
+        named = pd.DataFrame(self.named(table.pop("row").to_numpy(int)))
+        return table.iloc[:, :2].join([named, table.iloc[:, 2:]]).assign(learned=table.species.map(judgements(every)))
 
     def of_species(self, gathered: pd.DataFrame, results: Records) -> Summary:
-        files = results.used_files
-        unplaced = files.index[~self.placed(files, results.sites_and_times)]
-        notes = left_out(unplaced, f"the activity by {self.column}", self.needs)
-        withheld = []
-        if not isinstance(results, Results):
-            withheld = ["marks", "marks_per_hour"]
-        elif results.choices.rule.confirmed_only:
-            notes.append("Activity counts only what people confirmed, so it also shows where they chose to listen.")
-        elif not results.marks_hold:
-            all_labelled = (files.labelled_yes | files.labelled_no).all()
-            withheld = ["marks", "marks_per_hour", *([] if all_labelled else SHARES)]
-            notes += [] if all_labelled else [how_to_unlock(results, "activity")]
-        pieces = _judged(gathered, results)
-        pooled = self._table(pieces.assign(site=""), withheld).drop(columns="site")
-        return Summary(self._table(pieces, withheld), notes + self.cautions(results), pooled)
+        return self.of_all([gathered], [results])
+
+    def of_all(self, gathered: Sequence[pd.DataFrame], every: Sequence[Records]) -> Summary:
+        """In one table, as a survey may have a hundred species."""
+        notes = []
+        withheld = defaultdict[str, list[str]](list)
+        for results in every:
+            files = results.used_files
+            notes += left_out(
+                files.index[~self.placed(files, results.sites_and_times)], f"the activity by {self.column}", self.needs
+            )
+            columns = []
+            if not isinstance(results, Results):
+                columns = ["marks", "marks_per_hour"]
+            elif results.choices.rule.confirmed_only:
+                notes.append("Activity counts only what people confirmed, so it also shows where they chose to listen.")
+            elif not results.marks_hold:
+                all_labelled = (files.labelled_yes | files.labelled_no).all()
+                columns = ["marks", "marks_per_hour", *([] if all_labelled else SHARES)]
+                notes += [] if all_labelled else [how_to_unlock(results, "activity")]
+            for column in columns:
+                withheld[column].append(results.target)
+        judged = map(_judged, gathered, every)
+        pieces = pd.concat([own.assign(species=number) for number, own in enumerate(judged)], ignore_index=True)
+        pooled = self._table(pieces.assign(site=""), withheld, every).drop(columns="site")
+        return Summary(self._table(pieces, withheld, every), [*dict.fromkeys(notes), *self.cautions(every[0])], pooled)
 
     def cautions(self, results: Records) -> list[str]:
         return on_utc(results.sites_and_times)

@@ -64,13 +64,6 @@ def how_to_settle(results: Records, units: pd.Series, noun: str) -> list[str]:
     ]
 
 
-def by_species(tables: Sequence[pd.DataFrame], every: Sequence[Records]) -> pd.DataFrame:
-    named = [table.assign(species=own.target) for table, own in zip(tables, every, strict=True)]
-    table = pd.concat([table for table in named if len(table)] or named[:1], ignore_index=True)
-    table.insert(0, "species", table.pop("species"))
-    return table.assign(learned=table.species.map(judgements(every)))
-
-
 class Summariser(ABC):
     needs_model: ClassVar[bool] = True  # else it takes any ``Records``, and None for a part where there is no model
 
@@ -86,9 +79,11 @@ class Summariser(ABC):
 
     def of_all(self, gathered: Sequence[pd.DataFrame], every: Sequence[Any]) -> Summary:
         summaries = list(map(self.of_species, gathered, every))
-        notes = list(dict.fromkeys(note for each in summaries for note in each.notes))
-        tables = ([each.table for each in summaries], [each.pooled for each in summaries])
-        return Summary(by_species(tables[0], every), notes, by_species(tables[1], every))
+        tables = [each.table.assign(species=own.target) for each, own in zip(summaries, every, strict=True)]
+        table = pd.concat([table for table in tables if len(table)] or tables[:1], ignore_index=True)
+        table.insert(0, "species", table.pop("species"))
+        table["learned"] = table.species.map(judgements(every))
+        return Summary(table, list(dict.fromkeys(note for each in summaries for note in each.notes)))
 
     def summary(self, whole: Sequence[Annotation | None], every: Sequence[Records]) -> Summary:
         self.check_sites_and_times(every[0].sites_and_times)

@@ -217,7 +217,8 @@ def _tables(given: Iterable[GivenTable], scratch: Path) -> list[tuple[str, bytes
             archive = content if isinstance(content, Path) else io.BytesIO(content)
             unpack_zip(archive, PurePosixPath(title).name, content := scratch / str(number), durable=False)
             content.mkdir(exist_ok=True)
-        if isinstance(content, Path) and content.is_dir():
+            tables += truth_files(content, SUFFIXES).items()
+        elif isinstance(content, Path) and content.is_dir():
             tables += ((f"{title}/{name}", path) for name, path in truth_files(content, SUFFIXES).items())
         else:
             tables.append((title, content))

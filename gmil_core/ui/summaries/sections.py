@@ -54,7 +54,7 @@ occu(if (varies) ~ scale(effort) ~ 1 else ~ 1 ~ 1, one)"""
 @lru_cache(maxsize=16)
 def _figure(draw: Callable[[pd.DataFrame], Any], summary: ByIdentity[Summary], column: str, only: str | None) -> Any:
     table = summary.thing.table
-    if only is None and len(summary.thing.pooled.columns) > 2:
+    if only is None and len(summary.thing.pooled):
         table = summary.thing.pooled
     for amount in {"share", "cover"}.intersection(table):  # a species whose amounts are withheld is not drawn
         table = table[table.groupby("species")[amount].transform("count") > 0]
