@@ -1,4 +1,4 @@
-"""Ten times the survey, and ten species: `python -m benchmarks.scale FOLDER [hours] [files] [species] [pages]`.
+"""Ten times the survey, and ten species: `python -m benchmarks.scale FOLDER [hours] [files] [species] [results] [pages]`.
 
 FOLDER keeps 14 GB of simulated sound between runs. Times are processor seconds, and memory is the peak on Linux.
 """
@@ -10,6 +10,8 @@ import sys
 import time
 from pathlib import Path
 from statistics import median
+
+import numpy as np
 
 from benchmarks.processes import Cost, run
 from benchmarks.simulated_surveys import SPECIES, write_survey
@@ -37,6 +39,43 @@ def train_project(survey: str) -> None:
     read_in_place(species.project, Path(survey, "files"))
     give_sheet(species, "labels.csv", Path(survey, "labels.csv").read_bytes(), "")
     train(species)
+
+
+def write_results(survey: Path, megabytes: int) -> Path:
+    """As BirdNET-Analyzer would for 200 simulated species."""
+    names = np.array([str(path) for path in (survey / "files").rglob("*.*")])
+    rng = np.random.default_rng(0)
+    with (path := survey / f"results {megabytes}.csv").open("w") as out:
+        out.write("Start (s),End (s),Scientific name,Common name,Confidence,File\n")
+        while out.tell() < megabytes * 10**6:
+            rows = zip(
+                rng.geometric(0.03, 10_000) % 200, rng.uniform(0.1, 1, 10_000), rng.choice(names, 10_000), strict=True
+            )
+            out.writelines(
+                f"0.0,3.0,Avis simulata{n},Simulated bird {n},{score:.4f},{name}\n" for n, score, name in rows
+            )
+    return path
+
+
+def import_results(survey: str, results: str) -> None:
+    """With no model, and one species open."""
+    from gmil_core.labels.checks.birdnet_results import on_disk
+    from gmil_core.project.files.changes import read_in_place
+    from gmil_core.project.labelling.birdnet_results import add_results
+    from gmil_core.project.project import Project
+    from gmil_core.project.species import Species
+
+    (species,) = Species.all_of(Project.create("Simulated results"))
+    species.rename("Simulated bird 1")
+    read_in_place(species.project, Path(survey, "files"))
+    add_results(species.project, [on_disk(Path(results))])
+
+
+def compare_results(survey: Path) -> None:
+    for megabytes in (60, 600):
+        call = IN_THE_APP.replace("train_project", "import_results")
+        _, seconds, peak = run(survey / "results only" / "home", "-c", call, survey, write_results(survey, megabytes))
+        print(f"importing {megabytes} MB of results: {seconds:.0f} s, {peak:.0f} MB", flush=True)
 
 
 def compare_sizes(small: Path, large: Path) -> None:
@@ -100,8 +139,10 @@ def train_sample() -> None:
 
 
 def main(folder: Path, parts: list[str]) -> None:
-    hours = write_survey(folder / "10 hours", 600, 60, 120)
-    many_hours = write_survey(folder / "100 hours", 6000, 60, 120, hours)
+    hours = folder / "10 hours"
+    many_hours = folder / "100 hours"
+    if {"species", "hours"} & set(parts):
+        write_survey(many_hours, 6000, 60, 120, write_survey(hours, 600, 60, 120))
     files = write_survey(folder / "2,000 files", 2000, 3, 600)
     many_files = write_survey(folder / "20,000 files", 20_000, 3, 600, files)
     sample = folder / "sample"
@@ -112,9 +153,12 @@ def main(folder: Path, parts: list[str]) -> None:
         compare_sizes(files, many_files)
     if "hours" in parts:
         compare_sizes(hours, many_hours)
-    if "pages" in parts:  # of the projects that the two before have left
-        compare_pages(sample, many_files, many_hours)
+    if "results" in parts:
+        compare_results(many_files)
+    if "pages" in parts:  # of the projects that the others have left
+        surveys = (many_files, many_hours, many_files / "results only")
+        compare_pages(sample, *(each for each in surveys if (each / "home").exists()))
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]).resolve(), sys.argv[2:] or ["species", "files", "hours", "pages"])
+    main(Path(sys.argv[1]).resolve(), sys.argv[2:] or ["species", "files", "hours", "results", "pages"])

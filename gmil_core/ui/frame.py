@@ -43,7 +43,7 @@ STYLE = """<style>
 [data-testid="stSidebarUserContent"] [data-testid="stVerticalBlock"] {gap: 0.4rem}
 /* An upload shows as one bar (see upload_progress.js), and only a file that failed keeps its chip. */
 [data-testid="stFileChips"] > div > div:not(:has([aria-invalid="true"])) {display: none}
-[data-testid="stFileChips"]::before {content: attr(data-progress); flex: 1 0 90%; padding-bottom: 0.6rem;
+[data-testid="stFileChips"]::before {content: attr(data-progress); display: block; width: 24rem; padding-bottom: 0.6rem;
     background: linear-gradient(90deg, #0072B2 var(--done, 0%), #8884 0) bottom / 100% 0.4rem no-repeat}
 /* Streamlit dims what is waiting for the server, but the workbench goes on meanwhile. */
 .st-key-workbench {opacity: 1 !important}

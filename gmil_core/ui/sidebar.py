@@ -58,7 +58,7 @@ def sidebar(species: Species) -> None:
         with st.popover("Rename", type="tertiary", icon=":material/edit:", key=f"names/{project.name}/{species.name}"):
             rename_form("Project name", project.name, project.rename, f"project/{project.key}")
             rename_form("Species name", species.name, species.rename, f"species/{species.id}")
+        reviewer_box()
         if len(every) > 1:
             _delete_species_button(species)
         delete_project_button(project, project.name, type="tertiary")
-        reviewer_box()

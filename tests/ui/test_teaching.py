@@ -26,7 +26,9 @@ from tests.support.simulate import write_table
 from tests.support.sounds import RATE, sound, true_calls
 from tests.support.workbench import ask, items, open_file, scene, send, verdicts_on
 
-DATA, TRAIN, ANNOTATE, REVIEW, _, RESULTS, EXPORT = PAGES
+DATA, TRAIN, ANNOTATE, REVIEW, _, RESULTS, EXPORT = (
+    page for page in PAGES if "Overview" not in page and "Explore" not in page
+)
 
 
 def stretches(listed):

@@ -143,7 +143,7 @@ def verdict_list(species: Species) -> None:
     event = st.dataframe(
         table,
         hide_index=True,
-        height=250,
+        height=215,
         placeholder="",
         key=f"verdicts/{shown}",
         on_select="rerun",
