@@ -1,4 +1,4 @@
-"""Ten times the survey, and ten species: `python -m benchmarks.scale FOLDER [hours] [files] [species] [results] [pages]`.
+"""Ten times the survey: `python -m benchmarks.scale FOLDER [hours] [files] [species] [results] [pages]`.
 
 FOLDER keeps 14 GB of simulated sound between runs. Times are processor seconds, and memory is the peak on Linux.
 """

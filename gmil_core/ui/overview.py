@@ -7,13 +7,14 @@ import streamlit as st
 from gmil_core.errors import count_of
 from gmil_core.project.checking.needs import SITES, TRAIN, VISITS, Need, minutes_for, needs_of, state_in_words
 from gmil_core.project.exploring import community_of
-from gmil_core.project.files.inventory import look
+from gmil_core.project.files.inventory import FilesMovedError, look
 from gmil_core.project.models.results import Findings
 from gmil_core.project.models.runs import RUN
 from gmil_core.project.models.training import TRAINING, train
 from gmil_core.project.project import UNNAMED
 from gmil_core.project.species import Species
-from gmil_core.ui.frame import DATA, EXPLORE, EXPORT, REVIEW, start
+from gmil_core.ui.access import check_files
+from gmil_core.ui.frame import DATA, EXPLORE, EXPORT, REVIEW, ask_for_folder, start
 from gmil_core.ui.opening import choose
 from gmil_core.ui.summaries.choices import all_findings
 from gmil_core.ui.widgets import explained, md, next_step
@@ -61,6 +62,11 @@ def show_overview(species: Species) -> None:
     project = species.project
     if project.data_path is None:
         next_step(DATA, "Add files")
+        return
+    try:
+        look(check_files(project))
+    except FilesMovedError as error:
+        ask_for_folder(project, error)
         return
     findings = all_findings(species)
     records = dict(zip(findings.species, findings.records, strict=True))

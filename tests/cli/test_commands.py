@@ -14,7 +14,9 @@ from gmil_core.media.extractor import Extractor
 from tests.support.simulate import write_table
 from tests.support.sounds import marked, true_calls, write_sound
 
-COLUMNS = "file segment start_s end_s low_hz high_hz file_label probability posterior label verdict species"
+COLUMNS = (
+    "file segment start_s end_s low_hz high_hz file_label probability posterior label verdict species site datetime"
+)
 
 
 @pytest.fixture

@@ -46,7 +46,7 @@ def test_the_intervals_hold_and_what_passes_the_threshold_is_right(lift):
 
 def test_checks_that_were_chosen_for_being_right_do_not_flatter_it():
     table, truth = candidates(0, -1)
-    chosen = np.where(truth, 1, UNKNOWN).astype(np.int8)
+    chosen = np.where(truth & (truth.cumsum() % 3 == 0), 1, UNKNOWN).astype(np.int8)
     found = checked(table, truth, 100, chosen)
     everything = found.curve.iloc[0]
     assert everything.low <= truth.mean() <= everything.high and not found.threshold.high < 0.9

@@ -6,7 +6,6 @@ import pandas as pd
 import pytest
 
 from gmil_core import InputError
-from gmil_core.formats.table_writing import csv_bytes
 from gmil_core.project.archives import data_files, open_archive, write_archive
 from gmil_core.project.checking import verdicts
 from gmil_core.project.files.changes import relocate
@@ -20,7 +19,7 @@ from gmil_core.project.models.training import train
 from gmil_core.project.project import project_keys
 from gmil_core.project.species import Species
 from gmil_core.project.store.settings import Location
-from tests.support.projects import labels_of, make_project, table_of
+from tests.support.projects import exported_segments, labels_of, make_project, table_of
 from tests.support.sounds import marked, write_sound
 
 
@@ -110,6 +109,6 @@ def test_a_model_applied_to_a_new_folder_is_a_project_with_the_command_lines_res
     saved = load_run(make_project(survey)).saved
     apply_models(species := project_for([saved], survey / "new", None))
     gmil("predict", survey / "m", survey / "new", "--out", survey / "new.csv")
-    assert csv_bytes(table_of(species)) == (survey / "new.csv").read_bytes() and marked(table_of(species)) == {
+    assert exported_segments(species) == (survey / "new.csv").read_bytes() and marked(table_of(species)) == {
         ("a.wav", 5)
     }

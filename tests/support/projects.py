@@ -1,8 +1,10 @@
 """Projects to test on."""
 
+from gmil_core.exports.segments import SegmentTable
 from gmil_core.project.files.changes import read_in_place
 from gmil_core.project.labelling.labels import current_labelling
 from gmil_core.project.labelling.sheets import give_sheet
+from gmil_core.project.models.results import results_of_all
 from gmil_core.project.models.runs import load_run
 from gmil_core.project.models.training import train
 from gmil_core.project.project import Project
@@ -34,3 +36,8 @@ def labels_of(species):
 
 def table_of(species):
     return load_run(species).annotation(species).segment_table()
+
+
+def exported_segments(species):
+    run = load_run(species)
+    return SegmentTable("out").download(*results_of_all({species: run}, run.source(species.project)))

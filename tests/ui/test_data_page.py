@@ -15,7 +15,7 @@ from tests.support.pages import PAGES, labelled, show, texts
 from tests.support.projects import WHO, give, labels_of, make_project
 from tests.support.sounds import write_sound
 
-DATA = PAGES[0]
+DATA = "pages/1_Data.py"
 FIRST = "site0/rec00.wav"
 
 
@@ -82,7 +82,7 @@ def test_drawing_a_page_writes_nothing(survey):
     before = state()
     apps = [show(page) for page in ("app.py", *PAGES)]
     assert state() == before
-    assert [metric.value for metric in apps[1].metric] == ["9", "7", "1"] and FIRST in texts(apps[1].warning)
+    assert [metric.value for metric in apps[2].metric] == ["9", "7", "1"] and FIRST in texts(apps[2].warning)
 
 
 def test_an_emptied_folder_is_asked_after(survey):

@@ -11,6 +11,7 @@ from gmil_core.project.labelling.sheets import add_species
 from gmil_core.project.models.applying import apply_models
 from gmil_core.project.models.runs import load_run
 from gmil_core.project.models.training import train_all
+from gmil_core.summaries.choices import DetectionRule
 from tests.support.pages import labelled, show, texts
 from tests.support.projects import give, labels_of, make_project
 from tests.support.simulate import write_table
@@ -84,7 +85,9 @@ def test_pictures_and_sound_come_only_from_the_projects_files_in_allowed_folders
     assert all("problem" in ask(app, "sound", file=name, **want) for name in ("../private.wav", str(outside)))
     monkeypatch.setenv("GMIL_ALLOWED_FOLDERS", str(survey / "elsewhere"))
     app.run()
-    assert not app.get("bidi_component") and "outside them" in texts(app.error)
+    assert not [each for each in app.get("bidi_component") if each.key == "workbench"] and "outside them" in texts(
+        app.error
+    )
 
 
 def test_queues_by_event_site_day_and_score_and_answers_that_were_not_shown(survey):
@@ -97,9 +100,12 @@ def test_queues_by_event_site_day_and_score_and_answers_that_were_not_shown(surv
     narrow = items(show(REVIEW, order="highest", site="site0", score=["0.5", "1"], **{"from": "2026-05-02"}))
     assert set(places(narrow)) == {call for call in true_calls(survey) if call[0][6:11] in ("rec09", "rec13")}
 
+    assert "Every day at every site is settled" in texts(show(REVIEW, order="visits").success)  # by their labels
+    type_labels(species, dict.fromkeys((name for name, _ in true_calls(survey)), ""), "tester")
+    species.project.change(rule=DetectionRule(confirmed_only=True))
     app = show(REVIEW, order="visits")
     best = items(app)
-    assert len({item["group"] for item in best[:5]}) == 5
+    assert len({item["group"] for item in best[:4]}) == 4
     once = verdicts_on(best[:1], YES, "faint, =far") | {"batch": "once"}
     send(app, acts=[once, once, verdicts_on(best[1:2], UNSURE)])
     assert best[0]["group"] not in {item["group"] for item in items(show(REVIEW, order="visits"))}

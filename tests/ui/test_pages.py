@@ -23,7 +23,7 @@ def test_every_page_copes_with_no_project_and_an_empty_one():
     assert all(not show(page).error for page in PAGES)
     Project.create("Empty")
     assert all(not show(page).error for page in PAGES)
-    assert "no project 'gone'" in texts(show(PAGES[0], project="gone").error)
+    assert "no project 'gone'" in texts(show("pages/1_Data.py", project="gone").error)
 
 
 def test_every_page_works_on_a_feature_table(tmp_path):

@@ -34,7 +34,7 @@ def test_the_page_follows_sheets_choices_and_verdicts_and_agrees_with_the_comman
     app = show(PAGE)
     three = (pd.read_csv(survey / "truth.csv").file.value_counts() >= 3).sum()
     assert f"'at least 3 marks' found {three}" in texts(app.markdown)
-    assert len(app.get("plotly_chart")) == 4 and not app.info
+    assert len(app.get("plotly_chart")) == 4 and [each.value[:12] for each in app.info] == ["No file has "]  # the sun
 
     inputs = (survey / "files", "--labels", survey / "labels.csv", "--metadata", survey / "times.csv")
     outputs = [word for option in ("out", *OPTIONS) for word in (f"--{option}", survey / f"{option}.csv")]

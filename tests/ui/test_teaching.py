@@ -9,7 +9,6 @@ import soundfile
 from scipy.signal import chirp
 
 from gmil_core.exports.verdicts import VerdictLog
-from gmil_core.formats.table_writing import csv_bytes
 from gmil_core.labels.verdicts import NO, UNSURE, YES
 from gmil_core.project.checking import verdicts
 from gmil_core.project.jobs import latest_job, stop_quiet_jobs
@@ -21,7 +20,7 @@ from gmil_core.project.models.runs import RUN, load_run
 from gmil_core.project.models.training import train
 from tests.support.pages import PAGES, labelled, show, texts
 from tests.support.pictures import write_quadrats
-from tests.support.projects import give, make_project, table_of
+from tests.support.projects import exported_segments, give, make_project
 from tests.support.simulate import write_table
 from tests.support.sounds import RATE, sound, true_calls
 from tests.support.workbench import ask, items, open_file, scene, send, verdicts_on
@@ -71,7 +70,7 @@ def test_the_queue_and_the_scores_are_the_command_lines_after_every_page(from_on
         gmil("annotate", survey / "files", "--verdicts", log, "--out", survey / "out.csv", *wanted)
         assert stretches(listed) == pd.read_csv(table)[["file", "start_s", "end_s"]].to_numpy().tolist()
         assert not show(EXPORT).warning
-        assert csv_bytes(table_of(species)) == (survey / "out.csv").read_bytes()
+        assert exported_segments(species) == (survey / "out.csv").read_bytes()
         send(app, acts=true_answers(listed, true_calls(survey)))
         stop_quiet_jobs(species.project.key)  # so that the next page is chosen before all files are scored
         assert is_behind(species, load_run(species)) and scene(app)["id"] == mode

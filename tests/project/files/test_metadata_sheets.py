@@ -19,7 +19,7 @@ from gmil_core.project.models.applying import apply_models, project_for
 from gmil_core.project.models.results import results_of_all
 from gmil_core.project.models.runs import all_runs
 from gmil_core.project.species import Species
-from tests.support.pages import PAGES, labelled, show, texts
+from tests.support.pages import labelled, show, texts
 from tests.support.projects import WHO, give, make_project
 from tests.support.sounds import write_sound
 
@@ -35,7 +35,7 @@ def sites_and_times(species):
 
 def test_the_sheets_are_uploaded_together_a_refused_one_loses_nothing_and_any_can_be_removed(survey):
     species = make_project(survey, trained=False, sheet=None)
-    box = labelled(show(PAGES[0]).file_uploader, "Sites and times")
+    box = labelled(show("pages/1_Data.py").file_uploader, "Sites and times")
     unclear = b"file,site,date\nrec00,south,03/05/2026\n"
     app = box.set_value(
         [(name, content, "text/csv") for name, content in (("a.csv", BY_FILE), ("b.csv", unclear), ("c.csv", BY_SITE))]
@@ -93,7 +93,7 @@ def test_a_project_with_a_model_and_no_labels_exports_what_predict_does(survey, 
     assert content == (tmp_path / "events.csv").read_bytes()
     events = pd.read_csv(io.BytesIO(content))
     assert set(events.site) == {"north"} and events.datetime.str.endswith("+02:00").all()
-    assert "Sites: 1 ('north'), from a sheet" in texts(show(PAGES[0]).markdown)
+    assert "Sites: 1 ('north'), from a sheet" in texts(show("pages/1_Data.py").markdown)
 
 
 def test_a_corrected_sheet_replaces_its_namesake_and_any_other_says_what_it_overrules(survey):
