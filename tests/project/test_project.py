@@ -6,7 +6,6 @@ from dataclasses import replace
 import pytest
 
 from gmil_core import InputError
-from gmil_core.formats.table_writing import csv_bytes
 from gmil_core.media.audio.medium import AUDIO
 from gmil_core.project.files.changes import add_uploads
 from gmil_core.project.files.inventory import current_source
@@ -17,7 +16,7 @@ from gmil_core.project.models.staleness import changed_since
 from gmil_core.project.models.training import train
 from gmil_core.project.project import Project
 from gmil_core.project.species import Species
-from tests.support.projects import make_project
+from tests.support.projects import exported_segments, make_project
 from tests.support.sounds import write_sound
 
 
@@ -25,7 +24,7 @@ def test_a_reopened_project_gives_the_command_lines_table(gmil, survey):
     key = make_project(survey).project.key
     species = Species.all_of(Project.open(key))[0]
     gmil("annotate", survey / "files", "--labels", survey / "labels.csv", "--out", survey / "out.csv")
-    assert csv_bytes(load_run(species).annotation(species).segment_table()) == (survey / "out.csv").read_bytes()
+    assert exported_segments(species) == (survey / "out.csv").read_bytes()
 
 
 def test_each_change_marks_results_stale_and_a_mere_touch_does_not(survey):
