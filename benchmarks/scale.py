@@ -52,7 +52,7 @@ def write_results(survey: Path, megabytes: int) -> Path:
                 rng.geometric(0.03, 10_000) % 200, rng.uniform(0.1, 1, 10_000), rng.choice(names, 10_000), strict=True
             )
             out.writelines(
-                f"0.0,3.0,Avis simulata{n},Simulated bird {n},{score:.4f},{name}\n" for n, score, name in rows
+                f'0.0,3.0,Avis simulata{n},Simulated bird {n},{score:.4f},"{name}"\n' for n, score, name in rows
             )
     return path
 
