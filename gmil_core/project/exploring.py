@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import pandas as pd
 
@@ -74,7 +74,7 @@ class Community:
     species: dict[str, Species]
     confirmed_at: dict[str, set[str]]  # the sites, by name
 
-    @property
+    @cached_property
     def to_confirm(self) -> pd.DataFrame:
         """Of the names that have no yes."""
         unconfirmed = self.clips[~self.clips.common.isin(self.confirmed_at.keys())]

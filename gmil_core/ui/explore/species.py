@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from importlib.util import find_spec
 
 import pandas as pd
@@ -47,6 +48,7 @@ def ways_to_names(species: Species, label: str = "Listen with BirdNET", *, prima
     st.page_link(DATA, label="Or add results that BirdNET-Analyzer has made", query_params={"open": "results"})
 
 
+@lru_cache(maxsize=2)
 def _table(community: Community) -> pd.DataFrame:
     clips = community.clips
     unrejected = clips[clips.answer != NO].groupby(["common", "site"]).confidence.max()

@@ -52,6 +52,7 @@ export class SoundView extends View {
   #overview = element("canvas", "overview", { role: "img", "aria-label": "The whole recording" });
   #clock = element("span", "clock", { role: "timer" });
   #readout = element("div", "readout");
+  #pointer = null;
   #playButton = null;
   #tiles;
 
@@ -299,6 +300,7 @@ export class SoundView extends View {
     frame(pen, "#8884", 1, [left + 0.5, 0.5, area.width - 1, area.height - 1]);
     this.#placePlayhead();
     if (!this.mode) return;
+    this.#readOut(this.#pointer);
     drawAxes(pen, palette, scales, this.span, this.band, lane);
     if (scores) write(pen, palette, "Score", left - 7, area.height + scores / 2, "right");
     Object.assign(this.#overview.style, { marginLeft: `${left}px`, width: `${area.width}px` });
@@ -319,6 +321,7 @@ export class SoundView extends View {
 
   /** The time and frequency at the pointer, and the bounds of any box. */
   #readOut(point) {
+    this.#pointer = point;
     const { time, hertz, area } = this.#scales ?? {};
     const inKhz = (value) => (value / 1000).toFixed(this.band[1] - this.band[0] < 2000 ? 3 : 2);
     const isInside = point && this.file && area && point.x >= area.left && point.y <= area.height;
