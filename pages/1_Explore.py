@@ -18,7 +18,8 @@ with page("Explore", "What is here? Find out without any labels.") as species:
         st.info("This page is for recordings. With photos, start by pointing out one example on Data.")
         next_step(DATA, "Go to Data")
         st.stop()
-    community = community_of(project)
+    with st.spinner("Going through the candidates…"):
+        community = community_of(project)
     groups = saved_groups(inventory)
     if community is None and groups.empty:
         named, grouped = st.columns(2, gap="large", border=True)

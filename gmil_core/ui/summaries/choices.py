@@ -45,7 +45,8 @@ def findings_for(runs: Mapping[Species, Run | None], first: tuple[Species, Run] 
     source = None
     with suppress(InputError):  # the page has said that the files are away
         source = files_of(*first) if first else look(check_files(next(iter(runs)).project)).source
-    return findings_of(runs, source)
+    with st.spinner("Adding up the files…"):  # the first look at a large survey takes a while
+        return findings_of(runs, source)
 
 
 def all_findings(species: Species) -> Findings:

@@ -30,6 +30,7 @@ export class QueueMode extends Mode {
   #loading = new WeakSet();
   #given = new Map();
   #checks = 0;
+  #hasEnded = false;
 
   constructor(bench, scene) {
     super(bench, scene);
@@ -77,7 +78,7 @@ export class QueueMode extends Mode {
 
   /** Call whenever the position has changed. */
   supply() {
-    const { View, line } = this.bench;
+    const { View } = this.bench;
     const ahead = this.scene.adapts ? 0 : View.itemsAhead;
     if (this.position + ahead >= this.items.length && this.remaining !== 0) this.#fetch();
     const coming = this.items.slice(this.position, this.position + View.itemsAhead);
@@ -90,7 +91,19 @@ export class QueueMode extends Mode {
     const given = [...this.#given.values()];
     const counts = ["no", "yes", "unsure"].map((word, answer) => `${given.filter((e) => e === answer).length} ${word}`);
     this.tally.textContent = given.length ? `Just now: ${[counts[1], counts[0], counts[2]].join(", ")}` : "";
-    if (this.isFinished && this.scene.endsPage) line.command({ name: "finished" });
+    this.#finish();
+  }
+
+  update(scene) {
+    super.update(scene);
+    this.#finish();
+  }
+
+  /** Only when all is saved, as the page goes on without this workbench. */
+  #finish() {
+    if (!this.isFinished || !this.scene.endsPage || this.acts.pending.length > 0 || this.#hasEnded) return;
+    this.#hasEnded = true;
+    this.bench.line.command({ name: "finished" });
   }
 
   /** `answers` pairs each item with its answer, its note, and any other species that it is given to. */
