@@ -76,16 +76,34 @@ class BirdnetResults:
     def __len__(self) -> int:
         return int(pq.read_metadata(pa.BufferReader(self.parquet)).num_rows)
 
+    def _batches(self, columns: Sequence[str]) -> Iterator[pa.RecordBatch]:
+        """Format 2 kept names as categories."""
+        schema = pa.schema([SCHEMA.field(name) for name in columns])
+        for batch in pq.ParquetFile(pa.BufferReader(self.parquet)).iter_batches(
+            PART_ROWS, columns=columns, use_threads=False
+        ):
+            yield batch.select(columns).cast(schema)
+
     def parts(self, columns: Sequence[str], common: Collection[str] | None = None) -> Iterator[pd.DataFrame]:
         """Of all species, or of those with these ``common`` names."""
-        file = pq.ParquetFile(pa.BufferReader(self.parquet), read_dictionary=["recording", *NAMES])
-        for batch in file.iter_batches(PART_ROWS, columns=columns, use_threads=False):
-            part = batch.to_pandas(ignore_metadata=True)
-            yield part if common is None else part[part.common.isin(common)]
+        for batch in self._batches(columns):
+            wanted = batch if common is None else batch.filter(pc.is_in(batch["common"], pa.array(common, pa.string())))
+            yield wanted.to_pandas(ignore_metadata=True)
+
+    def counts(self, recordings: Collection[str]) -> Iterator[tuple[str, str, str, int]]:
+        """The NAMES of a species, and a number of its rows in these recordings. A species may come several times."""
+        wanted = pa.array(recordings, pa.string())
+        for batch in self._batches(["recording", *NAMES]):
+            own = pa.table(batch.filter(pc.is_in(batch["recording"], wanted)))
+            sums = own.group_by(NAMES, use_threads=False).aggregate([([], "count_all")])
+            yield from zip(*(sums[name].to_pylist() for name in (*NAMES, "count_all")), strict=True)
 
     @cached_property
     def recordings(self) -> list[str]:
-        return list(dict.fromkeys(name for part in self.parts(["recording"]) for name in part.recording.unique()))
+        names = pa.array([], pa.string())
+        for batch in self._batches(["recording"]):
+            names = pc.unique(pa.chunked_array([names, batch["recording"]]))
+        return list(names.to_pylist())
 
 
 def _is_header(cells: Sequence[str]) -> bool:

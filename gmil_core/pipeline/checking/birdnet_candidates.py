@@ -12,7 +12,7 @@ import pandas as pd
 
 from gmil_core.bags import UNKNOWN, Array
 from gmil_core.errors import InputError, count_of, name_some
-from gmil_core.labels.checks.birdnet_results import NAMES, BirdnetResults
+from gmil_core.labels.checks.birdnet_results import BirdnetResults
 from gmil_core.labels.identity import FileIndex
 from gmil_core.labels.sheets.file_matching import look_up
 from gmil_core.labels.sheets.species_names import name_key
@@ -122,10 +122,9 @@ class Detections:
             for typed in set(results.recordings) - found.keys():
                 unmatched[typed] = doubts.get(typed, "BirdNET's results name it, but there is no such file.")
             packed.append((results, {typed: files.find(file) for typed, file in found.items()}))
-            for part in results.parts(["recording", *NAMES]):
-                sizes = part[part.recording.isin(found.keys())].groupby([*NAMES], observed=True).size()
-                kinds |= dict.fromkeys(sizes.index)
-                counts.update(sizes.groupby("common", observed=True).sum().to_dict())
+            for common, scientific, code, count in results.counts(list(found)):
+                kinds[common, scientific, code] = None
+                counts[common] += count
         names = defaultdict[str, list[str]](list)
         for common, scientific, code in kinds:
             names[common] += filter(None, (common, scientific, code, f"{scientific} {common}" if scientific else ""))
@@ -136,10 +135,9 @@ class Detections:
     def _parts(self, species: Collection[str] | None = None) -> Iterator[pd.DataFrame]:
         for results, present in self.packed:
             for part in results.parts(["recording", *STRETCH[1:], "common", "confidence"], species):
-                named = part.assign(
-                    file=part.recording.astype(object).map(present.get), common=part.common.astype(object)
+                yield part.assign(file=part.recording.map(present.get))[[*STRETCH, "common", "confidence"]].dropna(
+                    subset="file"
                 )
-                yield named[[*STRETCH, "common", "confidence"]].dropna(subset="file")
 
     @cached_property
     def named_files(self) -> set[str]:
@@ -153,6 +151,9 @@ class Detections:
         heard: list[pd.Series] = []
         for part in (each.assign(site=each.file.map(sites.get)) for each in self._parts()):
             heard = [pd.concat([*heard, part.groupby(keys).size()]).groupby(keys).sum()]
+            # A row that is weaker than all of a full group's cannot join it, which spares most of the sorting.
+            for full in (each.groupby(keys).confidence.agg(["min", "size"]).query(f"size == {most}") for each in kept):
+                part = part[~(part.confidence < part.join(full["min"], on=keys)["min"])]
             ranked = _most_confident_first(pd.concat([*kept, part]))
             kept = [ranked.drop_duplicates(["common", "file"]).groupby(keys).head(most)]
         return kept[0].join(heard[0].rename("heard"), on=keys)
@@ -177,7 +178,7 @@ class Detections:
 
     def candidates(self, species: Collection[str], source: Source) -> Candidates:
         """For these common names."""
-        return self.within_files(_most_confident_first(pd.concat(self._parts(species))), source)
+        return self.within_files(_most_confident_first(pd.concat(self._parts(list(species)))), source)
 
     def within_files(self, table: pd.DataFrame, source: Source) -> Candidates:
         """With seconds as in life. It opens the header of each file that has any."""

@@ -114,7 +114,8 @@ def searched_files(kept: tuple[KeptResults, ...], inventory: Inventory) -> set[s
     named = detections_in(kept, inventory).named_files
     if any(each.searched is None for each in kept):
         return set(searched_by(named, inventory.contents))
-    return named | {name for each in kept for file in each.searched or () if (name := inventory.index.find(file))}
+    index = inventory.index
+    return named | {name for each in kept for file in each.searched or () if (name := index.find(file))}
 
 
 def heard_as(species: Species, detections: Detections) -> tuple[str, ...]:

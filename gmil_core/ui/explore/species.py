@@ -59,7 +59,8 @@ def _table(community: Community) -> pd.DataFrame:
     each = clips.drop_duplicates(["common", "site"]).groupby("common", sort=False)
     table = pd.DataFrame({"Scientific name": each.scientific.first(), "Candidates": each.heard.sum()})
     table = table.iloc[(~table.index.isin(community.confirmed_at.keys())).argsort(kind="stable")]
-    return table.join(by_site.fillna(""), rsuffix=" (site)").rename_axis("Species").reset_index(allow_duplicates=True)
+    by_site = by_site.rename(columns={name: f"{name} (site)" for name in ("Species", *table)})
+    return table.join(by_site.fillna("")).rename_axis("Species").reset_index()
 
 
 def _validate(species: Species, community: Community, common: str) -> None:
