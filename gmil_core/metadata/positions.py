@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache
@@ -10,8 +12,8 @@ from pathlib import Path
 import pandas as pd
 from PIL import ExifTags, Image
 
-from gmil_core.errors import Message, Option
-from gmil_core.formats.cells import find_column, to_number
+from gmil_core.errors import Message, Option, name_some
+from gmil_core.formats.cells import find_column, is_unknown, to_number
 from gmil_core.media.audio.reading.recorder_tags import position_in_header
 from gmil_core.metadata.schedule import schedule_of
 from gmil_core.metadata.sites_and_times import SitesAndTimes
@@ -25,17 +27,39 @@ GIVE_POSITIONS = Message(
 
 
 def _degrees(text: str, negative: str, positive: str) -> float | None:
-    """Also as `3.5 W` or `43.2°N`."""
-    text = text.upper().replace("°", "").strip()
-    number = to_number(text.strip(negative + positive).strip())
-    return number and (-abs(number) if negative in text else number)
+    """Also as `3.5 W`, or as `43°12'30"N`."""
+    text = text.upper().strip()
+    parts = re.split(r"[°º'′\"″\s]+", text.strip(negative + positive + "°º'′\"″ "))
+    numbers = [number for part in parts if (number := to_number(part)) is not None]
+    if not len(parts) == len(numbers) <= 3 or not all(0 <= each < 60 for each in numbers[1:]):
+        return None
+    size = sum(abs(number) / 60**at for at, number in enumerate(numbers))
+    return -size if negative in text or math.copysign(1, numbers[0]) < 0 else size
+
+
+def _texts(covariates: Mapping[str, str]) -> list[str]:
+    """A header may have its unit after it."""
+    headers = [re.sub(r"[(\[°].*", "", header) for header in covariates]
+    columns = (find_column(headers, names) for names in (LATITUDES, LONGITUDES))
+    return ["" if at is None else list(covariates.values())[at] for at in columns]
 
 
 def _in_sheet(covariates: Mapping[str, str]) -> tuple[float | None, ...]:
-    texts = list(covariates.values())
-    columns = (find_column(list(covariates), headers) for headers in (LATITUDES, LONGITUDES))
-    sides = ("SN", "WE")
-    return tuple(None if at is None else _degrees(texts[at], *side) for at, side in zip(columns, sides, strict=True))
+    return tuple(_degrees(text, *sides) for text, sides in zip(_texts(covariates), ("SN", "WE"), strict=True))
+
+
+def unreadable_positions_in_words(sites_and_times: SitesAndTimes) -> list[str]:
+    faulty = {
+        site: _texts(own)
+        for site, own in sites_and_times.metadata.covariates.items()
+        if not (all(map(is_unknown, _texts(own))) or _is_on_earth(_in_sheet(own)))
+    }
+    return [
+        f"The coordinates of {name_some(faulty)} are not used: '{latitude}', '{longitude}' is no latitude and "
+        "longitude. "
+        "Write them in decimal degrees, as 43.61 and -3.80."
+        for latitude, longitude in list(faulty.values())[:1]
+    ]
 
 
 def _in_photo(path: Path) -> tuple[float, ...]:

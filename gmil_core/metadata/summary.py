@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 import pandas as pd
 
 from gmil_core.errors import count_of, name_some
+from gmil_core.metadata.positions import unreadable_positions_in_words
 from gmil_core.metadata.sheets import Metadata
 from gmil_core.metadata.sites_and_times import SitesAndTimes
 
@@ -56,7 +57,7 @@ def metadata_in_words(metadata: Metadata) -> list[str]:
 
 
 def unshared_sites_in_words(sites_and_times: SitesAndTimes) -> list[str]:
-    """The sites that only the files have, or only the sheets of covariates."""
+    """The sites that only the files have, or only the sheets of covariates, or whose coordinates cannot be read."""
     if not sites_and_times.metadata.covariates:
         return []
     found = {site.casefold(): site for site in map(sites_and_times.site, sites_and_times.source.names) if site}
@@ -66,7 +67,7 @@ def unshared_sites_in_words(sites_and_times: SitesAndTimes) -> list[str]:
         lines.append(f"No file is of the metadata's site {name_some(strange)}.")
     if missing := [site for key, site in found.items() if key not in listed]:
         lines.append(f"The metadata has no row for the site {name_some(missing)}.")
-    return lines
+    return lines + unreadable_positions_in_words(sites_and_times)
 
 
 def time_warnings(sites_and_times: SitesAndTimes, names: Iterable[str]) -> dict[str, str]:

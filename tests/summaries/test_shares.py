@@ -7,6 +7,8 @@ import pandas as pd
 import pytest
 from scipy.stats import binomtest
 
+from gmil_core.metadata.positions import positions_of
+from gmil_core.metadata.summary import unshared_sites_in_words
 from gmil_core.summaries.completeness import accumulation
 from gmil_core.summaries.shares import shares_by
 from tests.support.made_up import Survey, marks
@@ -65,3 +67,10 @@ def test_the_accumulation_curve_is_the_mean_over_all_choices_of_files():
         for size in range(7)
     ]
     assert accumulation(6, [1, 2, 5])[1] == pytest.approx(means)
+
+
+def test_coordinates_are_read_as_people_write_them_or_named_as_unreadable():
+    sheet = "site;Lat (°);Long.\npark;51°30'25.2″N;-0°7.68'\nfen;52,5 S;(3.8)\n"
+    survey = Survey(marks({"park/a.wav": "x", "fen/a.wav": "x"}), sheet=sheet)
+    assert positions_of(survey.sites_and_times).to_dict("index") == {"park": {"latitude": 51.507, "longitude": -0.128}}
+    assert "'fen' are not used: '52,5 S', '(3.8)'" in unshared_sites_in_words(survey.sites_and_times)[0]

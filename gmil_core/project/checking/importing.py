@@ -16,6 +16,7 @@ from gmil_core.labels.checks.check_rows import Checks, RowProblems, numbered_ans
 from gmil_core.labels.checks.extents import outside_test
 from gmil_core.labels.checks.verdict_sheet import has_verdicts, is_log, logged_verdicts, read_verdict_sheet
 from gmil_core.labels.identity import FileIndex
+from gmil_core.labels.sheets.species_names import name_key
 from gmil_core.labels.sheets.targets import names_a_species
 from gmil_core.labels.statements import DrawnPlace, DrawnSample, MeasuringAnswer, SpeciesStatement, TypedLabel, Verdict
 from gmil_core.labels.verdicts import NO, WORDS, YES, spot_of
@@ -27,7 +28,7 @@ from gmil_core.progress import Progress, silent
 from gmil_core.project.files.inventory import scan_files
 from gmil_core.project.labelling.proposed import list_confirmed, proposed
 from gmil_core.project.models.runs import Run, load_run
-from gmil_core.project.species import Species
+from gmil_core.project.species import Species, species_names
 
 
 def _by_species_and_reviewer(sheet: Sheet) -> dict[tuple[str, str], Sheet]:
@@ -104,7 +105,8 @@ def import_checks(beside: Species, title: str, content: bytes, progress: Progres
     batch = secrets.token_hex(8)
     fresh: list[SpeciesStatement] = []
     for (name, who), statements in read.items():
-        species = proposed(beside, name, who) if name else beside
+        known = {name_key(own): own for own in species_names(project).values()}
+        species = proposed(beside, known.get(name_key(name), name), who) if name else beside
         for each in (replace(said, species=species.id, who=said.who or who) for said in statements):
             if not isinstance(each, Verdict):
                 fresh.append(each)
