@@ -12,7 +12,7 @@ from gmil_core.exports.accuracy import is_measured
 from gmil_core.exports.methods import methods_text
 from gmil_core.labels.verdicts import NO, UNSURE, YES
 from gmil_core.pipeline.exploring.birdnet import LEAST_CONFIDENCE
-from gmil_core.pipeline.exploring.order import CLIPS_FOR_A_SITE, CLIPS_FOR_A_SPECIES
+from gmil_core.pipeline.exploring.order import CLIPS_FOR_A_SITE, CLIPS_FOR_A_SPECIES, WEAK_BELOW
 from gmil_core.project.checking.verdicts import standing
 from gmil_core.project.exploring import community_of
 from gmil_core.project.labelling.birdnet_results import kept_results
@@ -65,10 +65,13 @@ def _birdnet(findings: Findings) -> Iterator[str]:
             )
         else:
             yield "No filter by place or season was applied."
-    names = community.clips.common.nunique()
+    names = len({*community.clips.common, *community.confirmed_at})
     waiting = community.to_confirm.common.nunique()
     rejected = names - waiting - len(community.confirmed_at)
-    yield f"Of the {names:,} species proposed, {len(community.confirmed_at):,} were confirmed by a person."
+    yield (
+        f"Of the {names:,} species proposed with a confidence of {WEAK_BELOW:g} or more, "
+        f"{len(community.confirmed_at):,} were confirmed by a person."
+    )
     if rejected:
         yield f"For {rejected:,}, none of the best candidates (up to {CLIPS_FOR_A_SPECIES}) was confirmed."
     if waiting:
@@ -120,7 +123,7 @@ def _rule(findings: Findings) -> Iterator[str]:
             yield "So did a file with a candidate at or above the species' measured threshold."
         yield (
             "We report none found at a site if BirdNET had no candidate there, or if all of its best candidates there "
-            f"(up to {CLIPS_FOR_A_SITE}) were rejected."
+            f"(up to {CLIPS_FOR_A_SITE}, or {CLIPS_FOR_A_SPECIES} below a confidence of {WEAK_BELOW:g}) were rejected."
         )
 
 

@@ -22,7 +22,7 @@ from gmil_core.media.sources.source import Source
 from gmil_core.metadata.schedule import DAY_S, schedule_of, season_starts
 from gmil_core.metadata.sites_and_times import SitesAndTimes
 from gmil_core.pipeline.annotation import Annotation
-from gmil_core.pipeline.exploring.order import CLIPS_FOR_A_SITE, in_rounds
+from gmil_core.pipeline.exploring.order import CLIPS_FOR_A_SITE, CLIPS_FOR_A_SPECIES, WEAK_BELOW, in_rounds
 from gmil_core.pipeline.measuring.validation import Validation
 from gmil_core.summaries.choices import Choices
 from gmil_core.summaries.records import NO_MODEL, Records, copies_among
@@ -115,9 +115,11 @@ class CheckedRecords(Records):
             sure=(clips.confidence >= threshold) & (clips.answer == UNKNOWN),
         )
         is_found = clips.site_season.isin([*people.site_season[people.confirmed], *clips.site_season[clips.sure]])
-        is_best = in_rounds(clips[~is_found], ["site_season"])["round"] < CLIPS_FOR_A_SITE
-        kept = (is_found & (clips.sure | np.isnan(threshold))) | clips.index.isin(is_best.index[is_best])
-        return clips.assign(site_is_found=is_found)[(kept | self.choices.rule.trusts_marks) & (clips.answer != NO)]
+        is_weak = clips.confidence < WEAK_BELOW
+        rounds = in_rounds(clips[~is_found], ["site_season"])["round"].reindex(clips.index)
+        kept = rounds < np.where(is_weak, CLIPS_FOR_A_SPECIES, CLIPS_FOR_A_SITE)
+        kept |= is_found & (clips.sure | (np.isnan(threshold) & ~is_weak))
+        return clips[(~is_weak if self.choices.rule.trusts_marks else kept) & (clips.answer != NO)]
 
     def tally(self) -> pd.DataFrame:
         people = self._people

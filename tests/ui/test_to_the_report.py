@@ -98,7 +98,7 @@ def test_the_report_of_unlabelled_minutes_claims_nothing_false(real_data, birdne
     missed = sum(key in files for key in said.keys() - claimed.keys())
     print(f"{checks} checks: {len(rows)} species, {len(claimed)} records at sites, {missed} missed, {len(said)} cells")
     assert all(count <= files.get(key, 0) for key, count in claimed.items()) and "?" not in said.values()
-    assert len(claimed) > len(files) / 2 and checks < 6 * len(rows)
+    assert len(claimed) > missed and len(rows) > events.species.nunique() / 4 and checks < 6 * len(rows)
     assert len(re.findall("<audio", bundle.read("report.html").decode())) == len(rows)
 
     bundle.extractall(tmp_path / "bundle")

@@ -1,5 +1,6 @@
 """The workbench in Chromium: an answer belongs to what was shown."""
 
+import re
 import sys
 
 import pytest
@@ -248,6 +249,10 @@ def test_a_click_on_a_photo_labels_that_pixel_at_any_zoom(tmp_path):
         assert labels_of(species) == {"plot01.png": "25-50%"}
 
 
+def bounds_in(readout):
+    return [1000 * float(each) for each in re.search(r"([\d.]+) to ([\d.]+) kHz", readout).groups()]
+
+
 def test_ravens_tools_and_every_species_in_one_pass_and_a_named_group(survey):
     chromium()
     species = make_project(survey, trained=False, sheet=None)
@@ -261,7 +266,8 @@ def test_ravens_tools_and_every_species_in_one_pass_and_a_named_group(survey):
         readout = page.locator(".readout").inner_text()
         saved(page)
         low, high = project.ledger.typed(species.id)[-1].band_hz
-        assert f"{low / 1000:.2f} to {high / 1000:.2f} kHz. 0:02.00" in readout and 3000 < low < 6000 < high < 9000
+        assert bounds_in(readout) == pytest.approx([low, high], abs=6) and 3000 < low < 6000 < high < 9000
+        assert "kHz. 0:02.00" in readout
         for keys, places in (("Control+z", 0), ("Control+Shift+z", 1)):
             page.keyboard.press(keys)
             saved(page)
@@ -270,7 +276,7 @@ def test_ravens_tools_and_every_species_in_one_pass_and_a_named_group(survey):
         ready(page)
         page.mouse.click(*at_time(page, 1.5))
         page.mouse.move(*at_time(page, 1.6))
-        assert f"{low / 1000:.2f} to {high / 1000:.2f} kHz" in page.locator(".readout").inner_text()
+        assert bounds_in(page.locator(".readout").inner_text()) == pytest.approx([low, high], abs=6)
 
         page.keyboard.press("t")
         page.keyboard.type("0:03,5\n")

@@ -21,7 +21,7 @@ from gmil_core.pipeline.reading.survey import SurveyReader, nothing_usable
 from gmil_core.progress import Progress, silent
 
 TITLE = "BirdNET 2.4, run by gmil"
-LEAST_CONFIDENCE = 0.1
+LEAST_CONFIDENCE = 0.03
 NO_WILDLIFE = ("Dog", "Engine", "Environmental", "Fireworks", "Gun", "Human", "Noise", "Power tools", "Siren")
 
 

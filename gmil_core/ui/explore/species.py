@@ -54,8 +54,8 @@ def _table(community: Community) -> pd.DataFrame:
     unrejected = clips[clips.answer != NO].groupby(["common", "site"]).confidence.max()
     cells = unrejected.map("{:.2f}".format).reindex(clips.groupby(["common", "site"]).size().index, fill_value="no")
     by_site = cells.unstack(fill_value="")
-    for common, sites in community.confirmed_at.items():
-        by_site.loc[common, sorted(sites)] = "✓"
+    for common in by_site.index.intersection(list(community.confirmed_at)):
+        by_site.loc[common, sorted(community.confirmed_at[common])] = "✓"
     each = clips.drop_duplicates(["common", "site"]).groupby("common", sort=False)
     table = pd.DataFrame({"Scientific name": each.scientific.first(), "Candidates": each.heard.sum()})
     table = table.iloc[(~table.index.isin(community.confirmed_at.keys())).argsort(kind="stable")]
