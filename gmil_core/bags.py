@@ -134,6 +134,14 @@ class Blocks:
 
 
 @dataclass(frozen=True)
+class Cover:
+    """For pictures: each instance's share of its bag's area, and each bag's stated share as two ``bounds``, or NaN."""
+
+    areas: Array
+    bounds: Array
+
+
+@dataclass(frozen=True)
 class Parts:
     """Bags cut into their blocks and the rest. ``labels`` has a bag for each part, whose instances are ``rows``."""
 
@@ -159,6 +167,7 @@ class Labels:
     verdicts: Array
     blocks: Blocks | None = None
     implied: Array | None = None
+    cover: Cover | None = None
 
     @classmethod
     def from_presence(cls, offsets: Array, presence: ArrayLike) -> Labels:
@@ -175,9 +184,10 @@ class Labels:
             parts, "sizes", "presence", "low", "high", "verdicts", "checked"
         )
         blocks = [part.blocks or Blocks(*np.full((3, len(part.verdicts)), UNKNOWN)) for part in parts]
-        return cls(
-            offsets_of(sizes), presence, low, high, verdicts, Blocks(*whole(blocks, "number", "low", "high")), ~checked
-        )
+        covers = [part.cover for part in parts if part.cover]
+        cover = Cover(*whole(covers, "areas", "bounds")) if len(covers) == len(parts) else None
+        joined = Blocks(*whole(blocks, "number", "low", "high"))
+        return cls(offsets_of(sizes), presence, low, high, verdicts, joined, ~checked, cover)
 
     @property
     def sizes(self) -> Array:
@@ -186,6 +196,16 @@ class Labels:
     @property
     def ranged(self) -> Array:
         return self.low != UNKNOWN
+
+    @property
+    def has_cover(self) -> Array:
+        """Pictures said to have a share above 0."""
+        return (self.low > 0) & (np.isfinite(self.cover.bounds[:, 0]) if self.cover else False)
+
+    @property
+    def areas(self) -> Array:
+        """Each instance's share of its bag."""
+        return self.cover.areas if self.cover else np.repeat(1 / np.maximum(self.sizes, 1), self.sizes)
 
     @property
     def labelled(self) -> Array:
@@ -228,7 +248,7 @@ class Labels:
         """Without what was said within them. That includes the 0 of a bag that was ruled out piece by piece."""
         ruled_out = (self.high == 0) & (sum_within(self.verdicts != 0, self.offsets) == 0)
         low, high = np.where(ruled_out, UNKNOWN, [self.low, self.high])
-        return Labels(self.offsets, self.presence, low, high, np.full_like(self.verdicts, UNKNOWN))
+        return Labels(self.offsets, self.presence, low, high, np.full_like(self.verdicts, UNKNOWN), cover=self.cover)
 
     @property
     def spoken_of(self) -> Array:
@@ -270,4 +290,5 @@ class Labels:
             self.verdicts[rows],
             self.blocks and self.blocks.take(rows),
             None if self.implied is None else self.implied[rows],
+            self.cover and Cover(self.cover.areas[rows], self.cover.bounds[chosen]),
         )

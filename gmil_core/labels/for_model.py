@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from gmil_core.bags import UNKNOWN, Array, Labels, offsets_of, sum_within
+from gmil_core.bags import UNKNOWN, Array, Cover, Labels, offsets_of, sum_within
 from gmil_core.errors import InputError
 from gmil_core.labels.labelling import Labelling
 from gmil_core.labels.local_labels import LocalLabels
@@ -34,10 +34,20 @@ def _of_files(names: Sequence[str], offsets: Array, file_labels: Mapping[str, Fi
     return Labels(offsets, presence, low, high, verdicts)
 
 
+def _cover(segments: Segments, file_labels: Mapping[str, FileLabel]) -> Cover | None:
+    if (areas := segments.medium.areas(segments)) is None:
+        return None
+    said = map(file_labels.get, segments.names)
+    percents = [(label.low, label.high) if label and label.kind == "share" else (np.nan,) * 2 for label in said]
+    totals = np.repeat(sum_within(areas, segments.offsets), segments.sizes)
+    return Cover(areas / totals, np.reshape(percents, (-1, 2)) / 100)
+
+
 def as_labels(
     segments: Segments, file_labels: Mapping[str, FileLabel], verdicts: Array, local: LocalLabels | None = None
 ) -> Labels:
     labels = _of_files(segments.names, segments.offsets, file_labels, verdicts)
+    labels = replace(labels, cover=_cover(segments, file_labels))
     if local is None:
         return labels
     implied = local.fixed != verdicts

@@ -91,6 +91,10 @@ class Medium(ABC):
         """Settings that a table of files should carry."""
         return {}
 
+    def areas(self, segments: Segments) -> Array | None:
+        """Of each segment in pixels, if files have an area."""
+        return None
+
     def percent_cover(self, segments: Segments, weights: Array) -> Array | None:
         """How much of each file's area the weighted segments fill, if files have an area."""
         return None

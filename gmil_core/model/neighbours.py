@@ -12,6 +12,7 @@ from gmil_core.model.constants import Constants
 from gmil_core.model.feature_map import FeatureMap
 
 ADJACENT_WIDTHS = 1.5  # in a picture: side by side, or corner to corner
+LINKS_AT_A_TIME = 4096
 CONTEXT_REACHES = 3  # beyond so many, a weight is too small to matter
 
 
@@ -36,7 +37,8 @@ class Links:
             tree = KDTree(bags.layout.positions[start:stop])
             first, second = tree.query_pairs(ADJACENT_WIDTHS, output_type="ndarray").T
             points = feature_map.points(bags.features[start:stop]).astype(np.float32)
-            unlikeness = np.square(points[first] - points[second]).sum(axis=1)
+            parts = np.split(np.arange(len(first)), range(LINKS_AT_A_TIME, len(first), LINKS_AT_A_TIME))
+            unlikeness = np.concatenate([np.square(points[first[at]] - points[second[at]]).sum(axis=1) for at in parts])
             links.append((start + first, start + second, np.exp(-constants.neighbour_gamma * unlikeness)))
         return cls._between(len(bags.features), *map(np.concatenate, zip(*links, strict=True)))
 

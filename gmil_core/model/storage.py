@@ -79,8 +79,8 @@ def _migrated(document: Mapping[str, Any]) -> dict[str, Any]:
     facts = document["facts"]
     constants = {**document.get("constants", UNRECORDED), "context_reach": 1.0}  # they have no weights that use it
     return {
-        "context": asdict(Context()),
         **document,
+        "context": {**asdict(Context()), **document.get("context", {})},
         "tolerance": {"label_noise": document["tolerance"]["slip"], "rough": document["tolerance"]["rough"]},
         "boost": {**asdict(Boost()), **document["boost"]},
         "summary": {**facts, "checks": facts["verdicts"], "judgement": asdict(_earlier_judgement(facts))},

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from gmil_core.bags import Array, Bags, Labels, offsets_of, positions_within
 from gmil_core.model.constants import DEFAULT_CONSTANTS, Constants
+from gmil_core.model.cover import given_cover, without_cover
 from gmil_core.model.feature_map import FeatureMap
 from gmil_core.model.fit.em import Fit
 from gmil_core.model.fit.likelihood import Tolerance, contradicted, count_likelihood, without_labels
@@ -50,6 +51,7 @@ class Context:
     smoothing: float = 0.0
     prior_weight: float = 0.0
     usual_size: int = 0
+    by_area: bool = False  # a picture's stated share is of its area, and not of its number of instances
 
 
 @dataclass(frozen=True)
@@ -133,7 +135,11 @@ class TrainedModel:
         needed = np.where(labels.presence == 1, self.fit.labeler.fewest_for_yes, labels.low)
         if self.tolerance.rough:
             needed = np.where(labels.ranged, np.minimum(needed, 1), needed)
-        return (labels.sizes < needed) | contradicted(labels, self.threshold)
+        return (labels.sizes < needed) | self.contradicted(labels)
+
+    def contradicted(self, labels: Labels) -> Array:
+        """A check fixes a whole segment, which may be only partly the target, so it overrules no stated cover."""
+        return contradicted(without_cover(labels) if self.context.by_area else labels, self.threshold)
 
     def _given(self, logits: Array, labels: Labels, at_least: int = 0) -> tuple[Array, CountLikelihood]:
         labels = without_labels(labels, self.unusable_labels(labels))
@@ -141,11 +147,17 @@ class TrainedModel:
         return logits + self.boost.of(labels), likelihood
 
     def infer(self, logits: Array, labels: Labels) -> Inference:
-        logits, likelihood = self._given(logits, labels)
-        return infer(logits, labels.offsets, likelihood, labels.verdicts)
+        if not (self.context.by_area and labels.has_cover.any()):
+            logits, likelihood = self._given(logits, labels)
+            return infer(logits, labels.offsets, likelihood, labels.verdicts)
+        others = without_cover(labels)
+        found = self.infer(logits + self.boost.of(labels) - self.boost.of(others), others)
+        return replace(found, posterior=given_cover(found.posterior, labels))
 
     def infer_counts(self, logits: Array, labels: Labels) -> BagPosterior:
         """For one bag, with the whole distribution of its count."""
+        if self.context.by_area and labels.has_cover.any():
+            return infer_bag(logit(self.infer(logits, labels).posterior), np.zeros(len(logits) + 1))
         logits, likelihood = self._given(logits, labels, len(logits))
         if likelihood.within and (found := infer(logits, labels.offsets, likelihood, labels.verdicts)).states.any():
             return BagPosterior(found.posterior, found.states, float(found.log_evidence[0]))

@@ -18,7 +18,7 @@ from gmil_core.labels.for_model import as_labels
 from gmil_core.labels.local_labels import LocalLabels, Place, Within, settle_places
 from gmil_core.labels.text import FileLabel
 from gmil_core.media.medium import Segments
-from gmil_core.model.fit.likelihood import DOUBTED_ABOVE, contradicted
+from gmil_core.model.fit.likelihood import DOUBTED_ABOVE
 from gmil_core.model.trained import TrainedModel
 from gmil_core.pipeline.model_file import SavedModel
 from gmil_core.pipeline.report import Report
@@ -188,7 +188,7 @@ class Annotation:
         model = self.saved.model
         labels = self.labels
         problems = {}
-        conflicts = contradicted(labels, model.threshold)
+        conflicts = model.contradicted(labels)
         unusable = model.unusable_labels(labels)
         doubted = self.doubts > DOUBTED_ABOVE
         for file in np.flatnonzero(conflicts | unusable | doubted).tolist():

@@ -53,6 +53,7 @@ def _add_cutting(parser: ArgumentParser) -> None:
     add("--channel", type=channel, metavar="mix|N", help="mix the channels (default), or use one")
     add("--sensitivity", type=float, metavar="0..1", help="for syllables: higher finds fainter ones (default 0.5)")
     add("--pieces", type=from_one, metavar="N", help="for photos: about this many segments each (default 120)")
+    add("--ground-scale", type=float, metavar="CM", help="for mosaics: a working pixel's side (default: their own)")
 
 
 def _add_training(parser: ArgumentParser) -> None:

@@ -27,6 +27,7 @@ CUT_OPTIONS = {
     "channel": "channel",
     "sensitivity": "sensitivity",
     "pieces": "pieces",
+    "ground-scale": "ground_cm",
 }
 
 
@@ -44,7 +45,7 @@ def cut_settings(arguments: Namespace, source: Source) -> CutSettings:
             say(f"--segments is ignored: it does not apply to {subject}.")
     chosen = {}
     for option, setting in CUT_OPTIONS.items():
-        if (value := getattr(arguments, option)) is not None:
+        if (value := getattr(arguments, option.replace("-", "_"))) is not None:
             if setting in segmenter_named(segments).settings:
                 chosen[setting] = value
             else:
@@ -61,7 +62,10 @@ def with_band(
     choice = choose_band(reader, said)
     if choice.reason:
         say(choice.in_words)
-    return reader.ready(choice.settings, arguments.feature_model, progress)
+    ready = reader.ready(choice.settings, arguments.feature_model, progress)
+    if (ground_cm := ready.extractor.settings.ground_cm) and not choice.settings.ground_cm:
+        say(f"Mosaics are worked on in tiles, at {ground_cm:g} cm a pixel. A larger --ground-scale is quicker.")
+    return ready
 
 
 def announce_features(arguments: Namespace, settings: CutSettings) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from gmil_core.exports.export import Entry, FolderExport, Part
 from gmil_core.exports.owned_folder import safe_in_name
 from gmil_core.media.photo.medium import PHOTO
-from gmil_core.media.photo.regions import mask_png, unpack_regions
+from gmil_core.media.photo.regions import RegionMap, mask_png
 from gmil_core.summaries.results import Results
 
 
@@ -20,7 +20,6 @@ class Masks(FolderExport):
 
     def entries(self, one: Part, every: Sequence[Results]) -> Iterator[Entry]:
         for each in one:
-            width, height = map(int, each.segments.extents[0])
-            mask = mask_png(unpack_regions(each.segments.regions[0]), each.marked, (width, height))
+            mask = mask_png(RegionMap.of(each.segments), each.marked)
             folder = f"{safe_in_name(each.saved.target)}/" if len(every) > 1 else ""
             yield folder + each.segments.names[0], ".png", mask

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -16,6 +17,7 @@ from gmil_core.errors import UnusableFileError
 NO_DATA_TAG = 42113  # GDAL's
 ENDS = (0.1, 99.9)  # percentiles, so that no stray pixel sets the scale
 VALUES_SAMPLED = 20_000
+MOST_BANDS = 12  # more are averaged with their neighbours
 WHITE_16_BIT = 65_535
 ALPHA = (tifffile.EXTRASAMPLE.ASSOCALPHA, tifffile.EXTRASAMPLE.UNASSALPHA)
 
@@ -42,14 +44,15 @@ def too_large() -> UnusableFileError:
     )
 
 
-def as_three_bands(values: Array, no_data: str | None, shown: Array | bool = True) -> Array:
-    """From (rows, columns, bands), with NaN where there is no data. More than three bands are averaged in groups."""
+def as_bands(values: Array, no_data: str | None, shown: Array | bool = True) -> Array:
+    """From (rows, columns, bands), with NaN where there is no data, and with at least three bands."""
     values = values.astype(np.float32)
     with suppress(TypeError, ValueError):
         shown = shown & (values != np.float32(no_data.strip("\0 ") if no_data else "nan")).any(axis=2)
     values[~(shown & np.isfinite(values).all(axis=2))] = np.nan
-    groups = np.array_split(values, min(3, values.shape[2]), axis=2)
-    return np.dstack([groups[min(band, len(groups) - 1)].mean(axis=2) for band in range(3)])
+    if (count := values.shape[2]) > MOST_BANDS:
+        return np.dstack([group.mean(axis=2) for group in np.array_split(values, MOST_BANDS, axis=2)])
+    return values if count >= 3 else values[..., [0, count - 1, count - 1]]
 
 
 def read_bands(path: Path) -> Array:
@@ -63,24 +66,48 @@ def read_bands(path: Path) -> Array:
     except Exception as error:  # each codec has errors of its own
         raise UnusableFileError(f"The picture is cut off or damaged ({error}). Copy it again.") from error
     if page.extrasamples and page.extrasamples[-1] in ALPHA:
-        return as_three_bands(values[..., :-1], no_data, values[..., -1] > 0)
-    return as_three_bands(values, no_data)
+        return as_bands(values[..., :-1], no_data, values[..., -1] > 0)
+    return as_bands(values, no_data)
 
 
-def value_range(pictures: Iterable[Array]) -> Array | None:
-    """For each of the three bands, the values that become black and white."""
-    pixels = (each.reshape(-1, 3) for each in pictures)
-    sampled = np.concatenate([np.zeros((0, 3)), *(each[:: len(each) // VALUES_SAMPLED + 1].copy() for each in pixels)])
+def value_range(pictures: Iterable[Array | None]) -> Array | None:
+    """For each band, the values that become black and white. None stands for an ordinary picture, with three."""
+    samples = defaultdict[int, list[Array]](list)
+    for each in pictures:
+        pixels = np.zeros((0, 3)) if each is None else each.reshape(-1, each.shape[2])
+        samples[pixels.shape[1]].append(pixels[:: len(pixels) // VALUES_SAMPLED + 1].copy())
+    sampled = np.concatenate(max(samples.values(), key=len, default=[np.zeros((0, 3))]))
     if not np.isfinite(sampled).any():
         return None
     low, high = ends = np.nanpercentile(sampled, ENDS, axis=0)
     is_a_photograph = low.min() >= 0 and high.max() <= WHITE_16_BIT and (high - low).min() > WHITE_16_BIT / 4
-    return np.array([[0.0] * 3, [WHITE_16_BIT] * 3]) if is_a_photograph else ends
+    return np.outer([0.0, WHITE_16_BIT], np.ones(len(low))) if is_a_photograph else ends
+
+
+def band_count(ends: Array | None) -> int:
+    return 3 if ends is None else int(ends.shape[1])
+
+
+def check_bands(own: int, usual: int) -> None:
+    if own != usual:
+        mine, others = (f"{count} bands" if count > 3 else "3 bands or fewer" for count in (own, usual))
+        raise UnusableFileError(f"It has {mine}, and the pictures to learn from have {others}. Work on it separately.")
+
+
+def _scaled(values: Array, ends: Array | None) -> Array:
+    """From 0 to 1. With no ``ends``, the picture sets its own scale."""
+    ends = value_range([values]) if ends is None else ends
+    check_bands(values.shape[2], values.shape[2] if ends is None else band_count(ends))
+    low, high = np.float32([0, 1] if ends is None else ends)
+    return np.clip(np.nan_to_num(values - low) / np.maximum(high - low, 1e-30), 0, 1)
 
 
 def as_colours(values: Array, ends: Array | None) -> Array:
-    """RGBA. With no ``ends``, the picture sets its own scale."""
-    ends = value_range([values]) if ends is None else ends
-    low, high = (0, 1) if ends is None else ends
-    colours = np.clip(np.nan_to_num(values - low) * (255 / np.maximum(high - low, 1e-30)) + 0.5, 0, 255)
-    return np.dstack([colours, 255 * np.isfinite(values[..., 0])]).astype(np.uint8)
+    """RGBA, from the first three bands."""
+    colours = 255 * _scaled(values, ends)[..., :3] + 0.5
+    return np.dstack([colours, np.uint8(255) * np.isfinite(values[..., 0])]).astype(np.uint8)
+
+
+def further_bands(values: Array, ends: Array | None) -> Array:
+    """Those beyond the third, from 0 to 100 as lightness is."""
+    return 100 * _scaled(values, ends)[..., 3:] if values.shape[2] > 3 else values[..., 3:]

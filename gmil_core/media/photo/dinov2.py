@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -15,8 +16,9 @@ from gmil_core.errors import InputError, Message, Option, import_extra
 from gmil_core.media.cut_options import CutOptions
 from gmil_core.media.embedder import Embedder, Pretrained
 from gmil_core.media.photo.medium import PHOTO
-from gmil_core.media.photo.pictures import read_photo
-from gmil_core.media.photo.regions import unpack_regions
+from gmil_core.media.photo.mosaics import opened_mosaic
+from gmil_core.media.photo.pictures import picture_header, read_photo
+from gmil_core.media.photo.regions import RegionMap, Tile
 from gmil_core.media.photo.textures import averaging_matrix
 from gmil_core.media.segments import FileSegments
 
@@ -84,9 +86,18 @@ class Dinov2(Embedder):
 
     def features(self, path: Path, found: FileSegments, settings: CutOptions, network: Path | None) -> Array:
         assert found.regions is not None
-        pixels = read_photo(path, first_version=self.first_version).pixels
-        tokens = token_features(pixels, unpack_regions(found.regions), network)[: len(found.boxes)]
-        return np.hstack([tokens, found.features]).astype(np.float32)
+        tiles = RegionMap.unpacked(found.regions, found.extent, len(found.boxes)).tiles
+        pictures = zip(tiles, self._pixels(path, tiles), strict=True)
+        tokens = [token_features(pixels, tile.regions, network)[: tile.count] for tile, pixels in pictures]
+        return np.hstack([np.concatenate(tokens), found.features]).astype(np.float32)
+
+    def _pixels(self, path: Path, tiles: Sequence[Tile]) -> Iterator[Array]:
+        if self.first_version or not picture_header(path).is_mosaic:
+            yield read_photo(path, first_version=self.first_version).pixels
+            return
+        with opened_mosaic(path) as mosaic:
+            ends = mosaic.own_ends()
+            yield from (mosaic.read(tile.box, tile.regions.shape, ends).pixels for tile in tiles)
 
     def probe(self, network: Path | None) -> Array:
         pixels = (np.arange(3 * 112 * 112) % 251).astype(np.uint8).reshape(112, 112, 3)

@@ -4,18 +4,29 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
+from statistics import median_high
 
 import numpy as np
 from PIL import ExifTags, Image
 
 from gmil_core.bags import Array, Layout, sum_within
+from gmil_core.errors import UnusableFileError
 from gmil_core.formats.dates import read_moment
+from gmil_core.media.cut_options import GROUND_RANGE_CM, Options
 from gmil_core.media.medium import HeaderInfo, Medium, Segments, Stamp
-from gmil_core.media.photo.pictures import upright_size
-from gmil_core.media.photo.regions import pack_regions, pixels_within, unpack_regions
+from gmil_core.media.photo.mosaics import opened_mosaic
+from gmil_core.media.photo.pictures import picture_header, upright_size
+from gmil_core.media.photo.regions import RegionMap, pixels_within
 from gmil_core.media.photo.truth import MASK_SUFFIXES
 from gmil_core.media.segments import MOSTLY, SegmentPlace
+
+
+def pixel_cm(path: Path) -> float | None:
+    """The side of a mosaic's pixel on the ground, if it has coordinates."""
+    with opened_mosaic(path) as mosaic:
+        return mosaic.georeference.pixel_cm if mosaic.georeference else None
 
 
 class Photos(Medium):
@@ -32,13 +43,10 @@ class Photos(Medium):
 
     def settled_by(self, one: Segments, places: Sequence[SegmentPlace], *, present: bool) -> list[Array]:
         """A segment is settled if it lies mostly within regions that were given one answer."""
-        regions = unpack_regions(one.regions[0])
-        masks = [unpack_regions(np.frombuffer(place.outline, np.uint8)) for place in places if place.outline]
-        if not (masks := [mask for mask in masks if mask.shape == regions.shape]):
-            return []
-        sizes = np.bincount(regions.ravel())
-        inside = np.bincount(regions.ravel(), np.any(masks, axis=0).ravel()) >= MOSTLY * sizes
-        return [(inside & (np.bincount(regions[mask], minlength=len(sizes)) > 0))[: len(one.boxes)] for mask in masks]
+        regions = RegionMap.of(one)
+        shared = [regions.inside(place.outline, place.box[:4]) for place in places if place.outline]
+        inside = sum(shared) >= MOSTLY * one.boxes[:, 4]
+        return [inside & (each > 0) for each in shared]
 
     def overlap_with(self, one: Segments, place: Sequence[float]) -> Array:
         return pixels_within(one, *place[:4])
@@ -50,6 +58,15 @@ class Photos(Medium):
         widths = np.sqrt(np.repeat(ground, segments.sizes) / np.repeat(segments.sizes, segments.sizes))
         return Layout(centres / widths[:, None], np.abs(2 * centres / sizes - 1).max(axis=1))
 
+    def with_defaults(self, settings: Options, paths: Sequence[Path]) -> Options:
+        """Mosaics are worked on at their own pixel size: that of the middle one, if they differ."""
+        sizes = []
+        for path in () if settings.ground_cm else paths:
+            with suppress(UnusableFileError, OSError):
+                sizes += filter(None, [picture_header(path).has_coordinates and pixel_cm(path)])
+        middle = sizes and float(np.clip(float(f"{median_high(sizes):.3g}"), *GROUND_RANGE_CM))
+        return replace(settings, ground_cm=middle) if middle else settings
+
     def stamp(self, path: Path) -> Stamp:
         # EXIF is optional, and its reader raises all manner of errors on damaged files.
         with suppress(Exception), Image.open(path) as image:
@@ -60,13 +77,18 @@ class Photos(Medium):
 
     def header_info(self, path: Path) -> HeaderInfo:
         upright_size(path)
+        if picture_header(path).is_mosaic:
+            pixel_cm(path)
         return HeaderInfo()
 
     def rounded(self, boxes: Array) -> Array:
         return boxes.astype(int)
 
     def outline(self, one: Segments, segment: int) -> bytes:
-        return pack_regions(unpack_regions(one.regions[0]) == segment).tobytes()
+        return RegionMap.of(one).outline(segment)
+
+    def areas(self, segments: Segments) -> Array:
+        return segments.boxes[:, 4]
 
     def percent_cover(self, segments: Segments, weights: Array) -> Array:
         areas = segments.boxes[:, 4]

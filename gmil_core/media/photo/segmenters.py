@@ -1,85 +1,171 @@
-"""Cutting photos into superpixels or a grid."""
+"""Cutting photos and mosaics into superpixels or a grid."""
 
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import ClassVar
 
 import numpy as np
 from scipy import ndimage
-from skimage.segmentation import slic
+from skimage.color import rgb2lab
 
+from gmil_core import limits
 from gmil_core.bags import Array
-from gmil_core.errors import UnusableFileError
+from gmil_core.errors import Message, Option, UnusableFileError
 from gmil_core.media.cut_options import CutOptions
-from gmil_core.media.photo.deep_pictures import value_range
+from gmil_core.media.photo.deep_pictures import band_count, check_bands, value_range
 from gmil_core.media.photo.medium import PHOTO
-from gmil_core.media.photo.pictures import Photo, deep_values, read_photo
-from gmil_core.media.photo.regions import pack_regions, region_places
-from gmil_core.media.photo.textures import texture_features
+from gmil_core.media.photo.merging import merged_regions
+from gmil_core.media.photo.mosaics import Mosaic, opened_mosaic
+from gmil_core.media.photo.pictures import NO_GROUND, WORKING_SIDE, Photo, deep_values, picture_header, read_photo
+from gmil_core.media.photo.regions import Box, RegionMap, Tile, pack_regions, region_places
+from gmil_core.media.photo.textures import Patches, describe_patches, mosaic_features, photo_features
 from gmil_core.media.segmenter import Segmenter
 from gmil_core.media.segments import FileSegments
 
-COMPACTNESS = 12
+SLIC_COMPACTNESS = 12
 MOST_PIECES = 4000
 ENDS = "ends"
 NARROWEST_FOR_SUPERPIXELS = 8
+SAME_SCALE = 1.25  # pixels that differ in size by less than this look alike
+
+
+@dataclass(frozen=True)
+class _Cut:
+    """A photo or a tile. ``patches`` has filled gaps too, and ``kept`` are those of them that are ground."""
+
+    regions: Array
+    boxes: Array
+    patches: Patches
+    kept: Array
 
 
 class PhotoSegmenter(Segmenter):
     medium = PHOTO
     features_in_words = "colour and texture features"
-    settings = ("pieces", "features")
+    settings = ("pieces", "ground_cm", "features")
     pieces_in_words: ClassVar[str]
-    first_version: ClassVar[bool] = False  # which takes margins for ground, and scales each picture by itself
+    # That takes margins for ground, scales each picture by itself, and shrinks a mosaic as it does a photo.
+    first_version: ClassVar[bool] = False
 
     @abstractmethod
-    def regions(self, pixels: Array, pieces: int) -> Array:
+    def regions(self, photo: Photo, lab: Array, pieces: int) -> Array:
         """Each working pixel's segment number, counted from 0."""
 
     def learn(self, paths: Sequence[Path], settings: CutOptions) -> dict[str, Array]:
-        """One scale of values for all of a survey's deep pictures."""
+        """One scale of values for all of a survey's deep pictures. It has as many bands as most pictures have."""
 
-        def pictures() -> Iterator[Array]:
+        def pictures() -> Iterator[Array | None]:
             for path in paths:
                 with suppress(UnusableFileError, OSError):
-                    if (values := deep_values(path)) is not None:
-                        yield values
+                    if not picture_header(path).is_mosaic:
+                        yield deep_values(path)
+                        continue
+                    with opened_mosaic(path) as mosaic:
+                        _check_size(mosaic, settings)
+                        yield mosaic.sample() if mosaic.is_deep else None
 
         return {} if (ends := value_range(pictures())) is None else {ENDS: ends}
 
     def cut(self, path: Path, settings: CutOptions, learned: Mapping[str, Array]) -> FileSegments:
-        photo = read_photo(path, ends=learned.get(ENDS), first_version=self.first_version)
-        return self.cut_photo(photo, settings.pieces, texture_features)
+        ends = learned.get(ENDS)
+        if not self.first_version and picture_header(path).is_mosaic:
+            with opened_mosaic(path) as mosaic:
+                _check_size(mosaic, settings)
+                return self.cut_mosaic(mosaic, mosaic.tiles(settings.ground_cm), settings, ends)
+        photo = read_photo(path, ends=ends, first_version=self.first_version)
+        check_bands(3 + photo.further.shape[2], band_count(ends))
+        return self.cut_photo(photo, settings.pieces)
 
-    def cut_photo(self, photo: Photo, pieces: int, describe: Callable[[Array, Array], Array]) -> FileSegments:
+    def _cut(self, photo: Photo, pieces: float) -> _Cut:
         """Only its ground."""
         (frame,) = ndimage.find_objects(photo.ground.astype(np.int8))
         ground = photo.ground[frame]
-        pixels = photo.pixels[frame]
+        filled = Photo(photo.pixels[frame], photo.size, ground, photo.further[frame])
         if not ground.all():  # the nearest colour fills the gaps, or their edges would look like texture
-            pixels = pixels[*ndimage.distance_transform_edt(~ground, return_distances=False, return_indices=True)]
-        whole = self.regions(pixels, min(round(pieces / ground.mean()), MOST_PIECES))
-        kept, numbers = np.unique(whole[ground], return_inverse=True)
-        regions = np.full(photo.ground.shape, len(kept), np.uint16)
-        regions[photo.ground] = numbers
-        features = describe(pixels, whole)[kept].astype(np.float32)
-        boxes = region_places(regions, photo.size)[: len(kept)]
-        return FileSegments(boxes, features, photo.size, regions=pack_regions(regions))
+            nearest = tuple(ndimage.distance_transform_edt(~ground, return_distances=False, return_indices=True))
+            filled = replace(filled, pixels=filled.pixels[nearest], further=filled.further[nearest])
+        lab = rgb2lab(filled.pixels.astype(np.float32) / 255)
+        whole = self.regions(filled, lab, int(np.clip(round(pieces / ground.mean()), 1, MOST_PIECES)))
+        is_kept = np.bincount(whole[ground], minlength=whole.max() + 1) > 0
+        regions = np.full(photo.ground.shape, is_kept.sum(), np.uint16)
+        regions[photo.ground] = (np.cumsum(is_kept) - 1)[whole[ground]]
+        patches = describe_patches(lab, filled.further, whole)
+        return _Cut(regions, region_places(regions, photo.size)[: is_kept.sum()], patches, np.flatnonzero(is_kept))
+
+    def cut_photo(self, photo: Photo, pieces: int) -> FileSegments:
+        cut = self._cut(photo, pieces)
+        features = photo_features(cut.patches)[cut.kept].astype(np.float32)
+        return FileSegments(cut.boxes, features, photo.size, regions=pack_regions(cut.regions))
+
+    def cut_mosaic(
+        self, mosaic: Mosaic, wanted: Sequence[tuple[Box, tuple[int, int]]], settings: CutOptions, ends: Array | None
+    ) -> FileSegments:
+        """These of its tiles. Segments have the same size on the ground, whatever the size of a tile."""
+        reduction = mosaic.reduction(settings.ground_cm)
+        pixels_each = min(WORKING_SIDE**2, np.prod(mosaic.size) / reduction**2) / settings.pieces
+        scale = mosaic.own_ends() if ends is None else ends
+        tiles: list[Tile] = []
+        boxes = []
+        patches = []
+        count = 0
+        for box, shape in wanted:
+            photo = mosaic.read(box, shape, scale)
+            check_bands(3 + photo.further.shape[2], band_count(ends))
+            if photo.ground.any():
+                cut = self._cut(photo, photo.ground.sum() / pixels_each)
+                tiles.append(Tile(box, count, len(cut.kept), pack_regions(cut.regions).data))
+                boxes.append(cut.boxes + np.array([*box[:2], 0, 0, 0]))
+                patches.append(cut.patches.own[cut.kept].astype(np.float32))
+                count += len(cut.kept)
+        if not tiles:
+            raise UnusableFileError(NO_GROUND)
+        places = np.concatenate(boxes)
+        features = mosaic_features(np.concatenate(patches), places, pixels_each * reduction**2)
+        regions = RegionMap(mosaic.size, count, tiles, mosaic.georeference).packed()
+        return FileSegments(places, features, mosaic.size, _cautions(mosaic, settings), regions)
 
     def in_words(self, settings: CutOptions, features: str) -> str:
-        return f"Photos were cut into about {settings.pieces} {self.pieces_in_words} each, described by {features}."
+        pieces = f"about {settings.pieces} {self.pieces_in_words}"
+        if not settings.ground_cm:
+            return f"Photos were cut into {pieces} each, described by {features}."
+        return (
+            f"Mosaics were read at {settings.ground_cm:g} cm a pixel, and cut into {pieces} for each "
+            f"{WORKING_SIDE} by {WORKING_SIDE} pixels, described by {features}."
+        )
+
+
+def _check_size(mosaic: Mosaic, settings: CutOptions) -> None:
+    tiles = np.prod(mosaic.size) / (WORKING_SIDE * mosaic.reduction(settings.ground_cm)) ** 2
+    if (excess := tiles * settings.pieces / limits.SEGMENTS_PER_FILE) > 1:
+        fact = f"It would make {tiles * settings.pieces:,.0f} segments, and the limit is {limits.SEGMENTS_PER_FILE:,}."
+        if not mosaic.georeference:
+            raise UnusableFileError(f"{fact} Ask for fewer segments, or split it.")
+        enough = np.ceil(10 * mosaic.georeference.pixel_cm * mosaic.reduction(settings.ground_cm) * np.sqrt(excess)) / 10
+        raise UnusableFileError(Message(f"{fact} Choose {enough:g} cm or more with ", Option("--ground-scale"), "."))
+
+
+def _cautions(mosaic: Mosaic, settings: CutOptions) -> list[str]:
+    if not mosaic.georeference:
+        return ["It has no coordinates, so it is worked on in tiles of its own pixels, and gets no map or hectares."]
+    own = mosaic.georeference.pixel_cm
+    if not settings.ground_cm:
+        return ["It is a mosaic, and the model was trained on photos, in which things may have had another size."]
+    if own > SAME_SCALE * settings.ground_cm:
+        return [f"Its pixels are {own:.3g} cm, coarser than the {settings.ground_cm:g} cm at which gmil works here."]
+    return []
 
 
 class Grid(PhotoSegmenter):
     title = "A grid"
     pieces_in_words = "grid cells"
 
-    def regions(self, pixels: Array, pieces: int) -> Array:
-        height, width = pixels.shape[:2]
+    def regions(self, photo: Photo, lab: Array, pieces: int) -> Array:
+        height, width = lab.shape[:2]
         rows = int(np.clip(round(np.sqrt(pieces * height / width)), 1, height))
         columns = int(np.clip(round(pieces / rows), 1, width))
         numbers = (np.arange(height) * rows // height)[:, None] * columns + np.arange(width) * columns // width
@@ -88,13 +174,12 @@ class Grid(PhotoSegmenter):
 
 class Superpixels(PhotoSegmenter):
     title = "Regions (superpixels)"
-    pieces_in_words = "SLIC superpixels"
+    pieces_in_words = "superpixels (merged by Ward's criterion)"
 
-    def regions(self, pixels: Array, pieces: int) -> Array:
-        if min(pixels.shape[:2]) < NARROWEST_FOR_SUPERPIXELS:
-            return Grid().regions(pixels, pieces)
-        regions = slic(pixels, pieces, COMPACTNESS, sigma=0.8, start_label=0)
-        return np.unique(regions, return_inverse=True)[1].reshape(regions.shape).astype(np.uint16)
+    def regions(self, photo: Photo, lab: Array, pieces: int) -> Array:
+        if min(lab.shape[:2]) < NARROWEST_FOR_SUPERPIXELS:
+            return Grid().regions(photo, lab, pieces)
+        return merged_regions(lab, photo.further, pieces).astype(np.uint16)
 
 
 class FirstGrid(Grid):
@@ -102,4 +187,13 @@ class FirstGrid(Grid):
 
 
 class FirstSuperpixels(Superpixels):
+    pieces_in_words = "SLIC superpixels"
     first_version = True
+
+    def regions(self, photo: Photo, lab: Array, pieces: int) -> Array:
+        from skimage.segmentation import slic  # slow to import
+
+        if min(lab.shape[:2]) < NARROWEST_FOR_SUPERPIXELS:
+            return Grid().regions(photo, lab, pieces)
+        regions = slic(photo.pixels, pieces, SLIC_COMPACTNESS, sigma=0.8, start_label=0)
+        return np.unique(regions, return_inverse=True)[1].reshape(regions.shape).astype(np.uint16)

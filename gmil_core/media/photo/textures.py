@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import ndimage, sparse
+from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
-from skimage.color import rgb2lab
 from skimage.feature import local_binary_pattern
 
 from gmil_core.bags import Array
@@ -21,6 +22,8 @@ DIRECTIONS = 6
 REACH = 1.8
 OTHER_COLOUR = 15.0
 LITTLE = 0.03
+FURTHEST_REACHES = 3
+ROWS_AT_A_TIME = 120
 
 
 def averaging_matrix(regions: Array) -> sparse.csr_array:
@@ -41,11 +44,10 @@ def _histogram(regions: Array, position: Array, weight: Array | float, bins: int
     return totals.reshape(-1, bins) / np.bincount(regions.ravel())[:, None]
 
 
-def _descriptors(pixels: Array, regions: Array, average: sparse.csr_array) -> Iterator[Array]:
+def _descriptors(lab: Array, regions: Array, average: sparse.csr_array) -> Iterator[Array]:
     def mean(values: Array) -> Array:
         return average @ values.reshape(regions.size, -1)
 
-    lab = rgb2lab(pixels.astype(np.float32) / 255)
     light = lab[..., 0]
     chroma = np.hypot(lab[..., 1], lab[..., 2])
     colour = mean(lab)
@@ -71,13 +73,56 @@ def _descriptors(pixels: Array, regions: Array, average: sparse.csr_array) -> It
         yield from (directions, directions.max(axis=1, keepdims=True))
 
 
-def texture_features(pixels: Array, regions: Array) -> Array:
+def _band_descriptors(band: Array, light: Array, regions: Array, average: sparse.csr_array) -> Iterator[Array]:
+    """Of a band beyond the third, from 0 to 100. Its contrast with lightness is a kind of vegetation index."""
+    index = (band - light) / (band + light + 10)
+    means = average @ np.dstack([band, index, band**2]).reshape(regions.size, -1)
+    yield from (means[:, :2], np.log1p(np.sqrt(np.maximum(means[:, 2:] - means[:, :1] ** 2, 0))))
+    yield np.sqrt(_histogram(regions, band / 100 * (SHADES - 1), 1.0, SHADES))
+    yield np.sqrt(_histogram(regions, (index + 1) / 2 * (SHADES - 1), 1.0, SHADES))
+
+
+@dataclass(frozen=True)
+class Patches:
+    """Each segment by itself, with its centre (row, column) and size in a picture of this ``shape``."""
+
+    own: Array
+    centres: Array
+    sizes: Array
+    shape: tuple[int, ...]
+
+
+def describe_patches(lab: Array, further: Array, regions: Array) -> Patches:
     average = averaging_matrix(regions)
-    own = np.hstack(list(_descriptors(pixels, regions, average)))
+    own = list(_descriptors(lab, regions, average))
+    for band in np.moveaxis(further, 2, 0):
+        own += _band_descriptors(band, lab[..., 0], regions, average)
     centres = average @ np.indices(regions.shape).reshape(2, -1).T
-    distances = cdist(centres, centres, "sqeuclidean") / (REACH**2 * regions.size / len(own))
-    likeness = LITTLE + np.exp(-cdist(own[:, :3], own[:, :3], "sqeuclidean") / (2 * OTHER_COLOUR**2))
-    nearness = np.exp(-distances / 2) * likeness * np.bincount(regions.ravel())
-    height = centres[:, 0] / regions.shape[0]
-    side = np.abs(centres[:, 1] / regions.shape[1] - 0.5)
-    return np.column_stack([own, nearness @ own / nearness.sum(axis=1, keepdims=True), height, side])
+    return Patches(np.hstack(own), centres, np.bincount(regions.ravel()), regions.shape)
+
+
+def _surroundings(patches: Patches, rows: Array | slice, near: Array | slice, usual_size: float) -> Array:
+    """For these ``rows``, the mean of the segments around each, out of those that are ``near``."""
+    own = patches.own
+    distances = cdist(patches.centres[rows], patches.centres[near], "sqeuclidean") / (REACH**2 * usual_size)
+    likeness = LITTLE + np.exp(-cdist(own[rows, :3], own[near, :3], "sqeuclidean") / (2 * OTHER_COLOUR**2))
+    nearness = np.exp(-distances / 2) * likeness * patches.sizes[near]
+    return nearness @ own[near] / nearness.sum(axis=1, keepdims=True)
+
+
+def photo_features(patches: Patches) -> Array:
+    around = _surroundings(patches, slice(None), slice(None), patches.sizes.mean())
+    height = patches.centres[:, 0] / patches.shape[0]
+    side = np.abs(patches.centres[:, 1] / patches.shape[1] - 0.5)
+    return np.column_stack([patches.own, around, height, side])
+
+
+def mosaic_features(own: Array, boxes: Array, usual_size: float) -> Array:
+    """Surroundings cross the edges of tiles. A mosaic has no frame, so all segments get a photo's average place."""
+    patches = Patches(own, boxes[:, :2] + boxes[:, 2:4] / 2, boxes[:, 4], ())
+    tree = KDTree(patches.centres)
+    around = np.empty_like(own)
+    for rows in np.split(np.arange(len(own)), range(ROWS_AT_A_TIME, len(own), ROWS_AT_A_TIME)):
+        near = tree.query_ball_point(patches.centres[rows], FURTHEST_REACHES * REACH * np.sqrt(usual_size))
+        around[rows] = _surroundings(patches, rows, np.unique(np.concatenate(near)), usual_size)
+    return np.hstack([own, around, np.tile(np.float32([0.5, 0.25]), (len(own), 1))])

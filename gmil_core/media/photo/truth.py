@@ -12,7 +12,7 @@ from PIL import Image
 from gmil_core.bags import UNKNOWN, Array
 from gmil_core.errors import InputError
 from gmil_core.media.medium import Segments
-from gmil_core.media.photo.regions import unpack_regions
+from gmil_core.media.photo.regions import RegionMap
 from gmil_core.media.segmenter import Segmenter
 from gmil_core.media.sources.file_names import NameIndex
 from gmil_core.media.sources.source import Source
@@ -37,15 +37,19 @@ def _mask_values(path: Path, modified_ns: int) -> list[int]:
 
 def _mask_shares(segments: Segments, file: int, path: Path, positive: Collection[str]) -> Array:
     mask = _read_mask(path)
-    regions = unpack_regions(segments.regions[file])
     size = tuple(map(int, segments.extents[file]))
     if abs(mask.width / mask.height * size[1] / size[0] - 1) > 0.02:
         raise InputError(
             f"The mask {path.name} is {mask.size}, but its upright photo is {size}. Make them the same shape."
         )
-    values = np.asarray(mask.resize(regions.shape[::-1], Image.Resampling.NEAREST))
-    inside = values != 0 if ANY_BUT_BLACK in positive else np.isin(values, [int(name) for name in positive])
-    return (np.bincount(regions.ravel(), inside.ravel()) / np.bincount(regions.ravel()))[: segments.sizes[file]]
+    shares = []
+    for tile in RegionMap.of(segments.of_file(file)).tiles:
+        regions = tile.regions
+        corners = np.cumsum(np.reshape(tile.box, (2, 2)), axis=0) * mask.size / size
+        values = np.asarray(mask.resize(regions.shape[::-1], Image.Resampling.NEAREST, tuple(corners.ravel())))
+        inside = values != 0 if ANY_BUT_BLACK in positive else np.isin(values, [int(name) for name in positive])
+        shares.append((np.bincount(regions.ravel(), inside.ravel()) / np.bincount(regions.ravel()))[: tile.count])
+    return np.concatenate(shares)
 
 
 def mask_truth(path: Path, names: Sequence[str]) -> Truth:

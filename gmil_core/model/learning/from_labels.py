@@ -9,6 +9,7 @@ import numpy as np
 
 from gmil_core.bags import Array, Bags, Labels
 from gmil_core.model.constants import Constants
+from gmil_core.model.cover import rise_to_cover, rows_by_area
 from gmil_core.model.feature_map import FeatureMap
 from gmil_core.model.fit.em import SOLVERS, Problem, Stopping
 from gmil_core.model.fit.fitting import fit_case, weights_from_ranges
@@ -60,7 +61,8 @@ def _fit(
         stopping = Stopping(settings.max_iter, settings.tol)
         fit = solve(forgiving, fit.weights, fit.labeler, stopping, lambda _: progress("Training", 0.9))
     settings = replace(settings, threshold=fit.labeler.half_point(int(problem.labels.sizes.max())))
-    return TrainedModel(feature_map, fit, settings, problem.constants, tolerance)
+    context = Context(by_area=problem.labels.cover is not None)
+    return TrainedModel(feature_map, fit, settings, problem.constants, tolerance, context=context)
 
 
 @dataclass
@@ -181,10 +183,12 @@ class _Marking:
             weights = weights / (1 + times)
             logits, unseen = (each / (1 + times) + prior_weight * prior for each in (logits, unseen))
         logits, unseen = (self.smoothed(each, self.smoothing) for each in (logits, unseen))
-        context = Context(self.smoothing, prior_weight, int(np.quantile(labels.sizes, 0.9)))
+        usual_size = int(np.quantile(labels.sizes, 0.9))
+        context = Context(self.smoothing, prior_weight, usual_size, self.model.context.by_area)
         model = replace(self.model, fit=replace(self.model.fit, weights=weights), context=context)
         model = with_boost(model, logits, labels, share)
-        rise = rise_to_mark(unseen, model.infer(logits, labels).posterior)
+        posterior = model.infer(logits, labels).posterior
+        rise = rise_to_cover(unseen, posterior, labels.areas) if labels.cover else rise_to_mark(unseen, posterior)
         return raised_for_new_bags(model, rise), None if self.by_fold is None else unseen + rise
 
 
@@ -208,20 +212,23 @@ def fit_labels(
         maps[False] = replace(kernel, landmarks=None)
         designs[False] = maps[False].design(bags.features, constants, single=True)
     held = settings.threshold is not None
+    rows = rows_by_area(labels) if labels.has_cover.any() else slice(None)
     problems = {
-        key: Problem(design, labels, l2, constants, Tolerance(rough=True), held) for key, design in designs.items()
+        key: Problem(design[rows], labels, l2, constants, Tolerance(rough=True), held)
+        for key, design in designs.items()
     }
     choice = Choice(True, settings.case or next(iter(LABELERS)), settings.threshold or 1)
     by_fold = None
     doubts = LabelNoise(0.0, np.zeros(len(bags)))
     if can_tune(labels) and folds.count > 1:
         choice, trial, doubts = tune(problems, settings, choice, folds, progress)
-        by_fold = trial.logits
+        design = designs[choice.kernel][:, -trial.weights.shape[1] :]
+        by_fold = np.array([design @ weights.astype(design.dtype) for weights in trial.weights], float)
     problem = problems[choice.kernel]
     settings = replace(settings, case=choice.case, threshold=choice.threshold, l2=l2)
     model = _fit(maps[choice.kernel], settings, doubts, progress, problem)
     progress("Deciding how much to mark", 0.95)
-    trusted = replace(problem, labels=without_doubted(labels, doubts))
+    trusted = replace(problem, design=designs[choice.kernel], labels=without_doubted(labels, doubts))
     model, unseen = _Marking(model, trusted, bags, folds, by_fold).finished()
     weights = model.fit.weights
     weights = np.append(basis @ weights[:-1] if choice.kernel else weights[:-1], weights[-1])

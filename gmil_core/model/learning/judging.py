@@ -139,10 +139,8 @@ def judge_amounts(logits: Array, labels: Labels, folds: Folds) -> Judgement:
     if len(bags) < 2 * FEWEST_OF_A_KIND:
         lacking = f"the labels give the amount in {count_of(len(bags), 'file')}"
         return Judgement("unknown", f"{TOO_LITTLE} {lacking}, and a test needs {2 * FEWEST_OF_A_KIND}.")
-    stated, marked = (
-        100 * each[bags] / labels.sizes[bags]
-        for each in (range_middles(labels), sum_within(logits >= 0, labels.offsets))
-    )
+    stated = 100 * range_middles(labels)[bags] / labels.sizes[bags]
+    marked = 100 * sum_within((logits >= 0) * labels.areas, labels.offsets)[bags]
     errors = np.abs(marked - stated)
     guessing = np.abs(stated.mean() - stated)
     # Where the amounts follow the sites, it is the sites that are few.

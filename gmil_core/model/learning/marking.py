@@ -98,7 +98,7 @@ def with_boost(model: TrainedModel, logits: Array, labels: Labels, share: float)
     yes = ranged = 0.0
     if (plain := labels.presence == 1).any():
         yes = shift_to_mark(model, logits, labels, plain, share)
-    if (stated := labels.low > 0).any():
+    if (stated := (labels.low > 0) & ~labels.has_cover).any():
         # "0-10%" says little of how much; the estimated share then decides, up to the range's centre.
         size = labels.sizes[stated].sum()
         middle = range_middles(labels)[stated].sum() / size

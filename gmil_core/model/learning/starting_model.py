@@ -23,7 +23,7 @@ from gmil_core.model.learning.from_labels import LabelFit, fit_labels
 from gmil_core.model.learning.marking import rows_of_kind
 from gmil_core.model.neighbours import context_means
 from gmil_core.model.settings import TrainSettings
-from gmil_core.model.trained import TrainedModel
+from gmil_core.model.trained import Context, TrainedModel
 from gmil_core.progress import Progress
 
 ORDINARY_ROWS = 4_000
@@ -84,6 +84,8 @@ class StartingModel:
         pairs += [
             (getattr(self.labels, name), getattr(labels, name)) for name in ("offsets", "presence", "low", "high")
         ]
+        if self.labels.cover and labels.cover:
+            pairs.append((np.nan_to_num(self.labels.cover.bounds), np.nan_to_num(labels.cover.bounds)))
         return (settings, constants) == (self.settings, self.constants) and all(
             then is now or np.array_equal(then, now) for then, now in pairs
         )
@@ -97,7 +99,8 @@ class StartingModel:
         settings = replace(settings, threshold=settings.threshold or 1)
         labeler = labeler_class(settings.case or 0).held_at(settings.threshold or 1, settings.table_size)
         fit = Fit(np.zeros(len(self.basis) + 1), labeler, (), converged=True)
-        return TrainedModel(self.kernel, fit, settings, self.constants, Tolerance(rough=True))
+        context = Context(by_area=self.labels.cover is not None)
+        return TrainedModel(self.kernel, fit, settings, self.constants, Tolerance(rough=True), context=context)
 
     @property
     def held_out(self) -> Array | None:

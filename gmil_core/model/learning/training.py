@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from gmil_core.bags import Array, Bags, Labels, rows_of, sum_within
+from gmil_core.model.cover import rise_to_cover
 from gmil_core.model.fit.folds import Folds, first_copies
 from gmil_core.model.fit.label_noise import estimate_label_noise
 from gmil_core.model.fit.likelihood import contradicted
@@ -146,6 +147,14 @@ class Round:
             unseen = logits[self.own_rows] + added
         return unseen, judgement
 
+    def _rise_to_cover(self, model: TrainedModel, unseen: Array | None) -> float:
+        """With which the labelled pictures, were they new, would get as much cover as they now have."""
+        start = self.start
+        logits = model.logits_from(start.mapped @ model.weights.astype(np.float32), start.bags)
+        labels = self.labels.take(self.own)
+        posterior = model.infer(logits, labels).posterior
+        return rise_to_cover(logits if unseen is None else unseen, posterior, labels.areas)
+
     def _summary(self, model: TrainedModel, unseen: Array | None, of_checks: Judgement | None) -> TrainingSummary:
         start = self.start
         labels = start.labels
@@ -166,7 +175,10 @@ class Round:
             correction = self._fit(checks)
             # A fit to labels has measured its own rise, which serves as far as the checks leave it trusted.
             rise = start.constants.new_file_rise * (float(np.clip(1 - correction.trust, 0, 1)) if start.fit else 1)
-            model = raised_for_new_bags(self._corrected(correction), rise)
+            model = self._corrected(correction)
+            if start.fit and self.labels.cover:
+                rise = self._rise_to_cover(model, self._tested(correction, checks, 0)[0])
+            model = raised_for_new_bags(model, rise)
             unseen, of_checks = self._tested(correction, checks, rise)
         doubts = np.zeros(len(self.bags))
         presumed = np.zeros(len(self.bags.features))

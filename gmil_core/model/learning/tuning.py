@@ -39,10 +39,11 @@ class Choice:
 
 @dataclass(frozen=True)
 class Trial:
-    """``evidence`` is each bag's, from the fit that did not see it. ``logits`` has a row for each fold's fit."""
+    """``evidence`` is each bag's, from the fit that did not see it. ``logits`` and ``weights`` have a row for each fold."""
 
     evidence: Array
     logits: Array
+    weights: Array
     hidden: float  # positives that it puts in no-bags, for each one in a yes-bag
 
     def credible_beside(self, other: Trial, constants: Constants) -> bool:
@@ -115,18 +116,19 @@ class Tuner:
         whole = self.problems[choice.kernel]
         labels = whole.labels
         evidence, counts = np.zeros((2, len(labels.sizes)))
-        logits = []
+        weights = []
         for fold in range(self.folds.count):
             held = self.folds.numbers == fold
             fit = self._rough_fit(whole.take(_within_budget(labels, np.flatnonzero(~held))), choice)
             inference = whole.e_step(fit.weights, fit.labeler).inference
             evidence[held] = inference.log_evidence[held]
             counts[held] = sum_within(inference.posterior, labels.offsets)[held]
-            logits.append(whole.logits(fit.weights))
+            weights.append(fit.weights)
+        logits = np.array([whole.logits(each) for each in weights])
         hidden = counts[labels.presence == 0].sum() / max(counts[labels.positive].sum(), 1)
         # A surprising label may simply be wrong, so it costs a candidate no more than that would.
         floor = np.log(whole.constants.usual_label_noise) * np.where(labels.ranged, RANGE_WORTH, 1)
-        return self.trials.setdefault(choice, Trial(np.maximum(evidence, floor), np.array(logits), hidden))
+        return self.trials.setdefault(choice, Trial(np.maximum(evidence, floor), logits, np.array(weights), hidden))
 
     def _best_of(self, candidates: list[Choice]) -> Choice:
         first, *others = candidates

@@ -11,7 +11,7 @@ import numpy as np
 from gmil_core.bags import Array
 from gmil_core.labels.local_labels import Place
 from gmil_core.media.medium import Segments
-from gmil_core.media.photo.regions import at_full_size, unpack_regions
+from gmil_core.media.photo.regions import RegionMap, at_full_size
 from gmil_core.pipeline.annotation import Annotation
 from gmil_core.pipeline.checking.teaching import next_checks
 
@@ -29,14 +29,15 @@ def pixel_at(one: Segments, segment: int, share: float | None = None) -> Place:
     """The pixel that has this ``share`` of the segment's pixels before it, or else the one deepest within it."""
     from scipy import ndimage  # slow to import, and a run on recordings loads this module too
 
-    inside = unpack_regions(one.regions[0]) == segment
-    width, height = one.extents[0].astype(int)
+    tile = RegionMap.of(one).tile_of(segment)
+    inside = tile.regions == segment - tile.first
+    tile_left, tile_top, width, height = tile.box
     # The working row and column of each row and column at full size.
     rows = at_full_size(np.arange(inside.shape[0])[:, None], (1, height)).ravel()
     columns = at_full_size(np.arange(inside.shape[1])[None], (width, 1)).ravel()
     left, top, across, down = one.boxes[segment, :4].astype(int)
-    rows = rows[top : top + down]
-    columns = columns[left : left + across]
+    rows = rows[top - tile_top :][:down]
+    columns = columns[left - tile_left :][:across]
     if share is None:
         depth = ndimage.distance_transform_edt(np.pad(inside[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1], 1))
         row, column = np.unravel_index(depth.argmax(), depth.shape)

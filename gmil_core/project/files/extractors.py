@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from gmil_core.formats.container import DAMAGE, pack, unpack
 from gmil_core.media.cache import FILES_TO_LEARN_FROM
@@ -34,7 +34,7 @@ def _extractor_bytes(extractor: Extractor, digests: Collection[str], reason: str
 
 def kept_extractor(project: Project, cut: CutSettings, digests: Collection[str]) -> Kept | None:
     """It serves while any of the files that it was learned from is among these."""
-    for (content,) in project.query("SELECT content FROM extractors WHERE cut = ?", fingerprint(asdict(cut))):
+    for (content,) in project.query("SELECT content FROM extractors WHERE cut = ?", fingerprint(cut.as_stored())):
         with suppress(*DAMAGE, UnknownRecipeError):  # then it is learned again
             document, arrays = unpack(content)
             extractor = Extractor.from_entries(document, arrays)
@@ -47,7 +47,7 @@ def keep_extractor(
     project: Project, cut: CutSettings, extractor: Extractor, digests: Collection[str], reason: str
 ) -> None:
     content = _extractor_bytes(extractor, digests, reason)
-    project.query("REPLACE INTO extractors VALUES (?, ?)", fingerprint(asdict(cut)), content)
+    project.query("REPLACE INTO extractors VALUES (?, ?)", fingerprint(cut.as_stored()), content)
 
 
 def forget_extractors(project: Project) -> None:
