@@ -7,6 +7,7 @@ ZIP_EXPANSION = 1_000  # unpacked size over packed size, once past ZIP_SMALL_BYT
 ZIP_SMALL_BYTES = 10**9
 IMAGE_PIXELS = 150 * 10**6  # of a picture that is read whole
 MOSAIC_PIXELS = 1_000 * 10**6
+PLOTS = 10_000
 SHEET_BYTES = 200 * 10**6
 MARKED_BYTES = 20 * 10**6  # of Raven tables and Audacity labels that are given together
 TABLE_BYTES = 4 * 10**9

@@ -16,7 +16,6 @@ from gmil_core.errors import InputError, name_some
 from gmil_core.labels.for_model import check_file_labels
 from gmil_core.labels.labelling import Labelling, of_all_species
 from gmil_core.media.cut_settings import CutSettings
-from gmil_core.media.opening import open_source
 from gmil_core.model.settings import DEFAULT_CUTOFF
 from gmil_core.pipeline.annotation import check_cutoff
 from gmil_core.pipeline.reading.survey import SurveyReader
@@ -54,7 +53,7 @@ def run(arguments: Namespace) -> None:
     cutoff = check_cutoff(DEFAULT_CUTOFF if arguments.cutoff is None else arguments.cutoff)
     settings = inputs.train_settings(arguments)
     not_features = [name for name in (*arguments.target, arguments.group) if name]
-    with claiming(targets.values()), open_source(arguments.data, not_features, inputs.run_name(arguments)) as source:
+    with claiming(targets.values()), inputs.opened_data(arguments, not_features) as source:
         cut = inputs.cut_settings(arguments, source)
         said = read_labels(arguments, source, needed=not arguments.verdicts)
         checked = VerdictSheets(arguments.verdicts, list(said), source, cut.medium)

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from pathlib import PurePosixPath
+
+import pandas as pd
 
 from gmil_core.cli.console import progress_bar, say, say_problems
 from gmil_core.cli.outputs import wanted_exports
@@ -14,10 +17,13 @@ from gmil_core.labels.checks.birdnet_results import SUFFIXES, read_results
 from gmil_core.labels.checks.guessed_rows import guessed_rows
 from gmil_core.labels.given_files import at_path, sheets_from
 from gmil_core.labels.identity import FileIndex
+from gmil_core.labels.importers.megadetector import ANIMAL, is_json, read_detections
 from gmil_core.labels.sheets.species_names import name_key
 from gmil_core.labels.sheets.tables import read_label_sheet
 from gmil_core.media.opening import open_source
 from gmil_core.media.sources.source import Source
+from gmil_core.metadata.camera_events import camera_events
+from gmil_core.metadata.sites_and_times import SitesAndTimes
 from gmil_core.pipeline.checking.birdnet_candidates import Detections, files_meant, none_matches
 
 
@@ -32,9 +38,30 @@ def _own_names(detections: Detections, targets: Sequence[str]) -> dict[str, str]
     return own or {common: common for common in detections.counts}
 
 
+def _detected_animals(results: Mapping[str, bytes], source: Source, targets: Sequence[str]) -> pd.DataFrame:
+    """Each event's most confident animal comes first, as one check can settle an event."""
+    read = [read_detections(content, PurePosixPath(name).name, source) for name, content in results.items()]
+    for _, notes in read:
+        say(" ".join(notes))
+    table = pd.concat(each for each, _ in read).sort_values("confidence", ascending=False, kind="stable")
+    table = table.drop_duplicates(["file", "x", "y"])
+    if targets:  # an animal with no name could be any of them
+        named = [table[table.species == ANIMAL].assign(species=target) for target in targets]
+        table = pd.concat([table[table.species != ANIMAL], *named])
+        table = table.sort_values("confidence", ascending=False, kind="stable")
+    table = table.assign(event=table.file.map(camera_events(SitesAndTimes(source))), verdict="")
+    return table.iloc[table.groupby(["event", "species"]).cumcount().to_numpy().argsort(kind="stable")]
+
+
 def _list_guesses(arguments: Namespace, source: Source) -> None:
-    given = sheets_from(map(at_path, arguments.candidates), source)
-    table = guessed_rows([read_label_sheet(each.content, each.title) for each in given], source.names)
+    given = list(map(at_path, arguments.candidates))
+    if results := {name: content for name, content in given if isinstance(content, bytes) and is_json(content)}:
+        if len(results) < len(dict(given)):
+            raise InputError("MegaDetector's results and other programs' sheets make different tables. Give one kind.")
+        table = _detected_animals(results, source, arguments.target)
+    else:
+        sheets = [read_label_sheet(each.content, each.title) for each in sheets_from(given, source)]
+        table = guessed_rows(sheets, source.names)
     if arguments.target:
         table = table[table.species.map(name_key).isin(list(map(name_key, arguments.target)))]
     write_owned(arguments.out, csv_bytes(table))

@@ -33,12 +33,14 @@ INPUTS = {
     "data": "DATA",
     "model": "MODEL",
     "truth": "--truth",
+    "plots": "--plots",
     "feature_model": "--feature-model",
 }
 CHOICE_OPTIONS = {
     "rule": "rule",
     "occasion_days": "occasion",
     "bout_gap_s": "bout-gap",
+    "event_gap_s": "event-gap",
     "checks": "checks",
     "checks_for": "checks-for",
     "precision": "precision",

@@ -14,7 +14,6 @@ from gmil_core.cli.outputs import label_files, wanted_exports
 from gmil_core.cli.verdicts import VerdictSheets
 from gmil_core.formats.cells import read_bytes
 from gmil_core.labels.labelling import Labelling
-from gmil_core.media.opening import open_source
 from gmil_core.pipeline.annotation import check_cutoff
 from gmil_core.pipeline.model_file import read_models
 from gmil_core.pipeline.predict import check_applicable
@@ -33,7 +32,7 @@ def run(arguments: Namespace) -> None:
     inputs.announce_features(arguments, extractor.settings)
     with (
         claiming(targets.values()),
-        open_source(arguments.data, run_name=inputs.run_name(arguments)) as source,
+        inputs.opened_data(arguments) as source,
         progress_bar() as progress,
     ):
         check_applicable(models[0], source)

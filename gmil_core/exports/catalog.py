@@ -17,6 +17,8 @@ EXPORTS = {
     "activity-by-date": "gmil_core.exports.result_tables:ActivityByDateTable",
     "activity-by-sun": "gmil_core.exports.result_tables:ActivityBySunTable",
     "cover": "gmil_core.exports.result_tables:CoverTable",
+    "plot-cover": "gmil_core.exports.plot_cover:PlotCoverTable",
+    "camera-events": "gmil_core.exports.camera_events:CameraEventTable",
     "histories": "gmil_core.exports.result_tables:HistoryTable",
     "error-rates": "gmil_core.exports.result_tables:ErrorRateTable",
     "accuracy": "gmil_core.exports.accuracy:AccuracyTable",
@@ -28,6 +30,7 @@ EXPORTS = {
     "audacity": "gmil_core.exports.folders.audacity:AudacityLabels",
     "clips": "gmil_core.exports.folders.clips:TrainingClips",
     "masks": "gmil_core.exports.folders.masks:Masks",
+    "geotiff": "gmil_core.exports.folders.maps:Maps",
     "methods": "gmil_core.exports.methods:MethodsParagraph",
     "model-out": "gmil_core.exports.model:ModelFile",
 }

@@ -17,6 +17,7 @@ from gmil_core.labels.importers.raven import OWN_RECORDING
 from gmil_core.labels.ledger import Ledger
 from gmil_core.labels.places import Place
 from gmil_core.labels.sheet_outcome import SheetOutcome, read_sheet_for
+from gmil_core.labels.sheets.event_labels import frame_labels
 from gmil_core.labels.statements import FileRef
 from gmil_core.labels.text import NO, FileLabel, QuestionError, notes_on, parse_typed
 from gmil_core.labels.verdicts import stretch_labels
@@ -178,8 +179,34 @@ def _settle_left_out(result: Labelling, files: FileIndex, seasons: Collection[st
         result.sheets = [replace(sheet, problem=question) if sheet is asking[0] else sheet for sheet in result.sheets]
 
 
+def _label_events(result: Labelling) -> None:
+    """Add what each table says of whole events to what it says of files."""
+    frames = [frame for sheet in result.sheets for table in sheet.tables for frame in table.frames]
+    for number, sheet in enumerate(result.sheets):
+        for says in (table for table in sheet.tables if table.events):
+            if not frames:
+                problem = InputError(
+                    f"{sheet.given.title} labels whole events. Give the package's media.csv first: its deploymentID "
+                    "and timestamp say which frames each event has."
+                )
+                result.sheets[number] = replace(sheet, problem=problem)
+                continue
+            labels, empty = frame_labels(says.events, frames)
+            # Once a frame has a yes of its own, its event's yes says nothing of the other frames.
+            explained = {labels[file].event for file, own in says.labels.items() if own.present and file in labels}
+            kept = {
+                file: each for file, each in labels.items() if not (each.present and each.event in explained - {""})
+            }
+            says.labels = kept | says.labels
+            says.named |= labels.keys()
+            says.notes.append(f"{sheet.given.title} labels {count_of(len(says.events) - empty, 'whole event')}.")
+            if empty:
+                says.notes.append(f"Not used, for want of any frame among the files: {count_of(empty, 'event')}.")
+
+
 def derive(ledger: Ledger, species: int, files: FileIndex, seasons: Collection[str] = ()) -> Labelling:
     result = Labelling(sheets=[read_sheet_for(ledger, reading, files) for reading in ledger.readings(species)])
+    _label_events(result)
     claims = defaultdict(list)
     if not any(sheet.reading.target for sheet in result.sheets):
         for name, label in labels_from_folders(files.contents).items():
@@ -191,8 +218,9 @@ def derive(ledger: Ledger, species: int, files: FileIndex, seasons: Collection[s
             origin = f"{title} ({titles.count(title) + 1})" if title in titles else title
             titles.append(title)
             for name, label in _by_name(says.labels, files).items():
-                # What marked stretches imply of a whole file gives way to whatever was said of it outright.
-                claims[name].append(Claim(0 if says.layout.table.marks_stretches else sheet.given.id, origin, label))
+                # What marked stretches or an event imply of a file gives way to whatever was said of it outright.
+                is_implied = says.layout.table.marks_stretches or label.event
+                claims[name].append(Claim(0 if is_implied else sheet.given.id, origin, label))
             for name, placed in _by_name(says.within, files).items():
                 _add_places(result, name, placed, origin)
             result.sites |= _by_name(says.sites, files)

@@ -37,12 +37,16 @@ class UnclearKindError(QuestionError):
 
 @dataclass(frozen=True)
 class FileLabel:
-    """``low`` to ``high``: 1 or 0 for a presence, segments for a count, percent for a share."""
+    """``low`` to ``high``: 1 or 0 for a presence, segments for a count, percent for a share.
+
+    Frames that share an ``event`` were labelled together: a yes means that at least one of them holds the target.
+    """
 
     text: str
     kind: str
     low: float
     high: float
+    event: str = ""
 
     @property
     def present(self) -> bool:

@@ -53,8 +53,6 @@ class Constants:
     subject_middle: float = 0.4
     subject_edge: float = 0.78
     subject_most_alike: float = 0.45
-    subject_auc_margin: float = 0.1
-    embedding_auc_margin: float = 0.015
     prior_weight: float = 0.25
     rare_prior_weight: float = 1.0
 

@@ -18,7 +18,7 @@ from gmil_core.labels.for_model import as_labels
 from gmil_core.labels.local_labels import LocalLabels, Place, Within, settle_places
 from gmil_core.labels.text import FileLabel
 from gmil_core.media.medium import Segments
-from gmil_core.model.fit.likelihood import DOUBTED_ABOVE
+from gmil_core.model.fit.likelihood import DOUBTED_ABOVE, without_labels
 from gmil_core.model.trained import TrainedModel
 from gmil_core.pipeline.model_file import SavedModel
 from gmil_core.pipeline.report import Report
@@ -75,7 +75,15 @@ class Annotation:
 
     @cached_property
     def labels(self) -> Labels:
-        return as_labels(self.segments, self.file_labels, self.verdicts, self._local)
+        labels = as_labels(self.segments, self.file_labels, self.verdicts, self._local)
+        return without_labels(labels, self._empty_frames) if self._empty_frames.any() else labels
+
+    @cached_property
+    def _empty_frames(self) -> Array:
+        """The frames of yes-events in which training did not find the target. Their event's yes is not theirs."""
+        said = map(self.file_labels.get, self.segments.names)
+        in_event = np.array([bool(label and label.event and label.present) for label in said], bool)
+        return in_event & (self.doubts > DOUBTED_ABOVE) if in_event.any() else in_event
 
     @cached_property
     def probability(self) -> Array:
@@ -190,7 +198,7 @@ class Annotation:
         problems = {}
         conflicts = model.contradicted(labels)
         unusable = model.unusable_labels(labels)
-        doubted = self.doubts > DOUBTED_ABOVE
+        doubted = (self.doubts > DOUBTED_ABOVE) & ~self._empty_frames
         for file in np.flatnonzero(conflicts | unusable | doubted).tolist():
             name = self.segments.names[file]
             text = self.label_texts[file]

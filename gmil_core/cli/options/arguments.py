@@ -79,6 +79,8 @@ def _add_outputs(parser: ArgumentParser, command: str) -> None:
     add("--rule", metavar="measured|any|N|confirmed", help=rule)
     add("--occasion", type=from_one, metavar="DAYS", help="the length of an occasion in --histories (default 1)")
     add("--bout-gap", type=float, metavar="SECONDS", help="the longest pause within one of the --bouts (default 10)")
+    add("--event-gap", type=float, metavar="SECONDS", help="the longest pause within --camera-events (default 120)")
+    add("--plots", type=Path, metavar="FILE", help="polygons on the mosaics: GeoPackage, GeoJSON or shapefile")
     add("--checks", type=from_one, metavar="N", help="how many rows --to-check has (default 25)")
     add("--checks-for", choices=["teach", "measure"], help="to improve the model (default), or for --accuracy")
     add("--precision", type=float, metavar="P", help="--accuracy gives the cut-off for this precision (default 0.9)")
@@ -115,7 +117,7 @@ def _add_finding(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("finding")
     either = group.add_mutually_exclusive_group(required=True).add_argument
     either("--like", type=Path, metavar="FILE", help="the example: one of DATA's files, or any other")
-    results = "BirdNET-Analyzer's results: files, folders or ZIPs, to list for checking"
+    results = "BirdNET-Analyzer's results (files, folders or ZIPs) or MegaDetector's, to list for checking"
     either("--candidates", type=Path, nargs="+", action="extend", metavar="PATH", help=results)
     add = group.add_argument
     add("--target", action="append", default=[], metavar="NAME", help="with --candidates: only this species; repeat it")

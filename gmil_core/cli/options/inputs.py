@@ -5,7 +5,9 @@ from __future__ import annotations
 import hashlib
 import os
 from argparse import Namespace
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 
 from gmil_core.cli.console import say
 from gmil_core.disk import home
@@ -13,6 +15,8 @@ from gmil_core.labels.labelling import Labelling
 from gmil_core.media.cache import FeatureCache
 from gmil_core.media.catalog import segmenter_named
 from gmil_core.media.cut_settings import CutSettings
+from gmil_core.media.opening import open_source
+from gmil_core.media.photo.plots import read_plots
 from gmil_core.media.sources.source import Source
 from gmil_core.model.settings import TrainSettings
 from gmil_core.pipeline.reading.band import choose_band
@@ -33,6 +37,15 @@ CUT_OPTIONS = {
 
 def feature_cache() -> FeatureCache:
     return FeatureCache(home() / "cache")
+
+
+@contextmanager
+def opened_data(arguments: Namespace, not_features: Sequence[str] = ()) -> Iterator[Source]:
+    """DATA, with the plots that were named, which are checked before any work."""
+    with open_source(arguments.data, not_features, run_name(arguments)) as source:
+        if arguments.plots:
+            read_plots(arguments.plots)
+        yield replace(source, plots=arguments.plots) if arguments.plots else source
 
 
 def cut_settings(arguments: Namespace, source: Source) -> CutSettings:

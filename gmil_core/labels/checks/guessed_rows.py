@@ -34,6 +34,6 @@ def guessed_rows(sheets: Sequence[LabelSheet], files: Sequence[str]) -> pd.DataF
     if not sum(map(len, found)):
         raise InputError(
             f"{sheets[0].title} holds no program's guesses about these photos. "
-            "Give CoralNet's points, or Camtrap DP's media and observations."
+            "Give MegaDetector's results, CoralNet's points, or Camtrap DP's media and observations."
         )
     return pd.concat(found)

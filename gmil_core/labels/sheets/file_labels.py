@@ -13,8 +13,10 @@ from gmil_core.errors import MOST_LISTED, Message, Option, refuse_all
 from gmil_core.formats.cells import is_unknown, spelling_key
 from gmil_core.formats.column_values import are_unknown, clean_texts
 from gmil_core.formats.totals import note_on_totals
+from gmil_core.labels.importers.camtrap_dp import MEDIA
 from gmil_core.labels.places import NOWHERE, STRETCH, Place, are_clips, overlap_any, read_places, stretches_around
-from gmil_core.labels.sheets.file_matching import NO_FILE, NO_NAME, TOTAL
+from gmil_core.labels.sheets.event_labels import Event, Frame, events_in, frames_in
+from gmil_core.labels.sheets.file_matching import EVENT, NO_FILE, NO_NAME, TOTAL
 from gmil_core.labels.sheets.roles import Layout
 from gmil_core.labels.sheets.row_labels import NO_CODE, UNKNOWN_CODE, YES_CODE, RowLabels, Weight, row_labels
 from gmil_core.labels.sheets.targets import is_bare_events
@@ -43,6 +45,9 @@ class TableLabels(SheetLabels):
     is_listed: bool = False
     is_events: bool = False
     unmatched_rows: int = 0
+    frames: list[Frame] = field(default_factory=list)  # of a camera trap, in Camtrap DP's media
+    event_rows: int = 0
+    events: list[Event] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
 
@@ -211,6 +216,8 @@ def _read_labels(
     if layout["start"] and rows.placed.any():
         rows = _read_stretches(says, rows, labels, refs, reading)
     rows = _weightiest(rows, labels, says, refs)
+    if says.event_rows:
+        says.events = events_in(sheet, np.flatnonzero(files == EVENT), labels)
     refuse_all(problems)
     _fill(says, rows, labels, refs)
 
@@ -229,6 +236,8 @@ def read_rows(layout: Layout, reading: SheetReading, files: Array, refs: Sequenc
         speaks=bool(reading.target and (labels.columns or labels.is_listed or is_bare_events(layout))),
         is_listed=labels.is_listed,
         unmatched_rows=int(np.count_nonzero(files == NO_FILE)),
+        frames=frames_in(sheet, files, refs) if layout.table.importer is MEDIA else [],
+        event_rows=int(np.count_nonzero(files == EVENT)),
         notes=[*sheet.notes, *note_on_totals(sheet, files == TOTAL), *labels.notes],
     )
     spellings = {spelling_key(site): site for site in says.sites.values()}

@@ -15,7 +15,7 @@ from gmil_core.errors import InputError, name_some
 from gmil_core.formats.column_values import clean_texts, coded
 from gmil_core.formats.totals import total_rows
 from gmil_core.labels.identity import FileIndex
-from gmil_core.labels.importers.camtrap_dp import MEDIA_ID
+from gmil_core.labels.importers.camtrap_dp import MEDIA_ID, OBSERVATIONS, event_rows
 from gmil_core.labels.sheets.roles import Layout
 from gmil_core.labels.statements import FileRef
 from gmil_core.media.sources.file_names import NameIndex, stems_of
@@ -25,13 +25,14 @@ UNMATCHED_LISTED = 100_000
 NO_FILE = -1
 NO_NAME = -2
 TOTAL = -3
+EVENT = -4
 
 
 @dataclass(frozen=True)
 class RowMatches:
     """The file that each typed name means, the names that fit none, and a complaint for each that fits several.
 
-    ``rows`` has, for each table, each row's place in ``refs``, or else NO_FILE, NO_NAME or TOTAL.
+    ``rows`` has, for each table, each row's place in ``refs``, or else NO_FILE, NO_NAME, TOTAL or EVENT.
     """
 
     files: dict[str, FileRef] = field(default_factory=dict)
@@ -154,6 +155,8 @@ def match_rows(
         if not layout["file"] or (codes >= 0).all():
             continue
         codes[total_rows(layout.table.sheet, layout["file"][0]) & (codes < 0)] = TOTAL
+        if layout.table.importer is OBSERVATIONS:
+            codes[event_rows(layout.table.sheet)] = EVENT
         for start, names in _typed_names(layout):
             part = codes[start : start + len(names)]
             part[(part == NO_FILE) & np.asarray(pc.equal(names, ""))] = NO_NAME

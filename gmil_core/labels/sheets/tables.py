@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gmil_core import limits
-from gmil_core.errors import count_of
+from gmil_core.errors import InputError, count_of
 from gmil_core.formats.cells import (
     Row,
     check_size,
@@ -27,6 +27,7 @@ from gmil_core.formats.column_values import are_unknown, clean_texts, matches
 from gmil_core.formats.columns import ColumnSheet, read_tabs
 from gmil_core.labels.importers.catalog import importer_of
 from gmil_core.labels.importers.importer import Importer
+from gmil_core.labels.importers.megadetector import is_json
 from gmil_core.labels.text import yes_or_no
 from gmil_core.media.sources.file_names import has_media_suffix
 
@@ -149,6 +150,10 @@ def _imported(sheet: ColumnSheet, tab: int) -> LabelTable:
 @lru_cache(maxsize=8)
 def read_label_sheet(content: bytes, title: str) -> LabelSheet:
     check_size(title, len(content), limits.SHEET_BYTES)
+    if is_json(content) and b"detection_categories" in content:
+        raise InputError(
+            f"{title} holds MegaDetector's guesses, which are no labels. `gmil find` lists them as candidates to check."
+        )
     finders = (_header_by_name, _header_by_place)
     tabs, others = read_tabs(content, title, finders, "a 'file' column and a 'label' column")
     tables = []

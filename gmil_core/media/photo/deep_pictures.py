@@ -98,7 +98,7 @@ def _scaled(values: Array, ends: Array | None) -> Array:
     """From 0 to 1. With no ``ends``, the picture sets its own scale."""
     ends = value_range([values]) if ends is None else ends
     check_bands(values.shape[2], values.shape[2] if ends is None else band_count(ends))
-    low, high = np.float32([0, 1] if ends is None else ends)
+    low, high = np.array([0, 1] if ends is None else ends, np.float32)
     return np.clip(np.nan_to_num(values - low) / np.maximum(high - low, 1e-30), 0, 1)
 
 

@@ -60,7 +60,7 @@ class Photos(Medium):
 
     def with_defaults(self, settings: Options, paths: Sequence[Path]) -> Options:
         """Mosaics are worked on at their own pixel size: that of the middle one, if they differ."""
-        sizes = []
+        sizes: list[float] = []
         for path in () if settings.ground_cm else paths:
             with suppress(UnusableFileError, OSError):
                 sizes += filter(None, [picture_header(path).has_coordinates and pixel_cm(path)])

@@ -14,7 +14,7 @@ from scipy.sparse.csgraph import connected_components
 from gmil_core.bags import Array
 
 # Hue tells things apart better than lightness does, which varies with every shadow.
-LAB_WEIGHTS = (1.0, 2.5, 2.5)
+LAB_WEIGHTS = np.array([1.0, 2.5, 2.5], np.float32)
 COMPACTNESS = 20.0  # lying one region's width apart counts as this difference in colour
 BLUR = 0.7
 
@@ -46,7 +46,7 @@ def _basins(colours: Array) -> Array:
 
 def merged_regions(lab: Array, further: Array, pieces: int) -> Array:
     """Each pixel's number, from 0. In each round, the regions that are each other's cheapest choice merge."""
-    colours = ndimage.gaussian_filter(np.dstack([lab * np.float32(LAB_WEIGHTS), further]), (BLUR, BLUR, 0))
+    colours = ndimage.gaussian_filter(np.dstack([lab * LAB_WEIGHTS, further]), (BLUR, BLUR, 0))
     basins = _basins(colours)
     places = np.indices(basins.shape) * (COMPACTNESS * np.sqrt(pieces / basins.size))
     sizes = np.bincount(basins.ravel()).astype(float)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,7 +15,7 @@ import numpy as np
 
 from gmil_core.bags import Array
 from gmil_core.errors import InputError, UnusableFileError, import_extra
-from gmil_core.media.photo.deep_pictures import as_bands, as_colours, further_bands, value_range
+from gmil_core.media.photo.deep_pictures import MOST_BANDS, as_bands, as_colours, further_bands, value_range
 from gmil_core.media.photo.georeference import Georeference
 from gmil_core.media.photo.pictures import WORKING_SIDE, Photo, picture_header
 from gmil_core.media.photo.regions import Box
@@ -57,6 +57,11 @@ class Mosaic:
         return [band for band in dict.fromkeys([*named, *self.dataset.indexes]) if band not in self._alpha]
 
     @property
+    def band_count(self) -> int:
+        """As ``as_bands`` gives them."""
+        return int(np.clip(len(self._bands), 3, MOST_BANDS))
+
+    @property
     def is_deep(self) -> bool:
         return len(self._bands) > 3 or self.dataset.dtypes[0] != "uint8"
 
@@ -73,7 +78,9 @@ class Mosaic:
         values = np.moveaxis(dataset.read(self._bands, resampling=how, **where), 0, 2)
         if has_palette:
             colours = dataset.colormap(1)
-            values = np.array([colours.get(number, (0, 0, 0))[:3] for number in range(max(colours) + 1)])[values[..., 0]]
+            values = np.array([colours.get(number, (0, 0, 0))[:3] for number in range(max(colours) + 1)])[
+                values[..., 0]
+            ]
         shown = (dataset.read_masks(self._bands, **where) > 0).any(axis=0)
         if self._alpha:
             shown &= dataset.read(self._alpha[0], **where) > 0
@@ -113,6 +120,14 @@ class Mosaic:
         boxes = [(x, y, right - x, bottom - y) for y, bottom in pairwise(rows) for x, right in pairwise(columns)]
         return [(box, (max(1, round(box[3] / reduction)), max(1, round(box[2] / reduction)))) for box in boxes]
 
+    def middle_tile(self, tiles: Sequence[tuple[Box, tuple[int, int]]]) -> tuple[Box, tuple[int, int]]:
+        """Of those that have ground, the nearest to the middle."""
+        by_distance = sorted(
+            tiles, key=lambda tile: np.hypot(*(np.add(tile[0][:2], tile[0][:2]) + tile[0][2:] - self.size))
+        )
+        has_ground = (tile for tile in by_distance if np.isfinite(self._values(tile[0], (8, 8), "nearest")).any())
+        return next(has_ground, by_distance[0])
+
 
 @contextmanager
 def opened_mosaic(path: Path) -> Iterator[Mosaic]:
@@ -130,4 +145,6 @@ def opened_mosaic(path: Path) -> Iterator[Mosaic]:
                 raise UnusableFileError("Its values are complex numbers. Save their magnitude instead.")
             yield Mosaic(dataset)
     except (rasterio.errors.RasterioError, rasterio.errors.CRSError) as error:
-        raise UnusableFileError(f"The picture is cut off or damaged ({error.__cause__ or error}). Copy it again.") from error
+        raise UnusableFileError(
+            f"The picture is cut off or damaged ({error.__cause__ or error}). Copy it again."
+        ) from error

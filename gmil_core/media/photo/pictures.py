@@ -19,8 +19,8 @@ from gmil_core.bags import Array
 from gmil_core.errors import UnusableFileError
 from gmil_core.media.photo.deep_pictures import (
     NO_DATA_TAG,
-    as_colours,
     as_bands,
+    as_colours,
     further_bands,
     multi_band_size,
     read_bands,

@@ -1,4 +1,4 @@
-"""A picture's segments as a map of their numbers, at the working size. A photo's map is one tile; a mosaic's has many."""
+"""A picture's segments as a map of their numbers, at the working size. A photo's is one tile; a mosaic's has many."""
 
 from __future__ import annotations
 
@@ -19,13 +19,15 @@ from gmil_core.media.photo.georeference import Georeference
 Box = tuple[int, int, int, int]  # x, y, width and height, in pixels of the upright picture at full size
 
 
-def _edges(working: int, full: int) -> Array:
+def pixel_edges(working: int, full: int) -> Array:
     """The first full-size pixel of each working pixel, and the end."""
     return np.round(np.arange(working + 1) * full / working).astype(int)
 
 
 def at_full_size(values: Array, size: tuple[int, int]) -> Array:
-    rows, columns = (np.diff(_edges(working, full)) for working, full in zip(values.shape, size[::-1], strict=True))
+    rows, columns = (
+        np.diff(pixel_edges(working, full)) for working, full in zip(values.shape, size[::-1], strict=True)
+    )
     return np.repeat(np.repeat(values, columns, axis=1), rows, axis=0)
 
 
@@ -33,8 +35,8 @@ def region_places(regions: Array, size: tuple[int, int]) -> Array:
     """Each segment's x, y, width, height and area, in pixels of the upright photo at full size."""
     from scipy import ndimage  # slow to import, and a run on recordings loads this module too
 
-    rows = _edges(regions.shape[0], size[1])
-    columns = _edges(regions.shape[1], size[0])
+    rows = pixel_edges(regions.shape[0], size[1])
+    columns = pixel_edges(regions.shape[1], size[0])
     boxes = [
         (columns[x.start], rows[y.start], columns[x.stop] - columns[x.start], rows[y.stop] - rows[y.start])
         for y, x in ndimage.find_objects(regions.astype(np.int32) + 1)
@@ -56,7 +58,7 @@ def unpack_regions(packed: Array) -> Array:
 
 @dataclass(frozen=True)
 class Tile:
-    """It holds ``count`` segments, from number ``first``. Its ``png`` counts them from 0, and what is no ground last."""
+    """It holds ``count`` segments, from number ``first``. Its ``png`` counts them from 0, and no ground last."""
 
     box: Box
     first: int
@@ -117,8 +119,8 @@ class RegionMap:
             across = slice(*np.searchsorted(xs, [x, x + width]))
             down = slice(*np.searchsorted(ys, [y, y + height]))
             painted = tile.painted(values, no_ground)
-            rows = np.searchsorted(_edges(painted.shape[0], height), ys[down] - y, side="right") - 1
-            columns = np.searchsorted(_edges(painted.shape[1], width), xs[across] - x, side="right") - 1
+            rows = np.searchsorted(pixel_edges(painted.shape[0], height), ys[down] - y, side="right") - 1
+            columns = np.searchsorted(pixel_edges(painted.shape[1], width), xs[across] - x, side="right") - 1
             found[down, across] = painted[rows][:, columns]
         return found
 

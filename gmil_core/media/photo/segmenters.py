@@ -66,7 +66,7 @@ class PhotoSegmenter(Segmenter):
                         yield deep_values(path)
                         continue
                     with opened_mosaic(path) as mosaic:
-                        _check_size(mosaic, settings)
+                        check_size(mosaic, settings)
                         yield mosaic.sample() if mosaic.is_deep else None
 
         return {} if (ends := value_range(pictures())) is None else {ENDS: ends}
@@ -75,7 +75,8 @@ class PhotoSegmenter(Segmenter):
         ends = learned.get(ENDS)
         if not self.first_version and picture_header(path).is_mosaic:
             with opened_mosaic(path) as mosaic:
-                _check_size(mosaic, settings)
+                check_size(mosaic, settings)
+                check_bands(mosaic.band_count, band_count(ends))
                 return self.cut_mosaic(mosaic, mosaic.tiles(settings.ground_cm), settings, ends)
         photo = read_photo(path, ends=ends, first_version=self.first_version)
         check_bands(3 + photo.further.shape[2], band_count(ends))
@@ -99,7 +100,7 @@ class PhotoSegmenter(Segmenter):
 
     def cut_photo(self, photo: Photo, pieces: int) -> FileSegments:
         cut = self._cut(photo, pieces)
-        features = photo_features(cut.patches)[cut.kept].astype(np.float32)
+        features = photo_features(cut.patches, rounded=not self.first_version)[cut.kept].astype(np.float32)
         return FileSegments(cut.boxes, features, photo.size, regions=pack_regions(cut.regions))
 
     def cut_mosaic(
@@ -108,14 +109,13 @@ class PhotoSegmenter(Segmenter):
         """These of its tiles. Segments have the same size on the ground, whatever the size of a tile."""
         reduction = mosaic.reduction(settings.ground_cm)
         pixels_each = min(WORKING_SIDE**2, np.prod(mosaic.size) / reduction**2) / settings.pieces
-        scale = mosaic.own_ends() if ends is None else ends
+        ends = mosaic.own_ends() if ends is None else ends
         tiles: list[Tile] = []
         boxes = []
         patches = []
         count = 0
         for box, shape in wanted:
-            photo = mosaic.read(box, shape, scale)
-            check_bands(3 + photo.further.shape[2], band_count(ends))
+            photo = mosaic.read(box, shape, ends)
             if photo.ground.any():
                 cut = self._cut(photo, photo.ground.sum() / pixels_each)
                 tiles.append(Tile(box, count, len(cut.kept), pack_regions(cut.regions).data))
@@ -139,13 +139,15 @@ class PhotoSegmenter(Segmenter):
         )
 
 
-def _check_size(mosaic: Mosaic, settings: CutOptions) -> None:
+def check_size(mosaic: Mosaic, settings: CutOptions) -> None:
     tiles = np.prod(mosaic.size) / (WORKING_SIDE * mosaic.reduction(settings.ground_cm)) ** 2
     if (excess := tiles * settings.pieces / limits.SEGMENTS_PER_FILE) > 1:
         fact = f"It would make {tiles * settings.pieces:,.0f} segments, and the limit is {limits.SEGMENTS_PER_FILE:,}."
         if not mosaic.georeference:
             raise UnusableFileError(f"{fact} Ask for fewer segments, or split it.")
-        enough = np.ceil(10 * mosaic.georeference.pixel_cm * mosaic.reduction(settings.ground_cm) * np.sqrt(excess)) / 10
+        enough = (
+            np.ceil(10 * mosaic.georeference.pixel_cm * mosaic.reduction(settings.ground_cm) * np.sqrt(excess)) / 10
+        )
         raise UnusableFileError(Message(f"{fact} Choose {enough:g} cm or more with ", Option("--ground-scale"), "."))
 
 

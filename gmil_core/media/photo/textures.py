@@ -22,6 +22,8 @@ DIRECTIONS = 6
 REACH = 1.8
 OTHER_COLOUR = 15.0
 LITTLE = 0.03
+# The model ranks each feature. Unrounded, the faintest trace of a rare colour would set its whole photo apart.
+DECIMALS = 2
 FURTHEST_REACHES = 3
 ROWS_AT_A_TIME = 120
 
@@ -110,11 +112,11 @@ def _surroundings(patches: Patches, rows: Array | slice, near: Array | slice, us
     return nearness @ own[near] / nearness.sum(axis=1, keepdims=True)
 
 
-def photo_features(patches: Patches) -> Array:
+def photo_features(patches: Patches, *, rounded: bool) -> Array:
     around = _surroundings(patches, slice(None), slice(None), patches.sizes.mean())
     height = patches.centres[:, 0] / patches.shape[0]
     side = np.abs(patches.centres[:, 1] / patches.shape[1] - 0.5)
-    return np.column_stack([patches.own, around, height, side])
+    return np.column_stack([patches.own, around.round(DECIMALS) if rounded else around, height, side])
 
 
 def mosaic_features(own: Array, boxes: Array, usual_size: float) -> Array:
@@ -125,4 +127,4 @@ def mosaic_features(own: Array, boxes: Array, usual_size: float) -> Array:
     for rows in np.split(np.arange(len(own)), range(ROWS_AT_A_TIME, len(own), ROWS_AT_A_TIME)):
         near = tree.query_ball_point(patches.centres[rows], FURTHEST_REACHES * REACH * np.sqrt(usual_size))
         around[rows] = _surroundings(patches, rows, np.unique(np.concatenate(near)), usual_size)
-    return np.hstack([own, around, np.tile(np.float32([0.5, 0.25]), (len(own), 1))])
+    return np.hstack([own, around.round(DECIMALS), np.tile(np.array([0.5, 0.25], np.float32), (len(own), 1))])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -13,6 +14,8 @@ from gmil_core.errors import InputError, count_of, name_some
 from gmil_core.media.catalog import media_by_suffix
 from gmil_core.media.medium import Medium, Segments
 from gmil_core.media.sources.folders import list_folder, medium_of
+
+PLOTS = r"(?i)(.*/)?plots\.(gpkg|geojson|shp)"
 
 
 @dataclass(frozen=True)
@@ -40,11 +43,17 @@ class Source:
     ignored: Sequence[str] = ()  # sheets, logs and the like
     seasons: tuple[str, ...] = ()
     folders: Sequence[Path] = ()  # all that were looked into
+    plots: Path | None = None  # polygons on its mosaics
 
     @classmethod
     def of_folder(cls, title: str, folder: Path, archive: Path | None = None) -> Source:
         found = list_folder(folder)
-        return cls(title, found.media, (), archive, found.passed_over, found.ignored, folders=found.folders)
+        plots = [name for name in found.ignored if re.fullmatch(PLOTS, name)][:1]
+        ignored = [
+            name for name in found.ignored if not plots or Path(name).with_suffix("") != Path(plots[0]).with_suffix("")
+        ]
+        source = cls(title, found.media, (), archive, found.passed_over, ignored, folders=found.folders)
+        return replace(source, plots=folder / plots[0]) if plots else source
 
     @classmethod
     def of_seasons(cls, seasons: Mapping[str, Source]) -> Source:
@@ -57,6 +66,7 @@ class Source:
             ignored=[lead + name for lead, source in each for name in source.ignored],
             seasons=tuple(filter(None, seasons)),
             folders=[folder for _, source in each for folder in source.folders],
+            plots=next((source.plots for _, source in each if source.plots), None),
         )
 
     @property

@@ -90,7 +90,7 @@ def _thinned(rows: Array, most: int) -> Array:
 class Subject:
     """If one thing marks the middle of the yes-pictures and another their edges: the first, less the second.
 
-    People centre what they photograph, so the one is taken for the target and the other for its setting.
+    The likelihood cannot tell a target from a setting that always comes with it, such as a cow from its pasture.
     """
 
     design: Array
@@ -98,8 +98,11 @@ class Subject:
     edge: Array
 
     @classmethod
-    def of(cls, problem: Problem, off_centre: Array, folds: Folds, auc_margin: float) -> Subject | None:
-        """None if middle and edge have one thing, or the edges tell the pictures apart better by ``auc_margin``."""
+    def of(cls, problem: Problem, off_centre: Array, folds: Folds, fitted: Array) -> Subject | None:
+        """None unless the middle alone foretells held-out labels as well as the ``fitted`` logits do from anywhere.
+
+        Otherwise the labels are about something else, such as the road under whatever was photographed.
+        """
         labels = problem.labels
         constants = problem.constants
         zones = (off_centre < constants.subject_middle, off_centre > constants.subject_edge)
@@ -112,13 +115,17 @@ class Subject:
         middle, edge = (subject._contrast(labels, zone, zone)[yes] for zone in zones)
         if not np.corrcoef(middle, edge)[0, 1] < constants.subject_most_alike:
             return None
+        by_middle = held_out(np.array([subject._contrast(seen, zones[0], zones[0]) for seen in by_fold]), folds, labels)
+        owners = np.repeat(np.arange(len(labels.sizes)), labels.sizes)
+        counts = np.maximum(sum_within(zones[0], labels.offsets), 1)
+        best = np.zeros(len(fitted), bool)  # in each picture, as many as its middle has
+        best[np.lexsort((-fitted, owners))] = positions_within(labels.offsets) < counts[owners]
 
-        def held_out_auc(zone: Array) -> float:
-            scores = held_out(np.array([subject._contrast(seen, zone, zone) for seen in by_fold]), folds, labels)
-            means = sum_within(zone * scores, labels.offsets) / np.maximum(sum_within(zone, labels.offsets), 1)
+        def auc(scores: Array) -> float:
+            means = sum_within(scores, labels.offsets) / counts
             return float(roc_auc_score(labels.positive[labels.labelled], means[labels.labelled]))
 
-        return subject if held_out_auc(zones[0]) >= held_out_auc(zones[1]) - auc_margin else None
+        return subject if auc(zones[0] * by_middle) >= auc(best * fitted) else None
 
     def _contrast(self, labels: Labels, in_yes: Array, in_no: Array | bool) -> Array:
         """Least squares that tell this zone of the yes-bags from that of the no-bags, each counting alike."""

@@ -126,8 +126,8 @@ class _Marking:
         constants = self.model.constants
         if self.by_fold is None or layout is None or layout.off_centre is None or not constants.subject_weight:
             return None
-        margin = constants.embedding_auc_margin if self.model.feature_map.spherical else constants.subject_auc_margin
-        found = clues.Subject.of(self.narrowed, layout.off_centre, self.folds, margin)
+        fitted = held_out(self.by_fold, self.folds, labels)
+        found = clues.Subject.of(self.narrowed, layout.off_centre, self.folds, fitted)
         if found is None or (labels.presence == 1).any():
             return found
         # Where stated shares have led the fit to the subject already, the clue would only blur it.

@@ -39,7 +39,7 @@ class Choice:
 
 @dataclass(frozen=True)
 class Trial:
-    """``evidence`` is each bag's, from the fit that did not see it. ``logits`` and ``weights`` have a row for each fold."""
+    """``evidence`` is each bag's, from the fit that did not see it. ``logits`` and ``weights`` are by fold."""
 
     evidence: Array
     logits: Array

@@ -23,6 +23,7 @@ from gmil_core.pipeline.held_out import HeldOut
 from gmil_core.pipeline.model_file import SavedModel, bags_of
 from gmil_core.pipeline.reading.survey import nothing_usable
 from gmil_core.pipeline.reading.workers import Workers
+from gmil_core.pipeline.training.event_bags import EventBags
 from gmil_core.pipeline.training.examples import Example
 from gmil_core.pipeline.training.spec import Trained, TrainingSpec
 from gmil_core.pipeline.training.training_files import TrainingFiles
@@ -66,7 +67,10 @@ def train_species(
     bags = replace(bags.take_rows(rows, offsets), features=files.features(segments, wanted))
     labels = labels.take_rows(known, rows, offsets)
     names = [segments.names[file] for file in known]
-    sites = np.array([spec.site_of(name) for name in names], dtype=object)
+    events = EventBags.of([label.event if (label := said.labels.get(name)) else "" for name in names])
+    sizes = labels.sizes
+    bags, labels = events.joined(bags, labels)
+    sites = np.array([spec.site_of(names[file]) for file in events.firsts], dtype=object)
     if spec.example and spec.settings.preset != "paper":
         bags, labels = _with_example(bags, labels, spec.example, extractor)
         sites = np.append(sites, "")
@@ -85,12 +89,19 @@ def train_species(
         raise InputError(
             f"{error} ({len(lost):,} labelled files were skipped; '{lost[0]}': {reader.report.reasons[lost[0]][0]})"
         ) from error
-    doubts = zip(names, training.doubts.round(4).tolist(), strict=False)
-    weighed = {name: (said.labels[name].present, doubt) for name, doubt in doubts if doubt and name in said.labels}
+    doubts = dict(zip(events.firsts.tolist(), training.doubts.round(4).tolist(), strict=False))
+    doubts |= events.empty_chances(training.model, bags, labels, sizes)
+    weighed = {
+        name: (said.labels[name].present, doubts[file])
+        for file, name in enumerate(names)
+        if doubts.get(file) and name in said.labels
+    }
     saved = SavedModel(training.model, extractor, spec.target, spec.cutoff)
     if training.held_out is not None:
-        tested = (segments.take(known[training.tested]), labels.take(training.tested))
-        saved = replace(saved, held_out=HeldOut.of(*tested, training.held_out, spec.site_of))
+        tested = labels.take(training.tested)
+        # An event is tested as one file, under its first frame's name.
+        named = replace(segments.take(known[events.firsts[training.tested]]), offsets=tested.offsets)
+        saved = replace(saved, held_out=HeldOut.of(named, tested, training.held_out, spec.site_of))
     if segments.spectra is not None:
         saved = replace(saved, pitch=pitch_profile(segments.spectra[rows], training.presumed[: len(rows)]))
     return Trained(saved, spec, weighed)

@@ -12,7 +12,7 @@ import streamlit as st
 
 from gmil_core.errors import count_of
 from gmil_core.media.catalog import embedders_for, segmenters_for
-from gmil_core.media.cut_options import HIGHEST_HZ, PIECES_RANGE, WINDOW_RANGE_S
+from gmil_core.media.cut_options import GROUND_RANGE_CM, HIGHEST_HZ, PIECES_RANGE, WINDOW_RANGE_S
 from gmil_core.media.cut_settings import CutSettings
 from gmil_core.media.embedder import Pretrained
 from gmil_core.pipeline.reading.band import BandChoice
@@ -58,7 +58,15 @@ def _channel(settings: CutSettings, save: Save) -> None:
 
 def _pieces(settings: CutSettings, save: Save) -> None:
     limits = {"min_value": PIECES_RANGE[0], "max_value": PIECES_RANGE[1], "step": 20}
-    stored(st.number_input, "Segments in each photo, about", settings.pieces, save, AREA, **limits)
+    label = f"Segments in each {'tile' if settings.ground_cm else 'photo'}, about"
+    stored(st.number_input, label, settings.pieces, save, AREA, **limits)
+
+
+def _ground_scale(settings: CutSettings, save: Save) -> None:
+    if settings.ground_cm:  # only mosaics with coordinates have one
+        hint = "Twice as many centimetres make segments twice as wide, in a quarter of the time."
+        limits = {"min_value": GROUND_RANGE_CM[0], "max_value": GROUND_RANGE_CM[1], "step": 1.0, "format": "%g"}
+        stored(st.number_input, "Ground scale (cm a pixel)", settings.ground_cm, save, AREA, help=hint, **limits)
 
 
 def _features(settings: CutSettings, save: Save) -> None:
@@ -74,6 +82,7 @@ CONTROLS = {
     "band_hz": _band,
     "channel": _channel,
     "pieces": _pieces,
+    "ground_cm": _ground_scale,
     "features": _features,
 }
 

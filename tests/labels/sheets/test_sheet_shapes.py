@@ -246,7 +246,7 @@ def test_camtrap_dp(read, capsys):
     )
     said = read([observations, media], "--target Vulpes~vulpes", PHOTOS)
     assert letters(said, PHOTOS) == "yn?n" and said.sites["a.jpg"] == "north"
-    assert "1 observation of a whole event" in capsys.readouterr().err
+    assert "1 observation of a whole event, for want of" in capsys.readouterr().err
     with pytest.raises(InputError, match=r"media\.csv"):
         read(observations, "--target Vulpes~vulpes", PHOTOS)
 

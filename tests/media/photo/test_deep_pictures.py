@@ -7,7 +7,7 @@ from gmil_core.media.cache import FeatureCache
 from gmil_core.media.cut_settings import CutSettings
 from gmil_core.media.medium import Segments
 from gmil_core.media.photo.medium import PHOTO
-from gmil_core.media.photo.regions import mask_png, unpack_regions
+from gmil_core.media.photo.regions import RegionMap, mask_png, unpack_regions
 
 CUT = CutSettings("grid", pieces=48)
 
@@ -65,5 +65,5 @@ def test_a_margin_is_no_ground(tmp_path, margin):
     assert len(file.boxes) == 48 and file.boxes[:, 0].min() == 64
     assert PHOTO.percent_cover(one, thing) == pytest.approx(100 / 6)
     assert not PHOTO.overlap_with(one, (5, 5)).any()
-    mask = np.frombuffer(mask_png(unpack_regions(file.regions), np.ones(48, bool), (128, 48)), np.uint8)
+    mask = np.frombuffer(mask_png(RegionMap.of(one), np.ones(48, bool)), np.uint8)
     assert ((unpack_regions(mask) > 0) == (padded >= 0)).all()

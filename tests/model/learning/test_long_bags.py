@@ -85,6 +85,19 @@ def test_the_subject_of_a_picture_is_told_from_the_setting_that_comes_with_it(sh
     )
 
 
+def test_ground_at_the_edges_is_not_given_up_for_whatever_often_stands_on_it():
+    """As with a road, which many kinds of photo show, and a car in the middle of most but not all of them."""
+    rng = np.random.default_rng(0)
+    places = np.tile(np.argwhere(np.ones((8, 8))), (60, 1))
+    off_centre = np.abs(places - 3.5).max(axis=1) / 4
+    holding = np.arange(60) % 2 == 0
+    truth = np.repeat(holding, 64) & (off_centre > 0.6)
+    car = np.repeat(holding != (np.arange(60) >= 56), 64) & (off_centre < 0.4)
+    features = rng.normal(size=(len(truth), 4)) + np.outer(truth, [4, 0, 0, 0]) + np.outer(car, [0, 4, 0, 0])
+    bags = Bags(features, offsets_of(np.full(60, 64)), Layout(1.0 * places, off_centre))
+    assert f1_score(truth, trained(bags, Labels.from_presence(bags.offsets, holding))[1]) > 0.8
+
+
 @pytest.mark.parametrize("case", [1, 2])
 @pytest.mark.parametrize("entered", [1, 4])
 def test_an_entered_threshold_holds(case, entered):

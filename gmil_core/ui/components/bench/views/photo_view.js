@@ -1,22 +1,25 @@
-// A photo, with zoom, its regions, and the points that were clicked.
+// A photo or a mosaic, with zoom, its regions, and the points that were clicked.
 import { setText } from "../../dom.js";
 import { NO, YES } from "../acts.js";
 import { spacer, tickBox } from "../controls.js";
 import { decodePicture } from "../line.js";
 import { badge, clamp, frame, onDrag, penFor, pointIn, tag, wheelFactor } from "./drawing.js";
 import { drawNames } from "./lanes.js";
-import { Regions } from "./regions.js";
+import { covers, decodeRegions, loadedWindow, loadWindow, windowAround, windowOfItem } from "./mosaic_window.js";
 import { View } from "./view.js";
 
 // Not orange: on vegetation that is the very pair that red-green colour blindness confuses.
 const TINT_RGB = [80, 50, 235];
 const PICKED = "#F0E442";
 const MOST_ZOOM = 40;
+// A mosaic can be enlarged until one of its pixels is this wide.
+const WIDEST_PIXEL_PX = 12;
+// Regions that are smaller than this on the screen are drawn without their borders, which would hide the ground.
+const SMALLEST_BORDERED_PX = 14;
 const NEAR_PX = 10;
 
 const photoOf = (file, sharp = false) => ({ what: "photo", file: file.name, sharp });
 const regionsOf = (file) => ({ what: "regions", file: file.name, cut: file.cut });
-const decodeRegions = (parcel) => new Regions(parcel);
 
 export class PhotoView extends View {
   static itemsAhead = 24;
@@ -28,6 +31,10 @@ export class PhotoView extends View {
   /** The point that was last clicked, in the photo's own pixels. */
   range = null;
   #photo = null;
+  #whole = null;
+  /** Of a mosaic: the window that is shown over the whole, and the one that has been asked for. */
+  #window = null;
+  #awaited = null;
   #regions = null;
   #zoom = 1;
   #centre = [0.5, 0.5];
@@ -63,13 +70,15 @@ export class PhotoView extends View {
     this.canvas.addEventListener("wheel", wheel, { passive: false });
   }
 
-  static load(bench, { file }, options) {
+  static async load(bench, { file, box }, options) {
     const regions = file.cut && bench.line.get(regionsOf(file), decodeRegions, options);
-    return Promise.all([bench.line.get(photoOf(file), decodePicture, options), regions]);
+    const [photo] = await Promise.all([bench.line.get(photoOf(file), decodePicture, options), regions]);
+    if (photo?.isMosaic && box) await loadWindow(bench, file, windowOfItem({ box }), options);
   }
 
-  static loaded(bench, { file }) {
-    return (!file.cut || bench.line.peek(regionsOf(file))) && bench.line.peek(photoOf(file));
+  static loaded(bench, { file, box }) {
+    const photo = (!file.cut || bench.line.peek(regionsOf(file))) && bench.line.peek(photoOf(file));
+    return photo?.isMosaic && box && !loadedWindow(bench, file, windowOfItem({ box })) ? null : photo;
   }
 
   static loadFile(bench, file, _mode, options) {
@@ -79,7 +88,7 @@ export class PhotoView extends View {
   get example() {
     const [first] = this.selected;
     if (first === undefined || !this.#regions) return this.range;
-    return this.#regions.middle(first).map((share, axis) => Math.floor(share * this.#photo.size[axis]));
+    return this.#middle(first).map((share, axis) => Math.floor(share * this.#photo.size[axis]));
   }
 
   open(file, item = null) {
@@ -107,13 +116,15 @@ export class PhotoView extends View {
   }
 
   goTo(mark) {
-    if (this.#regions) this.#centre = this.#regions.middle(mark.numbers[0]);
+    if (this.#regions) this.#centre = this.#middle(mark.numbers[0]);
     this.select(mark.numbers);
   }
 
   async #fetch() {
     const { file, bench } = this;
     this.#regions = null;
+    this.#window = null;
+    this.#awaited = null;
     this.#layers = {};
     if (file && !file.problem && !PhotoView.loaded(bench, { file })) {
       this.draw();
@@ -124,7 +135,9 @@ export class PhotoView extends View {
     const regions = file?.cut ? bench.line.peek(regionsOf(file)) : null;
     if (photo?.problem) setText(this.message, photo.problem);
     this.#photo = photo?.image ? photo : null;
-    this.#regions = regions?.numbers ? regions : null;
+    this.#whole = regions?.numbers ? regions : null;
+    this.#regions = this.#whole;
+    if (photo?.isMosaic && this.item) this.#window = loadedWindow(bench, file, windowOfItem(this.item));
     this.draw();
     if (this.#photo) this.mode?.drawn();
   }
@@ -146,6 +159,7 @@ export class PhotoView extends View {
     this.canvas.dataset.place = place;
     pen.imageSmoothingQuality = "high";
     pen.drawImage(this.#sharpest(size[0]).image, ...place);
+    if (this.#photo.isMosaic) this.#drawWindow(pen, width, height);
     if (!this.#tinted) return;
     const { palette } = this.bench;
     if (this.#regions) this.#drawRegions(pen, palette);
@@ -156,6 +170,58 @@ export class PhotoView extends View {
       badge(pen, palette, present ? YES : NO, x, y);
       if (`${point}` === `${this.range}`) frame(pen, PICKED, 2, [x - 11, y - 11, 22, 22]);
     }
+  }
+
+  /** Until the window in view has come, the last one and the whole stand in for it. */
+  #drawWindow(pen, width, height) {
+    const { image, size } = this.#photo;
+    const apart = size[0] / this.#place[2];
+    const [from, to] = [
+      { x: 0, y: 0 },
+      { x: width, y: height },
+    ].map((corner) => this.#shares(corner).map((share, axis) => clamp(share, 0, 1) * size[axis]));
+    const wanted = windowAround([...from, to[0] - from[0], to[1] - from[1]], apart);
+    if (!this.item && apart * image.width > 0.9 * size[0]) {
+      this.#window = null;
+      this.#awaited = null;
+    } else if (!(this.#window && covers(this.#window, wanted))) this.#askFor(wanted);
+    const { picture, regions } = this.#window ?? {};
+    if (picture?.image) {
+      const [x, y, across, down] = picture.box;
+      pen.drawImage(picture.image, ...this.#onScreen([x / size[0], y / size[1]]), across / apart, down / apart);
+    }
+    const shown = regions?.numbers ? regions : this.#whole;
+    if (shown !== this.#regions) this.#layers = {};
+    this.#regions = shown;
+    this.canvas.dataset.window = this.#window ? [...this.#window.box, this.#window.step] : "";
+  }
+
+  async #askFor(wanted) {
+    const { file, bench } = this;
+    if (this.#awaited && covers(this.#awaited, wanted)) return;
+    this.#awaited = wanted;
+    const needed = () => this.file === file && this.#awaited === wanted;
+    await loadWindow(bench, file, wanted, { needed });
+    if (!needed()) return;
+    this.#awaited = null;
+    this.#window = loadedWindow(bench, file, wanted) ?? this.#window;
+    this.draw();
+  }
+
+  /** As shares. A segment outside the regions in hand, or too small to show in them, has the middle of its box. */
+  #middle(number) {
+    const middle = this.#regions.middle(number);
+    if (middle) return middle;
+    const { segments } = this.data;
+    const { box } =
+      segments[number]?.number === number ? segments[number] : segments.find((each) => each.number === number);
+    return [0, 1].map((axis) => (box[axis] + box[2 + axis] / 2) / this.#photo.size[axis]);
+  }
+
+  get #mostZoom() {
+    return this.#photo.isMosaic
+      ? Math.max(MOST_ZOOM, (WIDEST_PIXEL_PX * this.#photo.size[0]) / this.size.width)
+      : MOST_ZOOM;
   }
 
   /** It is open in the middle, so that the point itself can be seen. */
@@ -172,14 +238,14 @@ export class PhotoView extends View {
   #frameItem(roomAcross, roomDown) {
     const [x, y, width, height] = this.item.box;
     const reach = 1.1 + 2 * this.bench.preferences.context;
-    this.#zoom = clamp(Math.min(roomAcross / width, roomDown / height) / reach, 1, MOST_ZOOM);
+    this.#zoom = clamp(Math.min(roomAcross / width, roomDown / height) / reach, 1, this.#mostZoom);
     this.#centre = [(x + width / 2) / this.#photo.size[0], (y + height / 2) / this.#photo.size[1]];
   }
 
   #sharpest(shownWidth) {
     const { file, bench } = this;
-    const { image, size } = this.#photo;
-    if (!this.mode || shownWidth < 1.3 * image.width || image.width >= size[0]) return this.#photo;
+    const { image, size, isMosaic } = this.#photo;
+    if (isMosaic || !this.mode || shownWidth < 1.3 * image.width || image.width >= size[0]) return this.#photo;
     const sharp = bench.line.peek(photoOf(file, true));
     if (!sharp) {
       const needed = () => this.file === file;
@@ -193,23 +259,34 @@ export class PhotoView extends View {
     const layers = this.#layers;
     const { segments } = this.data;
     const picked = this.item ? new Set(this.item.segments.map((each) => each.number)) : this.selected;
-    const scale = this.#place[2] / regions.width;
+    const scale = (this.#place[2] * regions.frame[2]) / regions.width;
     const stroke = (path, colour, width) => {
       pen.strokeStyle = colour;
       pen.lineWidth = width / scale;
       pen.stroke(path);
     };
     pen.save();
-    pen.transform(scale, 0, 0, this.#place[3] / regions.height, this.#place[0], this.#place[1]);
+    pen.transform(
+      scale,
+      0,
+      0,
+      (this.#place[3] * regions.frame[3]) / regions.height,
+      ...this.#onScreen(regions.frame.slice(0, 2)),
+    );
     pen.lineCap = "square";
     if (segments.length > 0) {
       const opacities = segments.map((each) => 0.4 * (each.posterior ?? 0));
       layers.tint ??= regions.tint(TINT_RGB, opacities);
       layers.marks ??= regions.borders((number) => Boolean(segments[number]?.marked));
-      regions.all ??= regions.borders((number) => number);
+      layers.side ??= Math.sqrt(segments.reduce((sum, { box }) => sum + box[4], 0) / segments.length);
+      const isFar = this.#photo.isMosaic && (layers.side * this.#place[2]) / this.#photo.size[0] < SMALLEST_BORDERED_PX;
+      const isScored = segments[0].posterior !== undefined;
       pen.drawImage(layers.tint, 0, 0);
-      stroke(regions.all, segments[0].posterior === undefined ? "#fffc" : "#fff5", 0.75);
-      stroke(layers.marks, "#fff", 2.5);
+      if (!(isFar && isScored)) {
+        regions.all ??= regions.borders((number) => number);
+        stroke(regions.all, isScored ? "#fff5" : "#fffc", 0.75);
+      }
+      stroke(layers.marks, "#fff", isFar ? 1 : 2.5);
     }
     if (picked.size > 0) {
       layers.picked ??= regions.borders((number) => picked.has(number));
@@ -218,7 +295,7 @@ export class PhotoView extends View {
     }
     pen.restore();
     for (const { number, answer } of segments.filter((each) => each.answer >= 0)) {
-      badge(pen, palette, answer, ...this.#onScreen(regions.middle(number)));
+      badge(pen, palette, answer, ...this.#onScreen(this.#middle(number)));
     }
   }
 
@@ -241,7 +318,7 @@ export class PhotoView extends View {
       }
     }
     const answered = new Set(
-      this.data.segments.filter((each) => each.answer >= 0).map((each) => `${regions.middle(each.number)}`),
+      this.data.segments.filter((each) => each.answer >= 0).map((each) => `${this.#middle(each.number)}`),
     );
     for (const { at, signs } of spots.values()) {
       const widths = signs.map(([, answer]) => (answer === undefined ? 12 : 26));
@@ -267,7 +344,7 @@ export class PhotoView extends View {
 
   #zoomBy(factor, point) {
     if (!this.#place) return;
-    const zoom = clamp(this.#zoom * factor, 1, MOST_ZOOM);
+    const zoom = clamp(this.#zoom * factor, 1, this.#mostZoom);
     const fixed = point ? this.#shares(point) : this.#centre;
     this.#centre = this.#centre.map((share, axis) => fixed[axis] + ((share - fixed[axis]) * this.#zoom) / zoom);
     this.#zoom = zoom;

@@ -1,10 +1,12 @@
 // A photo's segments as a map of their numbers, from the server's run-length code.
+// Its `frame` is the part of the photo that it covers: left, top, width and height, as shares.
 
 export class Regions {
-  constructor({ width, height, runs }) {
+  constructor({ width, height, runs, frame }) {
+    this.frame = frame;
     this.width = width;
     this.height = height;
-    this.numbers = new Uint16Array(width * height);
+    this.numbers = new Uint32Array(width * height);
     this.bytes = this.numbers.byteLength;
     let at = 0;
     for (let run = 0; run < runs.length; run += 2) {
@@ -14,7 +16,8 @@ export class Regions {
   }
 
   /** At a share of the photo's width and height. */
-  at(across, down) {
+  at(...shares) {
+    const [across, down] = shares.map((share, axis) => (share - this.frame[axis]) / this.frame[2 + axis]);
     if (across < 0 || across >= 1 || down < 0 || down >= 1) return undefined;
     return this.numbers[Math.floor(down * this.height) * this.width + Math.floor(across * this.width)];
   }
@@ -78,7 +81,8 @@ export class Regions {
       const distance = (x - sum.x / sum.count) ** 2 + (y - sum.y / sum.count) ** 2;
       if (distance >= sum.nearest) return;
       sum.nearest = distance;
-      middles[number] = [(x + 0.5) / width, (y + 0.5) / height];
+      const within = [(x + 0.5) / width, (y + 0.5) / height];
+      middles[number] = within.map((share, axis) => this.frame[axis] + share * this.frame[2 + axis]);
     });
     return middles;
   }
