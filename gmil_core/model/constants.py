@@ -43,6 +43,7 @@ class Constants:
     rare_ratio: float = 4.0
     # A gap in the logits that is this many standard deviations wide settles what is the target.
     clear_gap: float = 0.3
+    cliff: float = 2.0  # and so does a drop of this many logits among the best segments of most yes-pictures
     gap_allowance: float = 1.15
     negatives_outscored: float = 0.7
     largest_range_boost: float = 2.5

@@ -100,7 +100,7 @@ class PhotoSegmenter(Segmenter):
 
     def cut_photo(self, photo: Photo, pieces: int) -> FileSegments:
         cut = self._cut(photo, pieces)
-        features = photo_features(cut.patches, rounded=not self.first_version)[cut.kept].astype(np.float32)
+        features = photo_features(cut.patches, robust=not self.first_version)[cut.kept].astype(np.float32)
         return FileSegments(cut.boxes, features, photo.size, regions=pack_regions(cut.regions))
 
     def cut_mosaic(

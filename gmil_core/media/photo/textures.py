@@ -22,7 +22,9 @@ DIRECTIONS = 6
 REACH = 1.8
 OTHER_COLOUR = 15.0
 LITTLE = 0.03
-# The model ranks each feature. Unrounded, the faintest trace of a rare colour would set its whole photo apart.
+# The model ranks each feature, so the faintest trace of a small animal in their surroundings would set all of a photo's
+# segments apart. Surroundings are therefore made of values within these percentiles, and are rounded.
+USUAL = (5, 95)
 DECIMALS = 2
 FURTHEST_REACHES = 3
 ROWS_AT_A_TIME = 120
@@ -103,28 +105,42 @@ def describe_patches(lab: Array, further: Array, regions: Array) -> Patches:
     return Patches(np.hstack(own), centres, np.bincount(regions.ravel()), regions.shape)
 
 
-def _surroundings(patches: Patches, rows: Array | slice, near: Array | slice, usual_size: float) -> Array:
-    """For these ``rows``, the mean of the segments around each, out of those that are ``near``."""
+def _oddness(colours: Array, around: Array) -> Array:
+    """How far each colour lies above and below the usual range, if by more than half of it. Ranks would hide that."""
+    low, high = np.percentile(around, USUAL, axis=0)
+    return np.maximum(np.hstack([colours - high, low - colours]) / np.tile(high - low + 1, 2) - 0.5, 0)
+
+
+def _surroundings(
+    patches: Patches, rows: Array | slice, near: Array | slice, usual_size: float, *, robust: bool
+) -> Array:
+    """For these ``rows``, the mean of the segments around each, out of those that are ``near``.
+
+    The first version of the features is not ``robust``.
+    """
     own = patches.own
     distances = cdist(patches.centres[rows], patches.centres[near], "sqeuclidean") / (REACH**2 * usual_size)
     likeness = LITTLE + np.exp(-cdist(own[rows, :3], own[near, :3], "sqeuclidean") / (2 * OTHER_COLOUR**2))
     nearness = np.exp(-distances / 2) * likeness * patches.sizes[near]
-    return nearness @ own[near] / nearness.sum(axis=1, keepdims=True)
+    values = np.clip(own[near], *np.percentile(own[near], USUAL, axis=0)) if robust else own[near]
+    means = nearness @ values / nearness.sum(axis=1, keepdims=True)
+    return np.hstack([means.round(DECIMALS), _oddness(own[rows, :3], own[near, :3])]) if robust else means
 
 
-def photo_features(patches: Patches, *, rounded: bool) -> Array:
-    around = _surroundings(patches, slice(None), slice(None), patches.sizes.mean())
+def photo_features(patches: Patches, *, robust: bool) -> Array:
+    around = _surroundings(patches, slice(None), slice(None), patches.sizes.mean(), robust=robust)
     height = patches.centres[:, 0] / patches.shape[0]
     side = np.abs(patches.centres[:, 1] / patches.shape[1] - 0.5)
-    return np.column_stack([patches.own, around.round(DECIMALS) if rounded else around, height, side])
+    return np.column_stack([patches.own, around, height, side])
 
 
 def mosaic_features(own: Array, boxes: Array, usual_size: float) -> Array:
     """Surroundings cross the edges of tiles. A mosaic has no frame, so all segments get a photo's average place."""
     patches = Patches(own, boxes[:, :2] + boxes[:, 2:4] / 2, boxes[:, 4], ())
     tree = KDTree(patches.centres)
-    around = np.empty_like(own)
+    around = []
     for rows in np.split(np.arange(len(own)), range(ROWS_AT_A_TIME, len(own), ROWS_AT_A_TIME)):
         near = tree.query_ball_point(patches.centres[rows], FURTHEST_REACHES * REACH * np.sqrt(usual_size))
-        around[rows] = _surroundings(patches, rows, np.unique(np.concatenate(near)), usual_size)
-    return np.hstack([own, around.round(DECIMALS), np.tile(np.array([0.5, 0.25], np.float32), (len(own), 1))])
+        found = _surroundings(patches, rows, np.unique(np.concatenate(near)), usual_size, robust=True)
+        around.append(found.astype(np.float32))
+    return np.hstack([own, np.concatenate(around), np.tile(np.array([0.5, 0.25], np.float32), (len(own), 1))])

@@ -16,6 +16,7 @@ from skimage.filters import threshold_otsu
 from sklearn.metrics import roc_curve
 
 from gmil_core.bags import Array, Labels
+from gmil_core.model.constants import Constants
 from gmil_core.model.fit.likelihood import range_middles
 from gmil_core.model.trained import Boost, TrainedModel
 
@@ -52,6 +53,21 @@ def _excess(scores: Array, yes: Array, no: Array, ratio: float = 1.0) -> float:
     return float((above_in_yes - above_in_no)[np.argmax(above_in_yes - ratio * above_in_no)])
 
 
+def _standing_out(held_out: Array, labels: Labels, constants: Constants) -> float:
+    """The share of the yes-pictures that lies above a cliff among their best logits; 0 unless most have such a cliff.
+
+    A distant animal is too few segments for Otsu's threshold to find, and each picture's own background would pass
+    for more of it.
+    """
+    drops = []
+    for bag in np.flatnonzero(labels.positive & (labels.sizes > 1)):
+        own = np.sort(held_out[labels.offsets[bag] : labels.offsets[bag + 1]])[::-1]
+        drops.append(-np.diff(own[: 2 + int(constants.rare_share * len(own))]))
+    if not (counts := [1 + each.argmax() for each in drops if each.max() > constants.cliff]):
+        return 0.0
+    return float(np.mean(counts) / labels.sizes[labels.positive].mean()) * (2 * len(counts) > len(drops))
+
+
 def target_share(model: TrainedModel, views: Sequence[Array], labels: Labels, prior: Array | None) -> float:
     """How much of the yes-bags is the target: what lies above the gap in their logits, within bounds.
 
@@ -63,6 +79,8 @@ def target_share(model: TrainedModel, views: Sequence[Array], labels: Labels, pr
     fitted = views[0]
     if all(_gap_width(logits[yes]) > constants.clear_gap for logits in views):
         return share_above_gap(fitted[yes])
+    if labels.cover and len(views) > 1 and (share := _standing_out(views[-1], labels, constants)):
+        return share
     needed = float(model.infer(fitted, labels).posterior[yes].mean())
     if not no.any():
         return needed

@@ -17,13 +17,13 @@ FOX = "Vulpes vulpes"
 MEDIA = "mediaID,deploymentID,timestamp,filePath,fileMediatype"
 OBSERVATIONS = "deploymentID,mediaID,eventStart,eventEnd,observationType,scientificName,classificationMethod"
 START = datetime(2026, 5, 3, 5)
-CUT = ("--segments", "grid", "--pieces", 12)
+CUT = ("--segments", "grid", "--pieces", 48)
 
 
 def write_frame(path, time, fox_at=None, seed=0):
     pixels = np.random.default_rng(seed).normal((70, 110, 60), 8, (48, 64, 3))
     if fox_at is not None:
-        pixels[16:32, 16 * fox_at : 16 * fox_at + 16] += (130, 0, -20)
+        pixels[24:32, 16 * fox_at + 8 : 16 * fox_at + 16] += (130, 0, -20)
     (exif := Image.Exif()).get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal] = f"{time:%Y:%m:%d %H:%M:%S}"
     path.parent.mkdir(parents=True, exist_ok=True)
     Image.fromarray(pixels.clip(0, 255).astype(np.uint8)).save(path, exif=exif, quality=95)
@@ -93,7 +93,8 @@ def test_a_fox_in_one_frame_of_its_event_is_marked_there_alone(gmil, tmp_path):
     outputs = ("--out", tmp_path / "o.csv", "--camera-events", tmp_path / "e.csv")
     said = gmil("annotate", tmp_path / "files", *sheets, "--target", FOX, *CUT, *outputs)
     assert "16 whole events" in said and "Learned: yes" in said and "doubted" not in said
-    assert pd.read_csv(tmp_path / "o.csv").groupby("file").label.sum().to_dict() == holds
+    marks = pd.read_csv(tmp_path / "o.csv").groupby("file").label.sum()
+    assert (marks > 0).to_dict() == holds and marks.max() <= 4
     events = pd.read_csv(tmp_path / "e.csv")
     assert events.frames.tolist() == [4] * 16 and events.detected.tolist() == [0, 1] * 8
     assert events.best_file[1::2].tolist() == [name for name in holds if holds[name]]
@@ -105,7 +106,7 @@ def test_megadetectors_animals_are_candidates_and_each_events_best_comes_first(g
         write_frame(tmp_path / f"files/cam/{number}.jpg", START + timedelta(seconds=seconds), int(number < 3) or None)
 
     def found(confidence, category="1", **more):
-        return {"category": category, "conf": confidence, "bbox": [0.25, 1 / 3, 0.25, 1 / 3], **more}
+        return {"category": category, "conf": confidence, "bbox": [0.375, 0.5, 0.125, 1 / 6], **more}
 
     images = [
         {"file": "cam\\0.jpg", "detections": [found(0.9)]},
@@ -124,7 +125,7 @@ def test_megadetectors_animals_are_candidates_and_each_events_best_comes_first(g
     said = gmil("find", tmp_path / "files", "--candidates", path, "--target", "fox", "--out", tmp_path / "c.csv")
     table = pd.read_csv(tmp_path / "c.csv")
     assert table.file.tolist() == ["cam/0.jpg", "cam/2.jpg", "cam/1.jpg"] and table.event.tolist() == [1, 2, 1]
-    assert set(zip(table.x, table.y, table.species, strict=True)) == {(24, 24, "fox")} and "'cam/4.jpg'" in said
+    assert set(zip(table.x, table.y, table.species, strict=True)) == {(28, 28, "fox")} and "'cam/4.jpg'" in said
     table.assign(verdict=[1, 1, None]).to_csv(tmp_path / "c.csv", index=False)
     gmil("annotate", tmp_path / "files", "--verdicts", tmp_path / "c.csv", *CUT, "--out", tmp_path / "o.csv")
     assert pd.read_csv(tmp_path / "o.csv").query("label == 1").file.tolist() == [f"cam/{n}.jpg" for n in range(3)]
