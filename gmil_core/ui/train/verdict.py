@@ -28,7 +28,9 @@ def first_training(species: Species) -> None:
     places = segment_checks(species, look(species.project).index)
     if example := saved_example(species):
         places.append((example.name, True))
-    counted = tally((), current_labelling(species), places)
+    counted = tally(
+        [*look(species.project).source.names, *(name for name, _ in places)], current_labelling(species), places
+    )
     checks = counted.yes_places + counted.no_places
     within = f", and {count_of(checks, 'check')}" if checks else ""
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
@@ -69,4 +71,4 @@ def show_verdict(species: Species, run: Run, *, stale: bool) -> None:
             st.page_link(ANNOTATE, label="See the marks as they are")
         else:
             st.page_link(REVIEW, label="Teach it more")
-            st.page_link(REVIEW, label="How right are the marks?", query_params={"view": "accuracy"})
+            st.page_link(REVIEW, label="How right are the marks?", query_params={"order": "measure"})
