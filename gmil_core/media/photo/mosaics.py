@@ -17,7 +17,7 @@ from gmil_core.bags import Array
 from gmil_core.errors import InputError, UnusableFileError, import_extra
 from gmil_core.media.photo.deep_pictures import MOST_BANDS, as_bands, as_colours, further_bands, value_range
 from gmil_core.media.photo.georeference import Georeference
-from gmil_core.media.photo.pictures import WORKING_SIDE, Photo, picture_header
+from gmil_core.media.photo.pictures import WORKING_SIDE, Photo, picture_header, read_photo
 from gmil_core.media.photo.regions import Box
 
 DRIVERS = {"TIFF": "GTiff", "PNG": "PNG", "JPEG": "JPEG"}
@@ -148,3 +148,16 @@ def opened_mosaic(path: Path) -> Iterator[Mosaic]:
         raise UnusableFileError(
             f"The picture is cut off or damaged ({error.__cause__ or error}). Copy it again."
         ) from error
+
+
+def picture_around(path: Path, place: Sequence[float]) -> tuple[Array, Box]:
+    """Pixels to show, and the box that they are of: all of a photo, or of a mosaic what lies around a point or box."""
+    if not picture_header(path).is_mosaic:
+        return (photo := read_photo(path)).pixels, (0, 0, *photo.size)
+    with opened_mosaic(path) as mosaic:
+        size = np.minimum(mosaic.size, max(WORKING_SIDE, 4 * max(place[2:4], default=0)) if place else mosaic.size)
+        x, y = np.clip(np.subtract(place[:2] or (0, 0), size / 3), 0, mosaic.size - size).astype(int).tolist()
+        width, height = size.astype(int).tolist()
+        step = -(-max(width, height) // WORKING_SIDE)
+        box = (x, y, width, height)
+        return mosaic.read(box, (-(-height // step), -(-width // step)), mosaic.own_ends(), "nearest").pixels, box

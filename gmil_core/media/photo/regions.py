@@ -146,8 +146,12 @@ class RegionMap:
 
     def inside(self, outline: bytes, box: Sequence[float]) -> Array:
         """How many full-size pixels of each segment lie within an outline, which may be from another cut."""
-        other = RegionMap.unpacked(np.frombuffer(outline, np.uint8), self.size, 2)
-        return np.bincount(self.within(box)[other.within(box) == 1], minlength=self.count + 1)[: self.count]
+        box = np.clip(box, (0, 0, 1, 1), self.size * 2).tolist()
+        try:
+            within = RegionMap.unpacked(np.frombuffer(outline, np.uint8), self.size, 2).within(box) == 1
+        except (msgspec.DecodeError, OSError, IndexError, ValueError):  # a table of checks may have a damaged one
+            return np.zeros(self.count, int)
+        return np.bincount(self.within(box)[within], minlength=self.count + 1)[: self.count]
 
 
 def pixels_within(one: Segments, x: float, y: float, width: float = 1, height: float = 1) -> Array:
