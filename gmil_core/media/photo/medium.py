@@ -20,7 +20,7 @@ from gmil_core.media.photo.mosaics import opened_mosaic
 from gmil_core.media.photo.pictures import picture_header, upright_size
 from gmil_core.media.photo.regions import RegionMap, pixels_within
 from gmil_core.media.photo.truth import MASK_SUFFIXES
-from gmil_core.media.segments import SegmentPlace
+from gmil_core.media.segments import MOSTLY, SegmentPlace
 
 
 def pixel_cm(path: Path) -> float | None:
@@ -42,10 +42,14 @@ class Photos(Medium):
     truth_suffixes = MASK_SUFFIXES
 
     def settled_by(self, one: Segments, places: Sequence[SegmentPlace], *, present: bool) -> list[Array]:
-        """A segment is settled if over half of it lies within regions that were given one answer."""
+        """A segment is settled if it lies mostly within regions that were given one answer.
+
+        One that follows outlines is all of one thing, so for it over half is enough.
+        """
         regions = RegionMap.of(one)
         shared = [regions.inside(place.outline, place.box[:4]) for place in places if place.outline]
-        inside = sum(shared) > one.boxes[:, 4] / 2
+        shares = sum(shared) / one.boxes[:, 4]
+        inside = shares > 0.5 if regions.follows_outlines else shares >= MOSTLY
         return [inside & (each > 0) for each in shared]
 
     def overlap_with(self, one: Segments, place: Sequence[float]) -> Array:

@@ -10,12 +10,14 @@ from functools import cached_property
 import msgspec
 import numpy as np
 from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 
 from gmil_core.bags import Array
 from gmil_core.errors import InputError
 from gmil_core.media.medium import Segments
 from gmil_core.media.photo.georeference import Georeference
 
+OUTLINED = "follows outlines"
 Box = tuple[int, int, int, int]  # x, y, width and height, in pixels of the upright picture at full size
 
 
@@ -45,10 +47,13 @@ def region_places(regions: Array, size: tuple[int, int]) -> Array:
     return np.column_stack([boxes, areas]).astype(float)
 
 
-def pack_regions(regions: Array) -> Array:
+def pack_regions(regions: Array, *, follow_outlines: bool = False) -> Array:
     """One tile, as the bytes of a PNG: a few kilobytes, so that every photo's can be kept."""
     buffer = io.BytesIO()
-    Image.fromarray(regions).save(buffer, "PNG")
+    notes = PngInfo()
+    if follow_outlines:
+        notes.add_text(OUTLINED, "yes")
+    Image.fromarray(regions).save(buffer, "PNG", pnginfo=notes)
     return np.frombuffer(buffer.getvalue(), np.uint8)
 
 
@@ -101,6 +106,10 @@ class RegionMap:
     @property
     def is_one_tile(self) -> bool:
         return [tile.box for tile in self.tiles] == [(0, 0, *self.size)]
+
+    @property
+    def follows_outlines(self) -> bool:
+        return OUTLINED in Image.open(io.BytesIO(self.tiles[0].png), formats=["PNG"]).info
 
     @cached_property
     def numbers(self) -> Array:

@@ -38,7 +38,7 @@ SAME_SCALE = 1.25  # pixels that differ in size by less than this look alike
 class _Cut:
     """A photo or a tile. ``patches`` has filled gaps too, and ``kept`` are those of them that are ground."""
 
-    regions: Array
+    packed: Array
     boxes: Array
     patches: Patches
     kept: Array
@@ -49,6 +49,7 @@ class PhotoSegmenter(Segmenter):
     features_in_words = "colour and texture features"
     settings = ("pieces", "ground_cm", "features")
     pieces_in_words: ClassVar[str]
+    follows_outlines: ClassVar[bool] = False
     # That takes margins for ground, scales each picture by itself, and shrinks a mosaic as it does a photo.
     first_version: ClassVar[bool] = False
 
@@ -96,12 +97,13 @@ class PhotoSegmenter(Segmenter):
         regions = np.full(photo.ground.shape, is_kept.sum(), np.uint16)
         regions[photo.ground] = (np.cumsum(is_kept) - 1)[whole[ground]]
         patches = describe_patches(lab, filled.further, whole)
-        return _Cut(regions, region_places(regions, photo.size)[: is_kept.sum()], patches, np.flatnonzero(is_kept))
+        packed = pack_regions(regions, follow_outlines=self.follows_outlines)
+        return _Cut(packed, region_places(regions, photo.size)[: is_kept.sum()], patches, np.flatnonzero(is_kept))
 
     def cut_photo(self, photo: Photo, pieces: int) -> FileSegments:
         cut = self._cut(photo, pieces)
         features = photo_features(cut.patches, robust=not self.first_version)[cut.kept].astype(np.float32)
-        return FileSegments(cut.boxes, features, photo.size, regions=pack_regions(cut.regions))
+        return FileSegments(cut.boxes, features, photo.size, regions=cut.packed)
 
     def cut_mosaic(
         self, mosaic: Mosaic, wanted: Sequence[tuple[Box, tuple[int, int]]], settings: CutOptions, ends: Array | None
@@ -118,7 +120,7 @@ class PhotoSegmenter(Segmenter):
             photo = mosaic.read(box, shape, ends)
             if photo.ground.any():
                 cut = self._cut(photo, photo.ground.sum() / pixels_each)
-                tiles.append(Tile(box, count, len(cut.kept), pack_regions(cut.regions).data))
+                tiles.append(Tile(box, count, len(cut.kept), cut.packed.data))
                 boxes.append(cut.boxes + np.array([*box[:2], 0, 0, 0]))
                 patches.append(cut.patches.own[cut.kept].astype(np.float32))
                 count += len(cut.kept)
@@ -177,6 +179,7 @@ class Grid(PhotoSegmenter):
 class Superpixels(PhotoSegmenter):
     title = "Regions (superpixels)"
     pieces_in_words = "superpixels (merged by Ward's criterion)"
+    follows_outlines = True
 
     def regions(self, photo: Photo, lab: Array, pieces: int) -> Array:
         if min(lab.shape[:2]) < NARROWEST_FOR_SUPERPIXELS:
@@ -190,6 +193,7 @@ class FirstGrid(Grid):
 
 class FirstSuperpixels(Superpixels):
     pieces_in_words = "SLIC superpixels"
+    follows_outlines = False
     first_version = True
 
     def regions(self, photo: Photo, lab: Array, pieces: int) -> Array:

@@ -7,8 +7,9 @@ Leaving each check out in turn, which has a closed form, shows how much to trust
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from operator import attrgetter
 
 import numpy as np
 from scipy import sparse
@@ -138,8 +139,8 @@ def _regression(
 
 def _calibrated(
     columns: Array, labels: Labels, usual: Array, spreads: Array, constants: Constants
-) -> tuple[Array, Array]:
-    """The likeliest weights of the ``columns``, by the exact count inference on each check; and the posterior."""
+) -> tuple[Array, Array, float]:
+    """The likeliest weights of the ``columns``, by the exact count inference on each check; posterior; and loss."""
     likelihood = count_likelihood(
         labels, ThresholdLabeler(1), Tolerance(constants.usual_label_noise, rough=True), constants
     )
@@ -153,8 +154,9 @@ def _calibrated(
         slope = (np.repeat(worth, labels.sizes) * (found.posterior - found.prior)) @ columns
         return steps @ steps / 2 - worth @ found.log_evidence, steps - spreads * slope
 
-    weights = usual + spreads * minimize(loss, np.zeros(len(usual)), jac=True, method="L-BFGS-B").x
-    return weights, infer(columns @ weights, labels.offsets, likelihood, labels.verdicts).posterior
+    best = minimize(loss, np.zeros(len(usual)), jac=True, method="L-BFGS-B")
+    weights = usual + spreads * best.x
+    return weights, infer(columns @ weights, labels.offsets, likelihood, labels.verdicts).posterior, float(best.fun)
 
 
 def _tells_all_apart(scores: Array, labels: Labels) -> bool:
@@ -176,6 +178,7 @@ class Correction:
     near: float
     regression: Regression
     rows: CheckedRows
+    loss: float  # of foretelling each check from the others
 
 
 @dataclass(frozen=True)
@@ -192,10 +195,19 @@ def fit_checks(
     checks: Checks,
     taught: FromLabels | None,
     feature_map: FeatureMap,
-    whitening: Whitening,
+    whitenings: Sequence[Whitening],
     constants: Constants,
 ) -> Correction:
-    rows = CheckedRows.of(bags, checks.rows, feature_map, whitening.mean, constants)
+    """With whichever of the ``whitenings`` foretells the checks best. Until they can tell, it is the first."""
+    rows = CheckedRows.of(bags, checks.rows, feature_map, whitenings[0].mean, constants)
+    can_tell = min(checks.labels.positive.sum(), checks.labels.negative.sum()) >= FEWEST_TO_TELL_APART
+    offered = whitenings if can_tell else whitenings[:1]
+    return min((_correction(bags, checks, rows, taught, each, constants) for each in offered), key=attrgetter("loss"))
+
+
+def _correction(
+    bags: Bags, checks: Checks, rows: CheckedRows, taught: FromLabels | None, whitening: Whitening, constants: Constants
+) -> Correction:
     zeros = np.zeros(len(checks.rows))
     logits = taught.logits if taught else zeros
     prior = zeros if bags.prior is None else bags.prior[checks.rows]
@@ -226,6 +238,6 @@ def fit_checks(
         neutral = taught.neutral(regression.weights()) if taught else constants.likeness_to_mark
         left_out = regression.left_out(rows, checks.numbers) - neutral
         columns = np.column_stack([zeros + 1, logits, left_out, prior, nearness])
-        weights, posterior = _calibrated(columns, checks.labels, usual, spreads, constants)
+        weights, posterior, loss = _calibrated(columns, checks.labels, usual, spreads, constants)
     intercept, trust, slope, prior_weight, near = weights.tolist()
-    return Correction(intercept - slope * neutral, trust, slope, prior_weight, max(near, 0), regression, rows)
+    return Correction(intercept - slope * neutral, trust, slope, prior_weight, max(near, 0), regression, rows, loss)

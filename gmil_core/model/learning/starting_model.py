@@ -106,12 +106,19 @@ class StartingModel:
     def held_out(self) -> Array | None:
         return self.fit.held_out if self.fit else None
 
-    @cached_property
+    @property
     def whitening(self) -> Whitening:
+        return self.whitenings[0]
+
+    @cached_property
+    def whitenings(self) -> list[Whitening]:
+        """Whitening hides what is common, as ground cover may be. So pictures have a second, which changes nothing."""
         feature_map = self.model.feature_map
         ordinary = self.ordinary[:: max(1, len(self.ordinary) // ORDINARY_ROWS)]
         basis = self.basis if feature_map.landmarks is not None else feature_map.basis(self.constants)
-        return Whitening.of(feature_map.mapped(ordinary, self.constants), basis, self.constants)
+        mapped = feature_map.mapped(ordinary, self.constants)
+        floors = [self.constants.whitening, np.inf] if self.labels.cover else [self.constants.whitening]
+        return [Whitening.of(mapped, basis, replace(self.constants, whitening=floor)) for floor in floors]
 
     @cached_property
     def mapped(self) -> Array:

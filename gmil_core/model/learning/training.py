@@ -90,7 +90,7 @@ class Round:
         model = start.model
         logits = (self.logits + model.boost.of(self.labels))[checks.rows]
         taught = FromLabels(logits, start.neutral) if start.fit else None
-        return fit_checks(self.bags, checks, taught, model.feature_map, start.whitening, start.constants)
+        return fit_checks(self.bags, checks, taught, model.feature_map, start.whitenings, start.constants)
 
     def _with_labels(self) -> Checks:
         """File labels that could give no start count as checks: a yes on all of a file, and as many noes on the
