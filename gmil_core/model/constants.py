@@ -43,6 +43,7 @@ class Constants:
     rare_ratio: float = 4.0
     # A gap in the logits that is this many standard deviations wide settles what is the target.
     clear_gap: float = 0.3
+    cliff: float = 2.0  # and so does a drop of this many logits among the best segments of most yes-pictures
     gap_allowance: float = 1.15
     negatives_outscored: float = 0.7
     largest_range_boost: float = 2.5
@@ -53,8 +54,6 @@ class Constants:
     subject_middle: float = 0.4
     subject_edge: float = 0.78
     subject_most_alike: float = 0.45
-    subject_auc_margin: float = 0.1
-    embedding_auc_margin: float = 0.015
     prior_weight: float = 0.25
     rare_prior_weight: float = 1.0
 

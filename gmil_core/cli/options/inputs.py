@@ -5,7 +5,9 @@ from __future__ import annotations
 import hashlib
 import os
 from argparse import Namespace
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 
 from gmil_core.cli.console import say
 from gmil_core.disk import home
@@ -13,6 +15,8 @@ from gmil_core.labels.labelling import Labelling
 from gmil_core.media.cache import FeatureCache
 from gmil_core.media.catalog import segmenter_named
 from gmil_core.media.cut_settings import CutSettings
+from gmil_core.media.opening import open_source
+from gmil_core.media.photo.plots import read_plots
 from gmil_core.media.sources.source import Source
 from gmil_core.model.settings import TrainSettings
 from gmil_core.pipeline.reading.band import choose_band
@@ -27,11 +31,21 @@ CUT_OPTIONS = {
     "channel": "channel",
     "sensitivity": "sensitivity",
     "pieces": "pieces",
+    "ground-scale": "ground_cm",
 }
 
 
 def feature_cache() -> FeatureCache:
     return FeatureCache(home() / "cache")
+
+
+@contextmanager
+def opened_data(arguments: Namespace, not_features: Sequence[str] = ()) -> Iterator[Source]:
+    """DATA, with the plots that were named, which are checked before any work."""
+    with open_source(arguments.data, not_features, run_name(arguments)) as source:
+        if arguments.plots:
+            read_plots(arguments.plots)
+        yield replace(source, plots=arguments.plots) if arguments.plots else source
 
 
 def cut_settings(arguments: Namespace, source: Source) -> CutSettings:
@@ -44,7 +58,7 @@ def cut_settings(arguments: Namespace, source: Source) -> CutSettings:
             say(f"--segments is ignored: it does not apply to {subject}.")
     chosen = {}
     for option, setting in CUT_OPTIONS.items():
-        if (value := getattr(arguments, option)) is not None:
+        if (value := getattr(arguments, option.replace("-", "_"))) is not None:
             if setting in segmenter_named(segments).settings:
                 chosen[setting] = value
             else:
@@ -61,7 +75,10 @@ def with_band(
     choice = choose_band(reader, said)
     if choice.reason:
         say(choice.in_words)
-    return reader.ready(choice.settings, arguments.feature_model, progress)
+    ready = reader.ready(choice.settings, arguments.feature_model, progress)
+    if (ground_cm := ready.extractor.settings.ground_cm) and not choice.settings.ground_cm:
+        say(f"Mosaics are worked on in tiles, at {ground_cm:g} cm a pixel. A larger --ground-scale is quicker.")
+    return ready
 
 
 def announce_features(arguments: Namespace, settings: CutSettings) -> None:
