@@ -17,6 +17,7 @@ from scipy import ndimage
 from gmil_core.bags import Array
 from gmil_core.media.cut_settings import CutSettings
 from gmil_core.media.photo.pictures import read_photo
+from gmil_core.media.photo.regions import unpack_regions
 from gmil_core.media.photo.segmenters import Superpixels
 
 SEED = 2026
@@ -76,7 +77,9 @@ def photograph(site: str, rng: Random) -> tuple[Array, Array]:
 
 
 def tree_segments(photo: Path, trees: Array) -> int:
-    regions = Superpixels().regions(read_photo(photo).pixels, CutSettings().pieces).ravel()
+    cut = Superpixels().cut_photo(read_photo(photo), CutSettings().pieces)
+    assert cut.regions is not None
+    regions = unpack_regions(cut.regions).ravel()
     return int((np.bincount(regions, trees.ravel()) > np.bincount(regions) / 2).sum())
 
 

@@ -22,7 +22,8 @@ def _amounts(annotation: Annotation) -> pd.DataFrame:
     segments = annotation.segments
     expected = sum_within(annotation.posterior, segments.offsets)
     table = pd.DataFrame({"expected_count": expected.round(3), "count_low": np.nan, "count_high": np.nan})
-    if (cover := segments.medium.percent_cover(segments, annotation.posterior)) is not None:
+    weights = annotation.marked if annotation.saved.model.context.by_area else annotation.posterior
+    if (cover := segments.medium.percent_cover(segments, weights)) is not None:
         table = table.assign(cover=np.clip(cover, 0, 100).round(1), cover_low=np.nan, cover_high=np.nan)
     return table
 

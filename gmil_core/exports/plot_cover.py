@@ -57,6 +57,9 @@ class PlotCoverTable(ResultTable):
         if plots := _plots(results.sites_and_times):
             table = pd.DataFrame({"plot": plots.names}).merge(gathered, how="left").fillna({"ground_ha": 0})
             if len(missed := table["plot"][table.file.isna()]):
-                notes.append(f"No mosaic has ground in {name_some(missed)} of {plots.title}. Check their coordinates.")
+                notes.append(
+                    f"No mosaic has ground in {name_some(missed)} of {plots.title}. "
+                    "Check that the file names the coordinate system that its numbers are in."
+                )
         table = table.assign(cover=np.round(100 * table.cover_ha / table.ground_ha, 2))
         return Summary(table.round({"ground_ha": 8, "cover_ha": 8}), notes)

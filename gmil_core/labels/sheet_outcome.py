@@ -82,7 +82,8 @@ def read_sheet_for(ledger: Ledger, reading: SheetReading, files: FileIndex) -> S
 
 def no_match(outcome: SheetOutcome, files: FileIndex) -> InputError | None:
     """For a sheet that is about other files."""
-    if outcome.matched or not any(layout["file"] for layout in outcome.layouts):
+    has_events = any(table.event_rows for table in outcome.tables)
+    if outcome.matched or has_events or not any(layout["file"] for layout in outcome.layouts):
         return None
     fact = (
         f"No name in {outcome.given.title} matches a file. The sheet has {name_some(outcome.unmatched) or 'none'}; "

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw
 
-from gmil_core.media.photo.pictures import read_photo, upright_size
+from gmil_core.media.photo.mosaics import picture_around
 from gmil_core.plots.style import ORANGE
 
 RING = 0.02  # of the picture's longer side
@@ -15,9 +15,11 @@ RING = 0.02  # of the picture's longer side
 
 def photo_picture(path: Path, box: tuple[float, ...]) -> bytes:
     """The ``box`` is a point, or a left, top, width and height."""
-    picture = Image.fromarray(read_photo(path).pixels).convert("RGB")
+    pixels, shown = picture_around(path, box)
+    picture = Image.fromarray(pixels).convert("RGB")
     if box:
-        x, y, *size = (each * picture.width / upright_size(path)[0] for each in box)
+        within = (box[0] - shown[0], box[1] - shown[1], *box[2:])
+        x, y, *size = (each * picture.width / shown[2] for each in within)
         ring = RING * max(picture.size)
         corners = (x, y, x + size[0], y + size[1]) if size else (x - ring, y - ring, x + ring, y + ring)
         ImageDraw.Draw(picture).rectangle(corners, outline=ORANGE, width=3)

@@ -62,6 +62,7 @@ class Choices:
     rule: DetectionRule = field(default_factory=DetectionRule)
     occasion_days: int = 1
     bout_gap_s: float = 10.0
+    event_gap_s: float = 120.0  # between the frames of a camera trap
     checks: int = 25
     checks_for: str = TEACH
     precision: float = 0.9
@@ -73,8 +74,9 @@ class Choices:
             raise InputError(
                 f"An occasion of {self.occasion_days} days will not do. Give 1 to {LONGEST_OCCASION_DAYS}."
             )
-        if not 0 <= self.bout_gap_s <= LONGEST_GAP_S:
-            raise InputError(f"A gap of {self.bout_gap_s:g} seconds will not do. Give 0 to {LONGEST_GAP_S:g}.")
+        for gap_s in (self.bout_gap_s, self.event_gap_s):
+            if not 0 <= gap_s <= LONGEST_GAP_S:
+                raise InputError(f"A gap of {gap_s:g} seconds will not do. Give 0 to {LONGEST_GAP_S:g}.")
         if not 0 < self.precision < 1:
             raise InputError(f"A precision of {self.precision:g} will not do. Give a share below 1, such as 0.9.")
 
@@ -86,5 +88,6 @@ class Choices:
             "rule": f"The rule is '{self.rule.name}'.",
             "occasion_days": f"An occasion is {count_of(self.occasion_days, 'day')}.",
             "bout_gap_s": f"The gap is {self.bout_gap_s:g} s.",
+            "event_gap_s": f"A pause of over {self.event_gap_s:g} s ends an event.",
         }
         return " ".join(words[name] for name in fields)

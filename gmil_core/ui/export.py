@@ -27,7 +27,15 @@ from gmil_core.ui.widgets import explain
 # The last takes whatever the others have not named.
 PURPOSES = {
     "Results, for R or a spreadsheet": (
-        *("presence", "cover", "plots", "activity-by-hour", "activity-by-sun", "activity-by-date"),
+        *(
+            "presence",
+            "cover",
+            "plot-cover",
+            "camera-events",
+            "activity-by-hour",
+            "activity-by-sun",
+            "activity-by-date",
+        ),
         *("histories", "detections", "accuracy", "error-rates"),
     ),
     "Every mark": ("out", "events", "bouts", "files"),

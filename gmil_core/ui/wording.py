@@ -13,6 +13,7 @@ CONTROLS = {
     "--unmarked": "'Time not marked' on the Data page",
     "--metadata": "'Sites and times by file' on the Data page",
     "--feature-model": "the box for your own copy of the model",
+    "--ground-scale": "'Ground scale' on the Data page",
     "--positive": "'Positive classes' on the Compare page",
     "--truth": "'True segment labels' on the Compare page",
     "--truth-column": "'Column' on the Compare page",

@@ -34,6 +34,7 @@ QUARTER_TURNS = (5, 6, 7, 8)  # EXIF orientations that swap width and height
 # With no coordinates, a picture that names no camera is a mosaic from so many pixels. JPEGs often lose that name.
 MOSAIC_FROM_PIXELS = {"TIFF": 25 * 10**6, "PNG": 25 * 10**6, "JPEG": 65 * 10**6}
 GEOTIFF_TAGS = (33550, 34264)  # a pixel scale, or a transformation
+ALL_BLACK = "Every pixel is black. Check the camera."
 NO_GROUND = "Every pixel is transparent or has no data."
 
 
@@ -108,6 +109,7 @@ def opened_photo(path: Path) -> Iterator[Image.Image]:
     if path.stat().st_size == 0:
         raise UnusableFileError("The file is empty (0 bytes).")
     warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)  # our own limit applies
+    warnings.filterwarnings("ignore", "Corrupt EXIF data")
     try:
         with path.open("rb") as stream, Image.open(stream, formats=FORMATS) as opened:
             if opened.width * opened.height > limits.IMAGE_PIXELS:
@@ -178,6 +180,6 @@ def read_photo(
     if not ground.any():
         raise UnusableFileError(NO_GROUND)
     if not (pixels := np.asarray(image)).any() and ends is None:
-        raise UnusableFileError("Every pixel is black. Check the camera.")
+        raise UnusableFileError(ALL_BLACK)
     bands = [Image.fromarray(band).resize(image.size, Image.Resampling.BOX) for band in np.moveaxis(further, 2, 0)]
     return Photo(pixels, size, ground, np.dstack([np.zeros((*ground.shape, 0), np.float32), *map(np.asarray, bands)]))

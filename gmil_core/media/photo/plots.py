@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import warnings
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -41,22 +42,18 @@ class Plots:
     shapes: Array
     crs: str
 
-    def in_pixels(self, regions: RegionMap) -> Array:
-        """The shapes, in the columns and rows of a mosaic that has coordinates."""
-        assert regions.georeference
-        georeference = regions.georeference
+    def in_pixels(self, regions: RegionMap) -> Array | None:
+        """The shapes, in a mosaic's columns and rows. None if it has no coordinates that theirs can be turned into."""
+        if not (georeference := regions.georeference):
+            return None
 
         def moved(points: Array) -> Array:
             return georeference.in_pixels(np.transpose(warp(self.crs, georeference.crs, *points.T)))
 
         warp = import_extra("rasterio.warp", "geo").transform
-        try:
+        with suppress(Exception):  # PROJ's errors have no public class
             return np.asarray(import_extra("shapely", "geo").transform(self.shapes, moved))
-        except Exception as error:  # PROJ's errors have no public class
-            raise InputError(
-                f"The plots of {self.title} cannot be placed on the mosaic ({error}). "
-                "Check that the file names the coordinate system that its numbers are in."
-            ) from error
+        return None
 
     def square_metres(self, one: Segments) -> sparse.csr_array:
         """How much of each segment (column) of one picture lies in each plot (row). None does, without coordinates.
@@ -64,9 +61,9 @@ class Plots:
         A pixel lies in a plot if its centre does.
         """
         regions = RegionMap.of(one)
-        if not regions.georeference:
+        if not regions.georeference or (shapes := self.in_pixels(regions)) is None:
             return sparse.csr_array((len(self.names), regions.count))
-        rows = [sparse.csr_array(_pixels_in(shape, regions)[None]) for shape in self.in_pixels(regions)]
+        rows = [sparse.csr_array(_pixels_in(shape, regions)[None]) for shape in shapes]
         return sparse.vstack(rows, "csr") * regions.georeference.pixel_m2
 
     def of_segments(self, one: Segments) -> Array:
@@ -78,11 +75,10 @@ class Plots:
 
     def holding(self, one: Segments, points: Array) -> Array:
         """Whether each plot (row) holds each of these pixels (column) of one picture, given as rows of x and y."""
-        regions = RegionMap.of(one)
-        if not regions.georeference:
+        if (shapes := self.in_pixels(RegionMap.of(one))) is None:
             return np.zeros((len(self.names), len(points)), bool)
         centres = np.floor(np.reshape(points, (-1, 2))) + 0.5
-        return np.asarray(import_extra("shapely", "geo").contains_xy(self.in_pixels(regions)[:, None], *centres.T))
+        return np.asarray(import_extra("shapely", "geo").contains_xy(shapes[:, None], *centres.T))
 
 
 def segment_square_metres(one: Segments) -> Array | None:

@@ -21,7 +21,15 @@ from gmil_core.media.photo.deep_pictures import band_count, check_bands, value_r
 from gmil_core.media.photo.medium import PHOTO
 from gmil_core.media.photo.merging import merged_regions
 from gmil_core.media.photo.mosaics import Mosaic, opened_mosaic
-from gmil_core.media.photo.pictures import NO_GROUND, WORKING_SIDE, Photo, deep_values, picture_header, read_photo
+from gmil_core.media.photo.pictures import (
+    ALL_BLACK,
+    NO_GROUND,
+    WORKING_SIDE,
+    Photo,
+    deep_values,
+    picture_header,
+    read_photo,
+)
 from gmil_core.media.photo.regions import Box, RegionMap, Tile, pack_regions, region_places
 from gmil_core.media.photo.textures import Patches, describe_patches, mosaic_features, photo_features
 from gmil_core.media.segmenter import Segmenter
@@ -116,16 +124,18 @@ class PhotoSegmenter(Segmenter):
         boxes = []
         patches = []
         count = 0
+        is_lit = mosaic.is_deep
         for box, shape in wanted:
             photo = mosaic.read(box, shape, ends)
             if photo.ground.any():
+                is_lit = is_lit or bool(photo.pixels[photo.ground].any())
                 cut = self._cut(photo, photo.ground.sum() / pixels_each)
                 tiles.append(Tile(box, count, len(cut.kept), cut.packed.data))
                 boxes.append(cut.boxes + np.array([*box[:2], 0, 0, 0]))
                 patches.append(cut.patches.own[cut.kept].astype(np.float32))
                 count += len(cut.kept)
-        if not tiles:
-            raise UnusableFileError(NO_GROUND)
+        if not (tiles and is_lit):
+            raise UnusableFileError(ALL_BLACK if tiles else NO_GROUND)
         places = np.concatenate(boxes)
         features = mosaic_features(np.concatenate(patches), places, pixels_each * reduction**2)
         regions = RegionMap(mosaic.size, count, tiles, mosaic.georeference).packed()
@@ -160,7 +170,9 @@ def _cautions(mosaic: Mosaic, settings: CutOptions) -> list[str]:
     if not settings.ground_cm:
         return ["It is a mosaic, and the model was trained on photos, in which things may have had another size."]
     if own > SAME_SCALE * settings.ground_cm:
-        return [f"Its pixels are {own:.3g} cm, coarser than the {settings.ground_cm:g} cm at which gmil works here."]
+        return [
+            f"Its pixels are {round(own, 1):,g} cm, coarser than the {settings.ground_cm:g} cm that the model uses."
+        ]
     return []
 
 

@@ -44,7 +44,7 @@ def current_inputs(species: Species, inventory: Inventory) -> dict[str, str]:
     verdicts = [verdict.id for verdict in species.project.ledger.verdicts(species.id)]
     return {
         FILES: inventory.fingerprint,
-        CUT: fingerprint(asdict(species.project.cut_settings(inventory.source.medium))),
+        CUT: fingerprint(species.project.cut_settings(inventory.source.medium).as_stored()),
         **labels_fingerprints(ByIdentity(current_labelling(species, inventory))),
         TRAINING: fingerprint(asdict(settings.training)),
         VERDICTS: fingerprint([len(verdicts), float(sum(verdicts))]),

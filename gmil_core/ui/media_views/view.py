@@ -60,7 +60,7 @@ class MediaView:
         """A picture or a stretch of sound."""
         raise NotImplementedError
 
-    def regions(self, one: Segments) -> Json:
+    def regions(self, one: Segments, want: Json) -> Json:
         """The segments' shapes, where their boxes do not give them."""
         raise NotImplementedError
 

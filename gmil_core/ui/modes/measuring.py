@@ -49,7 +49,8 @@ class MeasuringMode(CutMode):
             return {"file": file, "box": [*check.place, *file["band"]], "about": []}
         if not segments.regions:
             return {"file": file, "box": [], "segment": int(check.place[0]), "about": []}
-        reach = AROUND_A_POINT * float(extent.max())
+        areas = segments.boxes[segments.rows(self.number_of(check.file)), 4]
+        reach = min(AROUND_A_POINT * float(extent.max()), 2 * float(areas.mean()) ** 0.5)  # a mosaic is far wider
         box = [check.place[0] - reach, check.place[1] - reach, 2 * reach, 2 * reach]
         return {"file": file, "box": box, "point": check.place, "about": [self.view.place_in_words(check.place)]}
 

@@ -138,7 +138,7 @@ class CutMode(Mode):
         super().__init__(species, cut.saved.extractor.settings, cut.contents, **scene)
         self.cut = cut
         self.numbers = {name: file for file, name in enumerate(cut.segments.names)}
-        self.servers["regions"] = lambda want: self.view.regions(self.one(want["file"]))
+        self.servers["regions"] = lambda want: self.view.regions(self.one(want["file"]), want)
 
     @cached_property
     def paths(self) -> Mapping[str, Path]:

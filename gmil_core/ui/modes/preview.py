@@ -34,7 +34,7 @@ class PreviewMode(Mode):
         self.servers |= {
             "files": lambda want: {"names": [name]},
             "file": self._file,
-            "regions": lambda want: self.view.regions(self.preview.segments),
+            "regions": lambda want: self.view.regions(self.preview.segments, want),
         }
 
     @property

@@ -58,7 +58,7 @@ def test_points_on_a_mosaic_give_a_map_outlines_and_the_cover_of_plots(gmil, tmp
         assert (written.crs, written.transform, written.shape) == (given.crs, given.transform, given.shape)
         assert written.tags()["CLASS_2"] == "water" and ((written.read_masks(1) > 0) == (TRUTH >= 0)).all()
         classes = written.read(1)
-    assert np.mean(classes == TRUTH.clip(0)) > 0.97 and not classes[TRUTH < 0].any()
+    assert np.mean(classes == TRUTH.clip(0)) > 0.98 and not classes[TRUTH < 0].any()
     assert np.asarray(Image.open(tmp_path / "masks/water/a.tif.png"))[classes == POND].all()
 
     about, _, shapes, (numbers, names, areas) = pyogrio.raw.read(tmp_path / "maps/a.tif.gpkg")
@@ -74,7 +74,7 @@ def test_points_on_a_mosaic_give_a_map_outlines_and_the_cover_of_plots(gmil, tmp
         ground = TRUTH[top:bottom, left:right] >= 0
         assert row.ground_ha == pytest.approx(ground.sum() * 0.05**2 / 10_000)
         assert row.cover_ha == pytest.approx((classes[top:bottom, left:right] == SHRUB).sum() * 0.05**2 / 10_000)
-        assert row.cover == pytest.approx(100 * (TRUTH[top:bottom, left:right] == SHRUB).sum() / ground.sum(), abs=3)
+        assert row.cover == pytest.approx(100 * (TRUTH[top:bottom, left:right] == SHRUB).sum() / ground.sum(), abs=1.5)
 
     gmil("predict", tmp_path / "m.gmil", path.parent, "--out", tmp_path / "p.csv", "--geotiff", tmp_path / "again")
     assert pd.read_csv(tmp_path / "p.csv").probability.equals(pd.read_csv(tmp_path / "o.csv").probability)
