@@ -19,6 +19,7 @@ from gmil_core.exports.export import Export, FolderExport, Part
 from gmil_core.exports.writing import write_exports
 from gmil_core.labels.identity import FileIndex
 from gmil_core.metadata.sites_and_times import SitesAndTimes
+from gmil_core.pipeline.exclusive import among
 from gmil_core.pipeline.predict import Scored, predict
 from gmil_core.pipeline.reading.survey import SurveyReader
 from gmil_core.pipeline.report import Report
@@ -54,7 +55,12 @@ def _given_choices(arguments: Namespace) -> dict[str, Any]:
 
 def _choices(arguments: Namespace) -> Choices:
     given = _given_choices(arguments)
-    return Choices(DetectionRule.read(given.pop("rule", "measured")), seed=arguments.seed, **given)
+    return Choices(
+        DetectionRule.read(given.pop("rule", "measured")),
+        seed=arguments.seed,
+        exclusive=vars(arguments).get("exclusive", False),
+        **given,
+    )
 
 
 def wanted_exports(arguments: Namespace) -> dict[Export, Path]:
@@ -77,7 +83,7 @@ def wanted_exports(arguments: Namespace) -> dict[Export, Path]:
 
 
 def _parts(
-    trained: Sequence[Trained], checked: VerdictSheets, scored: Iterable[Scored], report: Report
+    trained: Sequence[Trained], checked: VerdictSheets, scored: Iterable[Scored], report: Report, choices: Choices
 ) -> Iterator[Part]:
     measuring = [checked.measuring(each.saved.target) for each in trained]
     leads = [f"{each.saved.target}: " if len(trained) > 1 else "" for each in trained]
@@ -88,7 +94,7 @@ def _parts(
         ]
         for annotation, lead in zip(part, leads, strict=True):
             annotation.report_problems(report, lead)
-        yield part
+        yield [among(each, part) for each in part] if choices.exclusive else part
     for each, lead in zip(trained, leads, strict=True):
         report.note_sheets(each.spec.said, lead)
 
@@ -151,7 +157,7 @@ def label_files(
     _say_unheeded(arguments, heeded)
     # The workers stop before a ZIP's files are removed.
     with closing(predict([each.saved for each in trained], reader, progress, done)) as scored:
-        write_exports(suited, _parts(trained, checked, scored, report), every)
+        write_exports(suited, _parts(trained, checked, scored, report, choices), every)
     shutil.rmtree(done, ignore_errors=True)
     _say_rates(every, in_full="rule" in {*heeded, *_given_choices(arguments)})
     for results in every:

@@ -15,7 +15,8 @@ from gmil_core.cli.console import say
 from gmil_core.errors import InputError, count_of, name_some
 from gmil_core.formats.cells import Sheet, read_bytes
 from gmil_core.labels.agreement import kappa
-from gmil_core.labels.checks.check_rows import Checks, RowProblems, numbered_answers, read_checks
+from gmil_core.labels.checks.check_rows import Checks, RowProblems, is_measuring, numbered_answers, read_checks
+from gmil_core.labels.checks.class_points import CLASS
 from gmil_core.labels.checks.extents import outside_test
 from gmil_core.labels.checks.measuring import MeasuringCheck, Sample
 from gmil_core.labels.checks.verdict_sheet import (
@@ -53,12 +54,18 @@ def _logged(sheet: Sheet, reader: SurveyReader) -> list[Verdict]:
     return logged_verdicts(sheet, _index(reader), reader.extractor.settings.medium)
 
 
-def _read(paths: Sequence[Path]) -> list[Sheet]:
-    return [read_verdict_sheet(read_bytes(path), path.name) for path in paths]
+def _read(paths: Sequence[Path], classes: Sequence[str] = ()) -> list[Sheet]:
+    return [read_verdict_sheet(read_bytes(path), path.name, classes) for path in paths]
 
 
 def species_checked(paths: Sequence[Path]) -> list[str]:
-    return [name for sheet in _read(paths) for name in species_answered(sheet)]
+    """A misspelt class among random points must not pass for another species."""
+    return [
+        name
+        for sheet in _read(paths)
+        if not (sheet.column(CLASS) is not None and is_measuring(sheet))
+        for name in species_answered(sheet)
+    ]
 
 
 def _say_unused(sheets: Sequence[Sheet], rows: Mapping[str, Sequence[Sheet]]) -> None:
@@ -85,7 +92,7 @@ class VerdictSheets:
     """Where two speak of one place, the later counts. A log waits for the files' digests; the rest is read at once."""
 
     def __init__(self, paths: Sequence[Path], targets: Sequence[str], source: Source, medium: Medium) -> None:
-        sheets = _read(paths)
+        sheets = _read(paths, targets if len(targets) > 1 else ())
         rows = {each: [rows_for(sheet, each, alone=len(targets) == 1) for sheet in sheets] for each in targets}
         names = NameIndex([*source.names, *source.passed_over] if sheets else ())
         why_outside = outside_test(source, medium)

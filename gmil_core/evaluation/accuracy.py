@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.special import betaincinv
 
 from gmil_core.bags import UNKNOWN, Array
 from gmil_core.evaluation.sampling import scores_of
@@ -172,6 +173,16 @@ def estimate_accuracy(population: pd.DataFrame, checks: pd.DataFrame, cutoff: fl
         float(all_marks / percent),
         len(checks),
     )
+
+
+def plain_points(amount: Interval) -> float:
+    """How many simple random points would give as narrow an interval, made in the same way but with no model."""
+    points = np.unique(np.geomspace(1, 10**6, 3000).round())
+    yes = points * amount.estimate / 100
+    no = points - yes
+    low = np.nan_to_num(betaincinv(yes, no + UNSEEN, TAIL), nan=0)
+    high = np.nan_to_num(betaincinv(yes + UNSEEN, no, 1 - TAIL), nan=1)
+    return float(points[min(np.count_nonzero(100 * (high - low) > amount.high - amount.low), len(points) - 1)])
 
 
 def cutoff_for(population: pd.DataFrame, checks: pd.DataFrame, wanted: float, usual: float) -> Accuracy | None:

@@ -123,6 +123,15 @@ class Annotation:
         verdicts = self.all_verdicts
         return np.where(verdicts == UNKNOWN, self._posteriors() >= self.saved.cutoff, verdicts == 1)
 
+    @property
+    def checked(self) -> Array:
+        """Each segment's 1 or 0 by any check, stretch or point."""
+        return np.where(self.all_verdicts == UNKNOWN, self.labels.verdicts, self.all_verdicts)
+
+    def comparable_marks(self) -> Array:
+        """As if no file had a label, which would help its own marks and so put it on another scale. Checks count."""
+        return np.where(self.checked == UNKNOWN, expit(self.logits) >= self.saved.cutoff, self.checked == 1)
+
     @cached_property
     def label_texts(self) -> Array:
         texts = [label.text if (label := self.file_labels.get(name)) else "" for name in self.segments.names]

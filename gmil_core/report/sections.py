@@ -13,12 +13,15 @@ import pandas as pd
 from gmil_core import __version__
 from gmil_core.errors import InputError, count_of, name_some
 from gmil_core.exports.accuracy import in_words, is_measured, threshold_in_words
+from gmil_core.exports.plot_cover import PlotCoverTable
 from gmil_core.exports.result_tables import ActivityByHourTable, ActivityBySunTable, CoverTable, PresenceTable
 from gmil_core.metadata.positions import positions_of
 from gmil_core.metadata.schedule import DAY_S, NO_SITE, as_dates, on_utc, schedule_of
 from gmil_core.progress import Progress, silent
 from gmil_core.project.models.results import Findings
 from gmil_core.report import figures
+from gmil_core.report.class_maps import class_maps
+from gmil_core.report.cover import cover_rows
 from gmil_core.report.document import Block, Document, Figure, Gallery, Heading, Paragraph, Table
 from gmil_core.report.examples import example_of
 from gmil_core.report.methods import methods_of
@@ -177,21 +180,32 @@ class Sections:
                 yield Table(f"{lead} Key: {key}.", [*names, *sites], rows, shades, 1 if scientific else None)
 
     def cover(self) -> Iterator[Block]:
-        if not (self.findings.every and (table := CoverTable("cover")).suits(self._medium)):
+        findings = self.findings
+        if not (findings.every and CoverTable("cover").suits(self._medium)):
             return
         yield Heading("Cover")
-        cover = self.findings.summary(table).table
-        rows = [
-            [
-                row.species,
-                row.site,
-                "not measured" if np.isnan(row.cover) else f"{row.cover:g}%",
-                f"{row.cover_low:g} to {row.cover_high:g}%" * (not np.isnan(row.cover_low)),
-            ]
-            for row in cover.itertuples()
-        ]
-        caption = "Cover with no interval is the model's own estimate. The rest is corrected by random points."
-        yield Table(caption, ["Class", "Site", "Cover", "95% interval"], rows)
+        by_plot = bool(findings.every[0].saved.extractor.settings.ground_cm)
+        table = findings.summary(PlotCoverTable("plot-cover") if by_plot else CoverTable("cover")).table
+        rows = cover_rows(table)
+        caption = (
+            "Cover with an interval was corrected by so many random points, and the last column says how many that "
+            "interval would have taken without the model. Any other cover is the model's own estimate."
+        )
+        yield Table(caption, list(rows), rows.to_numpy().tolist())
+        yield from class_maps(findings) if by_plot else ()
+        if findings.every[0].choices.exclusive:
+            self.statistics.append(
+                "The classes were exclusive: each segment went to the likeliest class that marked it, and 'other' is "
+                "the "
+                "rest of the ground."
+            )
+        if table.points.notna().any():
+            spread = "" if by_plot else " Each site's interval also allows for the spread among its photos."
+            self.statistics.append(
+                "Cover was estimated from points that were drawn with known probabilities, checked by a person and "
+                "kept "
+                f"out of training, with the model's scores as strata.{spread}"
+            )
 
     def completeness(self) -> Iterator[Block]:
         every = [each for each in self.findings.records if each.detected.any()]

@@ -67,6 +67,7 @@ class Choices:
     checks_for: str = TEACH
     precision: float = 0.9
     seed: int = 0
+    exclusive: bool = False  # whether a place can be only one of the classes
     season: tuple[int, int] | None = None  # its first and last day, from 1970
 
     def __post_init__(self) -> None:

@@ -19,13 +19,14 @@ from gmil_core.media.medium import Medium
 from gmil_core.metadata.sites_and_times import SitesAndTimes
 from gmil_core.pipeline.annotation import Annotation
 from gmil_core.pipeline.measuring.measurement import Measurement, Measurer
+from gmil_core.pipeline.measuring.plot_ground import plots_of
 from gmil_core.pipeline.measuring.validation import RIGHT_ENOUGH
 from gmil_core.pipeline.model_file import SavedModel
 from gmil_core.pipeline.report import Report
 from gmil_core.summaries.choices import Choices
 from gmil_core.summaries.measured_rule import measured_marks, times_as_long
 from gmil_core.summaries.records import Records, copies_among
-from gmil_core.summaries.tally import add_rows, comparable_marks, tally_of
+from gmil_core.summaries.tally import add_rows, tally_of
 
 MOSTLY_RIGHT = 0.5
 
@@ -62,7 +63,9 @@ class Results(Records):
             tally.assign(copy=copies_among(tally.pop("content").to_dict(), self.sites_and_times, self._first_of)),
         )
         self.measuring = part.measuring
-        self.measurer.add(part, self.sites_and_times.site)
+        self.measurer.add(
+            part, self.sites_and_times.site, plots_of(self.sites_and_times.source) if part.measuring else None
+        )
 
     @cached_property
     def measurement(self) -> Measurement:
@@ -92,7 +95,7 @@ class Results(Records):
         assert part is not None
         rule = self.choices.rule
         segments = part.segments
-        marks = part.all_verdicts == 1 if rule.confirmed_only else comparable_marks(part)
+        marks = part.all_verdicts == 1 if rule.confirmed_only else part.comparable_marks()
         marks = marks & np.repeat(sum_within(marks, segments.offsets) >= rule.marks, segments.sizes)
         yeses = part.labels.found | (part.all_verdicts == 1)
         rows = np.flatnonzero(marks | yeses)

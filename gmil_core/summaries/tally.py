@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
 
 from gmil_core.bags import UNKNOWN, Array
 from gmil_core.pipeline.annotation import Annotation
@@ -36,12 +35,6 @@ def tally_of(part: Annotation) -> pd.DataFrame:
         "confirmed": (labels.positive & unrejected) | (count(labels.found | (part.all_verdicts == 1)) > 0),
     }
     return pd.DataFrame(columns, pd.Index(segments.names, dtype=object))
-
-
-def comparable_marks(part: Annotation) -> Array:
-    """As if no file had a label, which would help its own marks and so put it on another scale. Checks count."""
-    checked = np.where(part.all_verdicts == UNKNOWN, part.labels.verdicts, part.all_verdicts)
-    return np.where(checked == UNKNOWN, expit(part.logits) >= part.saved.cutoff, checked == 1)
 
 
 def add_rows(tables: list[pd.DataFrame], more: pd.DataFrame) -> None:

@@ -16,7 +16,7 @@ from gmil_core.project.species import Species
 from gmil_core.ui.access import check_files
 from gmil_core.ui.frame import DATA, EXPLORE, EXPORT, REVIEW, ask_for_folder, start
 from gmil_core.ui.opening import choose
-from gmil_core.ui.summaries.choices import all_findings
+from gmil_core.ui.summaries.choices import all_findings, exclusive_control
 from gmil_core.ui.widgets import explained, md, next_step
 
 
@@ -89,6 +89,7 @@ def show_overview(species: Species) -> None:
                     else (DATA, "Add labels")
                 )
             )
+    exclusive_control(project)
     for each in sorted(Species.all_of(project), key=lambda each: (not needs.get(each), each.name.casefold())):
         if each not in records and each.name == UNNAMED:
             continue

@@ -60,10 +60,12 @@ def test_each_place_is_drawn_as_often_as_its_weight_says():
 
 
 def test_every_pixel_of_a_segment_is_drawn_equally_often_at_any_size():
-    small = photos(0.25, "good").annotation.segments.of_file(0)
-    one = replace(small, extents=np.array([[72, 96]]), boxes=region_places(REGIONS, (72, 96)))
-    pixels = {pixel_at(one, 9, (at + 0.5) / 108) for at in range(108)}
-    assert pixels == {(x, y) for x in range(9, 18) for y in range(12, 24)}
+    survey = photos(0.25, "good")
+    small = survey.annotation.of_file(0)
+    one = replace(small.segments, extents=np.array([[72, 96]]), boxes=region_places(REGIONS, (72, 96)))
+    drawn = replace(survey, annotation=replace(small, segments=one), truth={one.names[0]: None}).draw(3000, 0)
+    within = Counter((x % 9, y % 12) for x, y in (each.place for each in drawn))  # every segment is 9 by 12
+    assert len(within) == 108 and chisquare(list(within.values())).pvalue > 0.01
     assert pixel_at(one, 9) in {(x, y) for x in range(12, 15) for y in range(16, 20)}
 
 

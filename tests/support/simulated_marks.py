@@ -14,9 +14,12 @@ from gmil_core.media.cut_settings import CutSettings
 from gmil_core.media.medium import Segments
 from gmil_core.media.photo.regions import at_full_size, pack_regions, region_places, unpack_regions
 from gmil_core.media.segments import FileSegments
+from gmil_core.media.sources.source import Source
+from gmil_core.metadata.sites_and_times import SitesAndTimes
 from gmil_core.pipeline.annotation import Annotation
 from gmil_core.pipeline.checking.check_places import teaching_checks
 from gmil_core.pipeline.measuring.measurement import measure
+from gmil_core.pipeline.measuring.point_drawing import PointDrawer
 from gmil_core.pipeline.measuring.sample_drawing import SampleDrawer
 from gmil_core.pipeline.measuring.sampling_units import CELL_S
 from tests.support.made_up import fixture_model
@@ -64,7 +67,10 @@ class Simulated:
         return replace(check, answer=int((truth[_index(truth, check.place)] == 1).any()))
 
     def draw(self, size, seed):
-        (drawer := SampleDrawer(size, seed)).add(self.annotation)
+        drawer = SampleDrawer(size, seed)
+        if self.annotation.segments.regions:
+            drawer = PointDrawer(size, seed, SitesAndTimes(Source("", absent=tuple(self.truth))))
+        drawer.add(self.annotation)
         return drawer.sample({})
 
     def given(self, checks):

@@ -77,6 +77,7 @@ def _add_outputs(parser: ArgumentParser, command: str) -> None:
     add("--cutoff", type=float, metavar="P", help="posterior from which a segment is labelled 1")
     rule = "besides a person's yes, a detection is as many marks as were measured to be right (default), any, N or none"
     add("--rule", metavar="measured|any|N|confirmed", help=rule)
+    add("--exclusive", action="store_true", help="a place can be only one of the targets, so their cover sums to 100%%")
     add("--occasion", type=from_one, metavar="DAYS", help="the length of an occasion in --histories (default 1)")
     add("--bout-gap", type=float, metavar="SECONDS", help="the longest pause within one of the --bouts (default 10)")
     add("--event-gap", type=float, metavar="SECONDS", help="the longest pause within --camera-events (default 120)")

@@ -10,6 +10,7 @@ from gmil_core.errors import InputError, Message, Option, name_some
 from gmil_core.formats.cells import FILE_HEADERS, Row, Sheet, find_column, has_file_column, is_unknown
 from gmil_core.formats.columns import read_sheet
 from gmil_core.formats.totals import TOTAL
+from gmil_core.labels.checks.class_points import as_verdicts, has_classes
 from gmil_core.labels.checks.verdict_log import read_log
 from gmil_core.labels.identity import FileIndex
 from gmil_core.labels.sheets.species_names import name_key
@@ -19,11 +20,12 @@ from gmil_core.media.medium import Medium
 from gmil_core.media.sources.file_names import NameIndex
 
 
-def read_verdict_sheet(content: bytes, title: str) -> Sheet:
+def read_verdict_sheet(content: bytes, title: str, classes: Sequence[str] = ()) -> Sheet:
     def is_header(cells: Sequence[str]) -> bool:
-        return has_file_column(cells) and find_column(cells, ["verdict", "answer"]) is not None
+        return has_file_column(cells) and (find_column(cells, ["verdict", "answer"]) is not None or has_classes(cells))
 
-    return read_sheet(content, title, is_header, "the columns 'file' and 'verdict'")
+    sheet = read_sheet(content, title, is_header, "the columns 'file' and 'verdict'")
+    return as_verdicts(sheet, classes) if has_classes(sheet.header) else sheet
 
 
 def has_verdicts(sheet: Sheet) -> bool:

@@ -171,7 +171,10 @@ def _cautions(mosaic: Mosaic, settings: CutOptions) -> list[str]:
         return ["It is a mosaic, and the model was trained on photos, in which things may have had another size."]
     if own > SAME_SCALE * settings.ground_cm:
         return [
-            f"Its pixels are {round(own, 1):,g} cm, coarser than the {settings.ground_cm:g} cm that the model uses."
+            (
+                f"Its pixels are {round(own, 1):,g} cm, coarser than the {settings.ground_cm:g} cm at which gmil "
+                "works here."
+            )
         ]
     return []
 

@@ -25,8 +25,8 @@ class TeachingCheck:
     priority: float
 
 
-def pixel_at(one: Segments, segment: int, share: float | None = None) -> Place:
-    """The pixel that has this ``share`` of the segment's pixels before it, or else the one deepest within it."""
+def pixel_at(one: Segments, segment: int) -> Place:
+    """The pixel that lies deepest within the segment."""
     from scipy import ndimage  # slow to import, and a run on recordings loads this module too
 
     tile = RegionMap.of(one).tile_of(segment)
@@ -38,14 +38,10 @@ def pixel_at(one: Segments, segment: int, share: float | None = None) -> Place:
     left, top, across, down = one.boxes[segment, :4].astype(int)
     rows = rows[top - tile_top :][:down]
     columns = columns[left - tile_left :][:across]
-    if share is None:
-        depth = ndimage.distance_transform_edt(np.pad(inside[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1], 1))
-        row, column = np.unravel_index(depth.argmax(), depth.shape)
-        y = np.median(np.flatnonzero(rows == rows[0] + row - 1))
-        x = np.median(np.flatnonzero(columns == columns[0] + column - 1))
-    else:
-        pixels = np.flatnonzero(inside[np.ix_(rows, columns)])
-        y, x = divmod(pixels[int(share * len(pixels))], across)
+    depth = ndimage.distance_transform_edt(np.pad(inside[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1], 1))
+    row, column = np.unravel_index(depth.argmax(), depth.shape)
+    y = np.median(np.flatnonzero(rows == rows[0] + row - 1))
+    x = np.median(np.flatnonzero(columns == columns[0] + column - 1))
     return int(left + x), int(top + y)
 
 

@@ -15,7 +15,9 @@ from gmil_core.errors import InputError, count_of
 from gmil_core.evaluation.accuracy import CUTOFFS, Accuracy, cutoff_for, estimate_accuracy
 from gmil_core.labels.checks.measuring import MeasuringCheck, Sample
 from gmil_core.labels.verdicts import NO, UNSURE, YES
+from gmil_core.media.photo.plots import Plots
 from gmil_core.pipeline.annotation import Annotation
+from gmil_core.pipeline.measuring.plot_ground import grounds_in
 from gmil_core.pipeline.measuring.sample_drawing import survey_digest
 from gmil_core.pipeline.measuring.sampling_units import units_of
 
@@ -33,6 +35,7 @@ CHECK_COLUMNS = {
     "in_no_file": bool,
     "beside_check": bool,
     "file_size": float,
+    "plots": object,
 }
 
 
@@ -45,6 +48,7 @@ class Measurement:
     cutoff: float
     notes: Sequence[str] = ()
     usable: frozenset[Sample] = frozenset()
+    plots: Mapping[tuple[str, str], pd.DataFrame] = field(default_factory=dict)  # each one's population, on each mosaic
     _cutoffs: dict[tuple[float, float], Accuracy | None] = field(default_factory=dict, init=False)
 
     @cached_property
@@ -59,6 +63,15 @@ class Measurement:
         return {
             str(site): estimate_accuracy(population.get_group(site), own, self.cutoff)
             for site, own in self.checks.groupby("site")
+            if len(own) >= FEWEST_AT_A_SITE
+        }
+
+    @cached_property
+    def by_plot(self) -> dict[tuple[str, str], Accuracy]:
+        """By plot and mosaic, of those that have enough points."""
+        return {
+            key: estimate_accuracy(self.plots[key], own, self.cutoff)  # type: ignore[index, misc]
+            for key, own in self.checks.explode("plots").groupby("plots")
             if len(own) >= FEWEST_AT_A_SITE
         }
 
@@ -96,10 +109,13 @@ class Measurer:
         self._counts: list[pd.DataFrame] = []
         self._checks: Sequence[MeasuringCheck] = ()
         self._located: dict[MeasuringCheck, list[object]] = {}
+        self._plots: dict[tuple[str, str], pd.DataFrame] = {}
         self._cutoff = 0.0
         self._settled = 0
 
-    def add(self, part: Annotation, site_of: Callable[[str], str] = lambda name: "") -> None:
+    def add(
+        self, part: Annotation, site_of: Callable[[str], str] = lambda name: "", plots: Plots | None = None
+    ) -> None:
         if not part.measuring:
             return
         segments = part.segments
@@ -134,8 +150,17 @@ class Measurer:
                 found[check] = unit
                 if check.answer in (YES, NO) and not segments.regions:
                     known[unit] = check.answer
-        self._located.update(zip(found, table.iloc[list(found.values())].to_numpy(object).tolist(), strict=True))
+        grounds = {
+            name: grounds_in(segments.of_file(file), plots) for name, file in numbers.items() if segments.regions
+        }
+        for check, row in zip(found, table.iloc[list(found.values())].to_numpy(object).tolist(), strict=True):
+            holding = [(each.name, check.file) for each in grounds.get(check.file, ()) if each.holds(*check.place)]
+            self._located[check] = [*row, holding]
         table = table.assign(fixed=units.fixed, known=known, places=units.sizes, files=units.sizes / file_sizes)
+        for name, own in grounds.items():
+            for ground in own:
+                within = table.iloc[units.offsets[numbers[name]] + ground.segments].assign(places=ground.pixels)
+                self._plots[ground.name, name] = within.groupby(KIND, observed=True, as_index=False).places.sum()
         summed = table.groupby(KIND, observed=True, as_index=False)[["places", "files"]].sum().astype({"site": object})
         if self._counts:
             summed = pd.concat([*self._counts, summed]).groupby(KIND, as_index=False).sum()
@@ -174,7 +199,7 @@ class Measurer:
                 f"{unsure:,} of the measuring checks {'is' if unsure == 1 else 'are'} {kinds}. The intervals allow "
                 "for either answer, so they narrow if you decide."
             )
-        return Measurement(population, checks, self._cutoff, notes, frozenset(usable))
+        return Measurement(population, checks, self._cutoff, notes, frozenset(usable), self._plots)
 
 
 def measure(whole: Annotation, contents: Mapping[str, str]) -> Measurement:

@@ -1,4 +1,4 @@
-"""Drawing a measuring sample while the files go by, in memory that does not grow with them."""
+"""Drawing a measuring sample of sound or rows while the files go by, in memory that does not grow with them."""
 
 from __future__ import annotations
 
@@ -17,7 +17,6 @@ from gmil_core.labels.local_labels import Place
 from gmil_core.labels.verdicts import NO, YES
 from gmil_core.media.medium import Segments
 from gmil_core.pipeline.annotation import Annotation
-from gmil_core.pipeline.checking.check_places import pixel_at
 from gmil_core.pipeline.measuring.sampling_units import cell_place, units_of
 
 STRATUM = ["marked", "in_no_file", "level"]
@@ -28,9 +27,7 @@ def survey_digest(names: Iterable[str], contents: Mapping[str, str]) -> str:
     return hashlib.sha256(" ".join(sorted(contents.get(name) or name for name in names)).encode()).hexdigest()[:8]
 
 
-def _place(one: Segments, number: int, rng: np.random.Generator) -> Place:
-    if one.regions:
-        return pixel_at(one, number, rng.random())
+def _place(one: Segments, number: int) -> Place:
     return cell_place(number, float(one.extents[0, 0])) if one.medium.in_sequence else (number, number)
 
 
@@ -56,7 +53,7 @@ class SampleDrawer:
         self._seed[1:] = [len(answered), zlib.crc32(part.saved.target.encode())]  # a later sample has new keys
         is_open = units.known == UNKNOWN
         numbers = {name: file for file, name in enumerate(segments.names)}
-        for check in () if segments.regions else answered:
+        for check in answered:
             if check.answer in (YES, NO) and check.file in numbers:
                 unit = units.holding(segments, numbers[check.file], check.place)
                 is_open[[] if unit is None else unit] = False
@@ -93,7 +90,7 @@ class SampleDrawer:
     @staticmethod
     def _outline(one: Segments) -> Segments:
         """Only what is needed to say where a unit is."""
-        return one if one.regions else replace(one, boxes=np.zeros(0), spectra=None)
+        return replace(one, boxes=np.zeros(0), spectra=None)
 
     def sample(self, contents: Mapping[str, str]) -> list[MeasuringCheck]:
         """In random order, so that those answered from the top are a random sample too."""
@@ -108,7 +105,7 @@ class SampleDrawer:
         kept = self._kept[0].merge(strata, on=STRATUM).sort_values("key")
         drawn = kept[kept.groupby(STRATUM).cumcount() < kept.wanted].sample(frac=1, random_state=rng)
         found = [
-            (each.file, _place(self._files[each.file], each.number, rng), round(each.places / each.chance, 2))
+            (each.file, _place(self._files[each.file], each.number), round(each.places / each.chance, 2))
             for each in drawn.itertuples()
         ]
         mark = hashlib.sha256(repr([each[1:] for each in found]).encode()).hexdigest()[:6]

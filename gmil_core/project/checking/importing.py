@@ -77,7 +77,7 @@ def _drawn(checks: Checks, files: FileIndex) -> Iterator[SpeciesStatement]:
 def import_checks(beside: Species, title: str, content: bytes, progress: Progress = silent) -> str:
     """Rows with no species are about the one that is open. All are saved or none. Returns what happened."""
     project = beside.project
-    sheet = read_verdict_sheet(content, title)
+    sheet = read_verdict_sheet(content, title, [each.target for each in Species.all_of(project)])
     if not has_verdicts(sheet):
         raise InputError(f"{title} has no verdicts. Write 1 or 0 in its 'verdict' column.")
     inventory = scan_files(project, progress)

@@ -11,7 +11,9 @@ from gmil_core.bags import UNKNOWN
 from gmil_core.errors import count_of
 from gmil_core.exports.accuracy import in_words, threshold_in_words
 from gmil_core.labels.verdicts import NO, YES
+from gmil_core.media.photo.medium import PHOTO
 from gmil_core.metadata.schedule import NO_SITE
+from gmil_core.pipeline.measuring.point_drawing import points_for
 from gmil_core.pipeline.measuring.validation import SAMPLE_SIZE
 from gmil_core.project.checking.verdicts import standing
 from gmil_core.project.species import SPECIES_REMEMBERED, Species
@@ -28,7 +30,7 @@ TRAIN = "train"
 ENOUGH_TEACHING = 200
 LATELY = 36  # checks, of which more than one must be a yes for teaching to go on
 GOOD_ENOUGH = 0.9  # precision and recall
-ENOUGH_MEASURING = 90  # of a sample of 100, as a few may be skipped
+ENOUGH_MEASURING = 0.9  # of a sample, as a few may be skipped
 
 
 @dataclass(frozen=True)
@@ -72,8 +74,9 @@ def _of_model(species: Species, results: Results) -> Iterator[Need]:
     is_good = measured and min(measured.precision.estimate, measured.recall.estimate) >= GOOD_ENOUGH
     if not is_good and (left := teaching_left(species)):
         yield Need(TEACH, f"Teach the model: up to {count_of(left, 'check')}", left)
-    if (done := len(results.measurement.checks)) < ENOUGH_MEASURING:
-        yield Need(MEASURE, f"Measure the marks: {count_of(SAMPLE_SIZE - done, 'check')}", SAMPLE_SIZE - done)
+    wanted = points_for(results.sites_and_times, SAMPLE_SIZE) if results.medium is PHOTO else SAMPLE_SIZE
+    if (done := len(results.measurement.checks)) < ENOUGH_MEASURING * wanted:
+        yield Need(MEASURE, f"Measure the marks: {count_of(wanted - done, 'check')}", wanted - done)
 
 
 def _of_checks(records: CheckedRecords) -> Iterator[Need]:

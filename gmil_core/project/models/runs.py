@@ -24,6 +24,7 @@ from gmil_core.labels.statements import now
 from gmil_core.labels.verdicts import answer_segments
 from gmil_core.media.medium import Segments
 from gmil_core.pipeline.annotation import Annotation
+from gmil_core.pipeline.exclusive import among
 from gmil_core.pipeline.measuring.measurement import with_precision
 from gmil_core.pipeline.model_file import SavedModel, model_bytes, read_models
 from gmil_core.pipeline.predict import Scored
@@ -38,6 +39,7 @@ ARRAYS = "arrays"
 
 # Only the latest of each run, as one may be large.
 _annotations: WeakKeyDictionary[Run, tuple[object, Annotation]] = WeakKeyDictionary()
+_among_others: WeakKeyDictionary[Run, tuple[object, Annotation]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -99,7 +101,17 @@ class Run(CutFiles):
         return Annotation(saved, segments, logits, said.labels, verdicts, self.judged, within, checks)
 
     def annotation(self, species: Species) -> Annotation:
-        """With the labels, checks and cut-off as they are now."""
+        """With the labels, checks and cut-off as they are now, and beside any classes that exclude it."""
+        own = self._alone(species)
+        if not species.project.settings.exclusive:
+            return own
+        others = [run._alone(each) for each, run in all_runs(species.project).items() if each != species]
+        state = tuple(map(ByIdentity, (own, *others)))
+        if (latest := _among_others.get(self)) is None or latest[0] != state:
+            latest = _among_others[self] = (state, among(own, others))
+        return latest[1]
+
+    def _alone(self, species: Species) -> Annotation:
         said = self.labelling(species)
         settings = species.settings
         wanted = settings.precision_percent / 100 if settings.cutoff_from_precision else None

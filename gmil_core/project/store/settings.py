@@ -42,13 +42,14 @@ class ProjectSettings:
     rule: DetectionRule = Choices().rule
     occasion_days: int = Choices.occasion_days
     bout_gap_s: float = Choices.bout_gap_s
+    exclusive: bool = False
     season: tuple[int, int] | None = None
     reviewers: tuple[str, ...] = ()  # who share the queues
     overlap_percent: int = 10  # of their checks, which a second person makes too
 
     @property
     def choices(self) -> Choices:
-        return Choices(self.rule, self.occasion_days, self.bout_gap_s, season=self.season)
+        return Choices(self.rule, self.occasion_days, self.bout_gap_s, season=self.season, exclusive=self.exclusive)
 
     @property
     def locations(self) -> dict[str, Location]:

@@ -60,7 +60,15 @@ def _draws(act: Json) -> Iterator[ShownDraw]:
     for verdict in act["verdicts"]:
         for segment in (each for each in verdict["segments"] if each.get("isDrawn")):
             sample, _, draw = segment["number"].partition("/")
-            yield ShownDraw(sample, int(draw), verdict["answer"], segment["was"], verdict["note"])
+            yield ShownDraw(
+                sample,
+                int(draw),
+                verdict["answer"],
+                segment["was"],
+                verdict["note"],
+                verdict.get("classes", ()),
+                verdict.get("chosen"),
+            )
 
 
 def _save_labels(species: Species, act: Json, who: str) -> None:

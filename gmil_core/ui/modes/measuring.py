@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 
 from gmil_core.bags import UNKNOWN
 from gmil_core.labels.checks.measuring import MeasuringCheck
-from gmil_core.project.checking.measuring import latest_answers
+from gmil_core.labels.verdicts import YES
+from gmil_core.project.checking.measuring import classes_with, latest_answers
 from gmil_core.project.models.runs import Run
 from gmil_core.project.species import Species
 from gmil_core.ui.media_views.view import Json
@@ -24,15 +25,24 @@ class MeasuringMode(CutMode):
         if run.segments.regions:
             question = f"Is the point in the middle of the cross {species.name}?"
         looks = {"question": question, "others": [], "canFind": False}
+        self._classes = list(classes) if len(classes := classes_with(species, run)) > 1 else []
+        if self._classes:
+            named = [{"id": each.id, "name": each.name} for each in self._classes]
+            scene |= {"mode": "single", "classes": named}
+            looks["question"] = "What is at the middle of the cross?"
         super().__init__(species, run, history="measuring", **looks, **scene)
         self._checks = checks
         self.servers |= {"items": self._items, "answers": self._answers}
 
     def _said_reader(self) -> Callable[[str], Json]:
-        latest = {f"{sample}/{draw}": each for (sample, draw), each in latest_answers(self.species).items()}
+        latest = {
+            f"{sample}/{draw}": each
+            for (sample, draw), each in latest_answers(self.species, [each.id for each in self._classes]).items()
+        }
 
         def read(number: str) -> Json:
             said = self.said_by(given) | {"answer": given.answer} if (given := latest.get(number)) else {}
+            said |= {"chosen": given.species} if given and given.answer == YES and self._classes else {}
             return {"number": number, "isDrawn": True, "box": [], "answer": UNKNOWN} | said
 
         return read

@@ -10,7 +10,9 @@ from gmil_core.bags import UNKNOWN
 from gmil_core.errors import count_of
 from gmil_core.exports.accuracy import in_words
 from gmil_core.labels.verdicts import UNSURE
+from gmil_core.media.photo.medium import PHOTO
 from gmil_core.pipeline.measuring.measurement import Measurement
+from gmil_core.pipeline.measuring.point_drawing import points_for
 from gmil_core.pipeline.measuring.validation import MORE, SAMPLE_SIZE
 from gmil_core.project.checking.measuring import open_draws
 from gmil_core.project.species import Species
@@ -20,7 +22,7 @@ from gmil_core.ui.modes.measuring import MeasuringMode
 from gmil_core.ui.modes.mode import Mode, scene_id
 from gmil_core.ui.review.sources import Questions
 from gmil_core.ui.summaries.accuracy import show_accuracy
-from gmil_core.ui.summaries.choices import findings_for
+from gmil_core.ui.summaries.choices import exclusive_control, findings_for
 from gmil_core.ui.widgets import action, explain, forget_kept, kept, md, stored
 
 ASKING = "asking"  # in the address, so that a refresh returns to the checks
@@ -93,11 +95,15 @@ def accuracy_view(questions: Questions) -> None:
         st.markdown(WHY_MARKS if run else WHY_CANDIDATES)
     with buttons:
         label = f"Draw {MORE} more" if is_measured else f"Draw {SAMPLE_SIZE} places to check"
+        if run and run.segments.medium is PHOTO:
+            points = points_for(findings.every[0].sites_and_times, MORE if is_measured else SAMPLE_SIZE)
+            label = f"Draw {points} {'more' if is_measured else 'places to check'}"
         if run and (blank := open_draws(species, run)):
             label = f"Check the remaining {len(blank):,}"
         st.button(label, on_click=_ask, args=("blank",), type="primary")
         if run and (unsure := open_draws(species, run, UNSURE)):
             st.button(f"Look again at {count_of(len(unsure), 'unsure one')}", on_click=_ask, args=("unsure",))
+        exclusive_control(species.project)
     for results in findings.every:
         for note in results.measurement.notes:
             st.info(explain(note))

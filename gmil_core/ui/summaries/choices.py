@@ -12,12 +12,13 @@ import streamlit as st
 
 from gmil_core.errors import InputError
 from gmil_core.exports.export import Export, FolderExport
+from gmil_core.media.photo.medium import PHOTO
 from gmil_core.metadata.schedule import DAY_S, EPOCH, as_dates, schedule_of, season_starts
 from gmil_core.pipeline.held_out import MOST_MARKS
 from gmil_core.progress import Progress, silent
 from gmil_core.project.files.inventory import look
 from gmil_core.project.models.results import Findings, every_run, findings_of
-from gmil_core.project.models.runs import RUN, Run
+from gmil_core.project.models.runs import RUN, Run, all_runs
 from gmil_core.project.project import Project
 from gmil_core.project.species import Species
 from gmil_core.summaries.choices import LONGEST_GAP_S, LONGEST_OCCASION_DAYS, DetectionRule
@@ -99,6 +100,14 @@ def rule_control(project: Project) -> None:
             stored(
                 st.number_input, "At least", rule.marks, lambda new: project.change(rule=DetectionRule(new)), **limits
             )
+
+
+def exclusive_control(project: Project) -> None:
+    """Offered where several classes have been found in photos."""
+    if project.settings.exclusive or sum(run.segments.medium is PHOTO for run in all_runs(project).values()) > 1:
+        hint = "Each pixel then goes to the likeliest class, cover sums to 100%, and a random point takes one key."
+        label = "The classes exclude each other"
+        stored(st.toggle, label, project.settings.exclusive, lambda new: project.change(exclusive=new), help=hint)
 
 
 def season_control(project: Project, findings: Findings) -> None:

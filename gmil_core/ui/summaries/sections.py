@@ -12,6 +12,7 @@ import streamlit as st
 
 from gmil_core.by_identity import ByIdentity
 from gmil_core.errors import InputError
+from gmil_core.exports.plot_cover import PlotCoverTable
 from gmil_core.exports.result_tables import (
     ActivityByDateTable,
     ActivityByHourTable,
@@ -26,13 +27,20 @@ from gmil_core.plots.activity import date_figure, hour_figure, sun_figure
 from gmil_core.plots.sites import cover_figure, history_figure, presence_figure
 from gmil_core.project.models.results import Findings
 from gmil_core.project.species import Species
+from gmil_core.report.cover import cover_rows
 from gmil_core.summaries.error_rates import rates_in_words
 from gmil_core.summaries.results import Results
 from gmil_core.summaries.shares import MOST_DRAWN, most_detected
 from gmil_core.summaries.summary import Summary
 from gmil_core.ui.frame import EXPORT, REVIEW
 from gmil_core.ui.summaries.accuracy import show_accuracy
-from gmil_core.ui.summaries.choices import chosen_findings, occasion_control, rule_control, season_control
+from gmil_core.ui.summaries.choices import (
+    chosen_findings,
+    exclusive_control,
+    occasion_control,
+    rule_control,
+    season_control,
+)
 from gmil_core.ui.summaries.errors import show_error_rates
 from gmil_core.ui.widgets import chart, explain, md, next_step
 
@@ -42,6 +50,7 @@ BY_HOUR = ActivityByHourTable("activity-by-hour")
 BY_DATE = ActivityByDateTable("activity-by-date")
 BY_SUN = ActivityBySunTable("activity-by-sun")
 NOTES_SHOWN = 8
+BY_PLOT = PlotCoverTable("plot-cover")
 COVER = CoverTable("cover")
 HISTORIES = HistoryTable("histories")
 IN_R = """library(unmarked)
@@ -127,12 +136,18 @@ def _activity(title: str, table: ResultTable, draw: Callable[[pd.DataFrame], Any
 
 
 def _cover(findings: Findings) -> None:
-    with _section("Cover by site", COVER, findings) as summary:
+    by_plot = bool(findings.every[0].saved.extractor.settings.ground_cm)
+    with _section("Cover by plot" if by_plot else "Cover by site", BY_PLOT if by_plot else COVER, findings) as summary:
         if summary and summary.table.cover.notna().any():
-            _draw(cover_figure, summary)
+            if not by_plot:
+                _draw(cover_figure, summary)
+            st.dataframe(cover_rows(summary.table), hide_index=True)
             st.caption(
-                "The mean of each site's photos. A 95% interval comes from measuring checks, which you make "
-                "on Review, and allows for the spread among the photos."
+                "Random points, which you check on Review, correct the cover and give its 95% interval. The last "
+                "column "
+                "says how many points that interval would have taken without the model."
+                + " A site's interval also allows for the spread among its photos."
+                * (not by_plot)
             )
 
 
@@ -159,9 +174,10 @@ def show_results(species: Species) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         rule_control(species.project)
         season_control(species.project, findings)
+        exclusive_control(species.project)
         next_step(EXPORT, "Next: the report and tables")
     medium = findings.records[0].medium
-    if COVER.suits(medium):
+    if findings.every and COVER.suits(medium):
         _cover(findings)
     _presence(findings)
     _errors(findings)

@@ -49,7 +49,7 @@ def test_points_on_a_mosaic_give_a_map_outlines_and_the_cover_of_plots(gmil, tmp
     write_plots(tmp_path / "files/plots.geojson", PLOTS)
     points = write_points(tmp_path / "points.csv", "a.tif", species=(("shrub", SHRUB), ("water", POND)), count=120)
     outputs = ("--out", tmp_path / "o.csv", "--geotiff", tmp_path / "maps", "--plot-cover", tmp_path / "c.csv")
-    more = ("--all-targets", "--masks", tmp_path / "masks", "--model-out", tmp_path / "m.gmil")
+    more = ("--all-targets", "--rule", "any", "--masks", tmp_path / "masks", "--model-out", tmp_path / "m.gmil")
     said = gmil("annotate", path.parent, "--verdicts", points, *outputs, *more)
     assert "at 5 cm a pixel" in said and "1 is shrub, 2 is water" in said
     assert "ground in 'elsewhere'" in said and "Ignored" not in said

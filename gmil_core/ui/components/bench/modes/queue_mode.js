@@ -106,15 +106,16 @@ export class QueueMode extends Mode {
     this.bench.line.command({ name: "finished" });
   }
 
-  /** `answers` pairs each item with its answer, its note, and any other species that it is given to. */
+  /** `answers` pairs each item with its answer, its note, any other species that it is given to, and any class. */
   give(answers) {
-    const verdicts = answers.map(([item, answer, note, givenTo]) =>
-      this.others.giving(givenTo, verdictOn(item.file, item.segments, answer, note)),
+    const classes = this.scene.classes?.map((each) => each.id);
+    const verdicts = answers.map(([item, answer, note, givenTo, chosen]) =>
+      this.others.giving(givenTo, { ...verdictOn(item.file, item.segments, answer, note), classes, chosen }),
     );
     const items = answers.map(([item]) => item);
     this.acts.give({ act: "verdicts", verdicts }, structuredClone(items));
-    for (const [item, answer, note] of answers) {
-      item.segments = item.segments.map((each) => ({ ...each, answer, note, who: "" }));
+    for (const [item, answer, note, , chosen] of answers) {
+      item.segments = item.segments.map((each) => ({ ...each, answer, note, chosen, who: "" }));
       this.#given.set(keyOf(item), answer);
     }
     this.refresh();
@@ -154,8 +155,8 @@ export class QueueMode extends Mode {
     const answers = new Map(about.map((item, at) => [keyOf(item), act.verdicts[at]]));
     for (const [at, item] of this.items.entries()) {
       if (!answers.has(keyOf(item))) continue;
-      const { answer, note } = answers.get(keyOf(item));
-      item.segments = item.segments.map((each) => ({ ...each, answer, note, who: "" }));
+      const { answer, note, chosen } = answers.get(keyOf(item));
+      item.segments = item.segments.map((each) => ({ ...each, answer, note, chosen, who: "" }));
       this.#given.set(keyOf(item), answer);
       this.position = this.onward(at + 1);
     }

@@ -22,11 +22,16 @@ export class SingleMode extends QueueMode {
     const { keys } = this;
     this.view = new bench.View(bench, this);
     const answer = (label, key, value, look) => keys.button(label, key, (e) => this.#answer(value, e), { look });
+    const chooser = this.others.chooser((species, event) => this.#answer(NO, event, species));
+    // The first nine classes take over the number keys.
+    const classes = scene.classes?.map(({ id, name }, at) =>
+      keys.button(name, `${at + 1}`, (event) => this.#answer(YES, event, null, id), { showsKey: at < 9 }),
+    );
     this.#answers = [
-      answer("Yes", "y", YES, "yes"),
-      answer("No", "n", NO, "no"),
+      ...(classes ?? [answer("Yes", "y", YES, "yes")]),
+      answer(classes ? "Other" : "No", "n", NO, "no"),
       answer("Unsure", "u", UNSURE),
-      this.others.chooser((species, event) => this.#answer(NO, event, species)),
+      chooser,
     ];
     this.#back = keys.button("Back", "ArrowLeft", () => this.#move(Math.min(this.position, this.items.length) - 1));
     const skip = keys.button("Skip", "ArrowRight", () => this.#item && this.#move(this.onward(this.position + 1)));
@@ -100,7 +105,9 @@ export class SingleMode extends QueueMode {
     setText(this.heading, item ? `${place}. ${item.question ?? this.scene.question}` : this.waitingWords);
     const where = item && this.view.placeInWords([item.box]);
     setText(this.#caption, item ? [item.file.name, where, ...item.about].filter(Boolean).join(" · ") : "");
-    setText(this.#earlier, item ? earlierAnswer(item.segments) : "");
+    const chosen = this.scene.classes?.find(({ id }) => id === item?.segments[0].chosen);
+    const earlier = item ? earlierAnswer(item.segments) : "";
+    setText(this.#earlier, chosen ? earlier.replace(/yes$/, () => chosen.name) : earlier);
     this.others.describe(item?.file, item?.segments ?? []);
     fillBox(this.#note, item?.segments.find((each) => each.note)?.note ?? "");
     this.root.dataset.item = item ? placeOf(item) : "";
@@ -115,15 +122,15 @@ export class SingleMode extends QueueMode {
     this.show();
   }
 
-  #answer(answer, event, givenTo = null) {
+  #answer(answer, event, givenTo = null, chosen = null) {
     if (!this.saw(event)) return;
-    this.give([[this.#item, answer, this.#note.value.trim(), givenTo]]);
+    this.give([[this.#item, answer, this.#note.value.trim(), givenTo, chosen]]);
     this.#move(this.onward(this.position + 1));
   }
 
   #noteOn(note) {
     if (!this.#item) return;
-    this.give([[this.#item, answerTo(this.#item), note]]);
+    this.give([[this.#item, answerTo(this.#item), note, null, this.#item.segments[0].chosen]]);
     this.#describe();
     this.supply();
   }
