@@ -58,7 +58,7 @@ def trials(photos: PhotoSet, alone: list[Annotation]) -> list[dict[str, object]]
     site_of = {name: f"site {at % SITES}" for at, name in enumerate(names)}
     sites = SitesAndTimes(Source("", absent=tuple(names)), metadata=Metadata(sites=site_of))
     every = [among(each, alone) for each in alone]
-    rows = []
+    rows: list[dict[str, object]] = []
     for seed in range(TRIALS):
         (drawer := PointDrawer(SITES * POINTS_AT_A_SITE, seed, sites)).add(*every)
         points = drawer.sample({})
@@ -71,7 +71,7 @@ def trials(photos: PhotoSet, alone: list[Annotation]) -> list[dict[str, object]]
                 amount = found.amount
                 figures = {"cover": true, "held": amount.low <= true <= amount.high, "bias": amount.estimate - true}
                 gain = {"width": amount.high - amount.low, "gain": plain_points(amount) / found.checks}
-                rows.append({"set": photos.name, "class": name} | figures | gain)
+                rows.append({"set": photos.name, "class": name, **figures, **gain})
     return rows
 
 

@@ -182,7 +182,8 @@ def plain_points(amount: Interval) -> float:
     no = points - yes
     low = np.nan_to_num(betaincinv(yes, no + UNSEEN, TAIL), nan=0)
     high = np.nan_to_num(betaincinv(yes + UNSEEN, no, 1 - TAIL), nan=1)
-    return float(points[min(np.count_nonzero(100 * (high - low) > amount.high - amount.low), len(points) - 1)])
+    too_few = int(np.count_nonzero(100 * (high - low) > amount.high - amount.low))
+    return float(points[min(too_few, len(points) - 1)])
 
 
 def cutoff_for(population: pd.DataFrame, checks: pd.DataFrame, wanted: float, usual: float) -> Accuracy | None:

@@ -43,14 +43,13 @@ class Export(ABC):
     label: ClassVar[str]  # follows "Download"
     file_name: ClassVar[str]
     about: ClassVar[str]
-    section: ClassVar[str] = "Tables"
     metavar: ClassVar[str] = "CSV"
     medium: ClassVar[Medium | None] = None  # None suits all
     commands: ClassVar[Sequence[str]] = ("annotate", "predict")
     in_app: ClassVar[bool] = True
     required: ClassVar[bool] = False
     writes_media: ClassVar[bool] = False  # which a later run would take for data
-    is_prose: ClassVar[bool] = False  # and so is shown on the page too
+    needs_model: ClassVar[bool] = True  # else it takes any ``Records``, and None for a part where there is no model
     heeds: ClassVar[Sequence[str]] = ()  # the fields of `Choices` on which it depends
 
     def suits(self, medium: Medium) -> bool:
@@ -110,7 +109,6 @@ class SummaryExport(Export):
 
 
 class FolderExport(Export):
-    section = "For other programs"
     metavar = "DIR"
 
     @abstractmethod

@@ -14,7 +14,7 @@ import numpy as np
 from scipy import sparse
 
 from gmil_core import limits
-from gmil_core.bags import UNKNOWN, Array
+from gmil_core.bags import Array
 from gmil_core.disk import file_stamp
 from gmil_core.errors import InputError, import_extra, name_some
 from gmil_core.media.medium import Segments
@@ -65,20 +65,6 @@ class Plots:
             return sparse.csr_array((len(self.names), regions.count))
         rows = [sparse.csr_array(_pixels_in(shape, regions)[None]) for shape in shapes]
         return sparse.vstack(rows, "csr") * regions.georeference.pixel_m2
-
-    def of_segments(self, one: Segments) -> Array:
-        """For each segment of one picture, the place in ``names`` of the plot that has over half of it, or UNKNOWN."""
-        if (areas := segment_square_metres(one)) is None:
-            return np.full(len(one.boxes), UNKNOWN)
-        shared = self.square_metres(one)
-        return np.where(shared.max(axis=0).toarray().ravel() > areas / 2, shared.argmax(axis=0).ravel(), UNKNOWN)
-
-    def holding(self, one: Segments, points: Array) -> Array:
-        """Whether each plot (row) holds each of these pixels (column) of one picture, given as rows of x and y."""
-        if (shapes := self.in_pixels(RegionMap.of(one))) is None:
-            return np.zeros((len(self.names), len(points)), bool)
-        centres = np.floor(np.reshape(points, (-1, 2))) + 0.5
-        return np.asarray(import_extra("shapely", "geo").contains_xy(shapes[:, None], *centres.T))
 
 
 def segment_square_metres(one: Segments) -> Array | None:

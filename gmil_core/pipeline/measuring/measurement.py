@@ -70,7 +70,7 @@ class Measurement:
     def by_plot(self) -> dict[tuple[str, str], Accuracy]:
         """By plot and mosaic, of those that have enough points."""
         return {
-            key: estimate_accuracy(self.plots[key], own, self.cutoff)  # type: ignore[index, misc]
+            key: estimate_accuracy(self.plots[key], own, self.cutoff)
             for key, own in self.checks.explode("plots").groupby("plots")
             if len(own) >= FEWEST_AT_A_SITE
         }

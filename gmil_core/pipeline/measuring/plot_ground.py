@@ -49,11 +49,13 @@ def _grounds(cut: _Cut, plots: Plots | None) -> list[PlotGround]:
         return []
     if not plots:
         return [PlotGround(WHOLE, np.arange(len(one.boxes)), np.asarray(one.boxes[:, 4]))]
+    if (shapes := plots.in_pixels(regions)) is None:
+        return []
     pixels = plots.square_metres(one) / regions.georeference.pixel_m2
     rows = (slice(*ends) for ends in zip(pixels.indptr, pixels.indptr[1:], strict=False))
     return [
         PlotGround(name, pixels.indices[own], pixels.data[own].round(), shape)
-        for name, shape, own in zip(plots.names, plots.in_pixels(regions), rows, strict=True)
+        for name, shape, own in zip(plots.names, shapes, rows, strict=True)
         if own.stop > own.start
     ]
 

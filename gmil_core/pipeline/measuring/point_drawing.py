@@ -64,7 +64,7 @@ def _pixel(picture: _Picture, ground: PlotGround, way: int, rng: np.random.Gener
     masses = ground.pixels * picture.densities[way, ground.segments]
     segment = int(rng.choice(ground.segments, p=masses / masses.sum()))
     box = picture.one.boxes[segment, :4].astype(int)
-    ys, xs = np.add(np.nonzero(RegionMap.of(picture.one).within(box) == segment), [[box[1]], [box[0]]])
+    ys, xs = np.add(np.nonzero(RegionMap.of(picture.one).within(box.tolist()) == segment), [[box[1]], [box[0]]])
     inside = np.flatnonzero(ground.holds(xs, ys))
     chosen = rng.choice(inside if len(inside) else len(xs))  # a pixel's centre may lie on the very edge
     return segment, int(xs[chosen]), int(ys[chosen])

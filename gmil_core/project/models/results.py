@@ -148,7 +148,7 @@ class Findings:
 
     def taken_by(self, export: Export) -> tuple[Any, Any]:
         """The parts and the records of the species that it can be made for."""
-        if getattr(export, "needs_model", True):
+        if export.needs_model:
             return self.whole, self.every
         return [*self.whole, *[None] * len(self.checked)], self.records
 

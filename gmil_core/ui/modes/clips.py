@@ -76,7 +76,7 @@ class ClipMode(Mode):
         self._clips = clips
         self._blind = blind
         self.servers |= {"items": self._items, "answers": self._answers}
-        self.servers["regions"] = lambda want: self.view.regions(self._cut(want["file"])) if self._run else {}
+        self.servers["regions"] = lambda want: self.view.regions(self._cut(want["file"]), want) if self._run else {}
         if all(clip.species == species.id for clip in clips) and not blind:
             self.show_other_species()
         else:

@@ -109,10 +109,11 @@ class Questions:
     def _best_of_each_name(self) -> list[Clip]:
         if not (community := community_of(self.species.project)):
             return []
-        known = {common: (each.id, each.name) for common, each in community.species.items()}
+        known = community.species
         return [
             Clip(
-                *known.get(row.common, (row.common, row.common)),
+                known[row.common].id if row.common in known else row.common,
+                known[row.common].name if row.common in known else row.common,
                 row.file,
                 stretch(row.start_s, row.end_s),
                 (row.scientific,),

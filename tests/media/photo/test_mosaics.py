@@ -104,8 +104,8 @@ def test_a_segment_knows_its_plot(tmp_path):
     left, top, width, height = one.boxes[:, :4].T
     within = (left >= 450) & (top >= 100)
     outside = (left >= 300) & ((left + width <= 450) | (top + height <= 100))
-    assert set(plots.of_segments(one)[within]) == {1} and set(plots.of_segments(one)[outside]) == {-1}
-    assert plots.holding(one, [(299, 299), (300, 299)]).tolist() == [[True, False], [False, False], [False, False]]
+    shared = plots.square_metres(one).toarray()
+    assert shared[1, within] == pytest.approx(segment_square_metres(one)[within]) and not shared[:, outside].any()
 
 
 @pytest.mark.parametrize("layout", [{"dtype": "uint16", "bands": 6}, {"dtype": "uint8", "bands": 4, "nodata": None}])
