@@ -38,7 +38,6 @@ OF_LABELS: list[tuple[str, str, str, dict[str, float]]] = [
     ("boost for ranges", "minutes", "shares", {"largest_range_boost": 0.0}),
     ("nearness to a yes", "minutes", "places", {"near_boost": 0.0}),
     ("subject and setting", "objects", "yes or no", {"subject_weight": 0.0}),
-    ("neighbours in a photo", "objects", "yes or no", {"picture_smoothing": 0.0}),
     ("BirdNET's own score", "birdnet", "yes or no", {"prior_weight": 0.0, "rare_prior_weight": 0.0}),
 ]
 

@@ -38,7 +38,7 @@ from gmil_core.pipeline.checking.birdnet_candidates import (
 )
 from gmil_core.pipeline.exploring.birdnet import hear_species
 from gmil_core.pipeline.exploring.groups import group_sounds
-from gmil_core.pipeline.exploring.order import by_worth, in_rounds, of_proposed_names
+from gmil_core.pipeline.exploring.order import by_worth, in_rounds
 from gmil_core.pipeline.measuring.validation import SAMPLE_SIZE
 from gmil_core.pipeline.reading.first_look import first_look
 from gmil_core.pipeline.reading.survey import SurveyReader
@@ -131,10 +131,9 @@ def _of_species(
     detections = Detections.of([(results, meant)], files)
     names = own_names(detections, arguments.target)
     candidates = detections.candidates(names, source)
-    proposed = of_proposed_names(candidates.table).common.nunique()
-    say(f"BirdNET proposes {proposed:,} species. {detections.unmatched_in_words}".strip())
+    say(f"BirdNET proposes {len(detections.counts):,} species. {detections.unmatched_in_words}".strip())
     every = _records(arguments, candidates, names, sites, searched or searched_by(detections.named_files, source.names))
-    table = replace(candidates, table=_to_check(arguments, of_proposed_names(candidates.table), every)).sheet(names)
+    table = replace(candidates, table=_to_check(arguments, candidates.table, every)).sheet(names)
     for records in every:
         if words := threshold_in_words(records.validation):
             say(f"{records.target}: {words}")

@@ -35,7 +35,6 @@ class Constants:
     # In time, smoothing reaches this far for each instance that the target lasts beyond a brief run.
     reach_per_duration: float = 0.25
     brief_run: float = 2.5
-    picture_smoothing: float = 0.3
 
     # A target is rare below this share of the yes-bags. It is then counted only where they have so many times the
     # no-bags' share of instances.

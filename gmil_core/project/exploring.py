@@ -16,7 +16,7 @@ from gmil_core.metadata.sites_and_times import SitesAndTimes
 from gmil_core.pipeline.checking.birdnet_candidates import STRETCH, Detections, check_audible
 from gmil_core.pipeline.exploring.birdnet import hear_species
 from gmil_core.pipeline.exploring.groups import group_sounds
-from gmil_core.pipeline.exploring.order import CLIPS_FOR_A_SPECIES, WEAK_BELOW, in_rounds, of_proposed_names
+from gmil_core.pipeline.exploring.order import CLIPS_FOR_A_SPECIES, WEAK_BELOW, in_rounds
 from gmil_core.pipeline.reading.survey import SurveyReader
 from gmil_core.pipeline.reading.workers import Workers
 from gmil_core.progress import Progress, silent
@@ -86,7 +86,7 @@ class Community:
 @lru_cache(maxsize=2)
 def _best_clips(detections: Detections, sites: SitesAndTimes) -> pd.DataFrame:
     best = detections.best(lambda name: sites.site(name) or NO_SITE, CLIPS_FOR_A_SPECIES)
-    return detections.within_files(of_proposed_names(best), sites.source).table
+    return detections.within_files(best, sites.source).table
 
 
 @lru_cache(maxsize=2)

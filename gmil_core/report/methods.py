@@ -68,10 +68,7 @@ def _birdnet(findings: Findings) -> Iterator[str]:
     names = len({*community.clips.common, *community.confirmed_at})
     waiting = community.to_confirm.common.nunique()
     rejected = names - waiting - len(community.confirmed_at)
-    yield (
-        f"Of the {names:,} species proposed with a confidence of {WEAK_BELOW:g} or more, "
-        f"{len(community.confirmed_at):,} were confirmed by a person."
-    )
+    yield (f"Of the {names:,} species proposed, {len(community.confirmed_at):,} were confirmed by a person.")
     if rejected:
         yield f"For {rejected:,}, none of the best candidates (up to {CLIPS_FOR_A_SPECIES}) was confirmed."
     if waiting:

@@ -109,13 +109,14 @@ def test_queues_by_event_site_day_and_score_and_answers_that_were_not_shown(surv
     once = verdicts_on(best[:1], YES, "faint, =far") | {"batch": "once"}
     send(app, acts=[once, once, verdicts_on(best[1:2], UNSURE)])
     assert best[0]["group"] not in {item["group"] for item in items(show(REVIEW, order="visits"))}
-    assert places(items(show(REVIEW, order="unsure"))) == places(best[1:2])
+    assert sorted(places(items(show(REVIEW, order="unsure")))) == places(best[1:2])
 
     (refusal,) = send(app, acts=[verdicts_on([best[2], best[0]], NO)])["refusals"].values()
     given = species.project.ledger.verdicts(species.id)
-    assert "said yes" in refusal and [verdict.answer for verdict in given] == [YES, UNSURE]
+    doubted = [UNSURE] * len(best[1]["segments"])
+    assert "said yes" in refusal and [verdict.answer for verdict in given] == [YES] + doubted
     run = load_run(species)
-    assert log_table(given, run.files(species.project), run.segments.medium, "x").note.tolist() == ["faint, =far", ""]
+    assert log_table(given, run.files(species.project), run.segments.medium, "x").note.tolist() == ["faint, =far"] + [""] * len(doubted)
 
     listed = show(REVIEW, view="verdicts", find="FAINT")
     assert listed.dataframe[0].value[["File", "Check"]].to_numpy().tolist() == [[best[0]["file"]["name"], "yes"]]

@@ -105,7 +105,7 @@ class _Marking:
         """In time, support reaches further the longer the target lasts, as measured on the marks so far."""
         constants = self.model.constants
         if not (layout := self.bags.layout) or not layout.is_sequence:
-            return constants.picture_smoothing if layout else 0.0
+            return 0.0
         strength = 0.0
         # Noise breaks up long runs, so they are measured again after smoothing. Full bags have no runs to measure.
         for _ in range(3 if self.share < LARGEST_SHARE else 0):

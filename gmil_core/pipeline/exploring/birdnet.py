@@ -17,6 +17,7 @@ from gmil_core.media.audio.reading.recorder_tags import expansion_or_one
 from gmil_core.metadata.positions import GIVE_POSITIONS, positions_of
 from gmil_core.metadata.schedule import NO_SITE
 from gmil_core.metadata.sites_and_times import SitesAndTimes
+from gmil_core.pipeline.exploring.order import WEAK_BELOW
 from gmil_core.pipeline.reading.survey import SurveyReader, nothing_usable
 from gmil_core.progress import Progress, silent
 
@@ -36,6 +37,7 @@ def hear_species(
     wildlife = np.array([not (name in NO_WILDLIFE or name.startswith("Human ")) for name in scientific])
     positions = positions_of(sites_and_times)
     searched: list[str] = []
+    proposed: set[str] = set()
     unfiltered: dict[str, str] = {}
 
     def wanted_in(name: str) -> np.ndarray:
@@ -59,9 +61,11 @@ def hear_species(
                 for start, end, scores in confidences(found, network)
                 for at in np.flatnonzero(wanted & (scores >= LEAST_CONFIDENCE))
             ]
+            proposed.update(row[3] for row in rows if row[-1] >= WEAK_BELOW)
             yield pd.DataFrame(rows, columns=COLUMNS).astype({"confidence": float}).round({"confidence": 4})
 
-    results = BirdnetResults.of_parts(TITLE, parts())
+    heard = BirdnetResults.of_parts(TITLE, parts())
+    results = BirdnetResults.of_parts(TITLE, heard.parts(COLUMNS, sorted(proposed)))
     if not searched:
         raise nothing_usable(reader.source, reader.report)
     if not len(results):

@@ -7,7 +7,7 @@ import pandas as pd
 
 CLIPS_FOR_A_SPECIES = 3  # a name whose best clips are all wrong is taken not to be there
 CLIPS_FOR_A_SITE = 10
-# A weaker candidate proposes no name. It is asked only among a site's best three, for a species that is known.
+# A weaker candidate is asked about only if it is among a site's best three.
 WEAK_BELOW = 0.1
 ALIKE = 0.5  # where one clip of a name is wrong, the next is so much less likely to be right
 
@@ -25,8 +25,3 @@ def by_worth(table: pd.DataFrame) -> pd.DataFrame:
     unconfirmed = np.log1p(-chance).groupby(ranked.common).cumsum() - np.log1p(-chance)
     worth = np.log(chance + 1e-9) + unconfirmed + ranked["round"] * np.log(ALIKE)
     return ranked.iloc[(-worth).argsort(kind="stable")]
-
-
-def of_proposed_names(table: pd.DataFrame) -> pd.DataFrame:
-    is_proposed = table.groupby("common").confidence.transform("max") >= WEAK_BELOW
-    return table[is_proposed] if is_proposed.any() else table

@@ -18,7 +18,7 @@ from gmil_core.media.audio.medium import AUDIO
 from gmil_core.media.medium import Segments
 from gmil_core.media.sources.source import Source
 from gmil_core.project.labelling.labels import current_labelling
-from tests.support.pages import PAGES, labelled, show, texts
+from tests.support.pages import labelled, show, texts
 from tests.support.projects import make_project
 from tests.support.sounds import add_chunk, marked, true_calls, write_sound
 
@@ -201,7 +201,7 @@ def test_birdnets_results_are_neither_labels_nor_truth(read, tmp_path, name):
     table = {name: BIRDNET[name]}
     path = tmp_path / "tables0" / name
     for use in (lambda: read(table), lambda: read(path), lambda: timed_truth(path, FILES, None)):
-        with pytest.raises(InputError, match=r"BirdNET's results.* Review"):
+        with pytest.raises(InputError, match=r"BirdNET's results.* Data page"):
             use()
     said = read(table | {"b.txt": raven([(1, 2, "owl")]), "c.txt": raven([])})
     assert letters(said) == "?yn?" and "1 table by BirdNET" in " ".join(said.sheets[0].given.notes)
@@ -235,9 +235,9 @@ def test_our_own_exports_come_back_as_the_events_they_hold(read, gmil, survey, s
 def test_the_data_page_takes_tables_together_or_from_a_folder(survey):
     species = make_project(survey, trained=False, sheet=None)
     tables = {"rec01.txt": raven([(1, 2, "owl")]), "rec00.txt": raven([]), "b.csv": BIRDNET["a.BirdNET.results.csv"]}
-    box = labelled(show(PAGES[0]).file_uploader, "A sheet with")
+    box = labelled(show("pages/1_Data.py").file_uploader, "A sheet with")
     app = box.set_value([(name, text.encode(), "text/plain") for name, text in tables.items()]).run()
-    assert "Review page" in texts(app.error) and "1 stretch in 2 tables" in texts(app.caption)
+    assert "Data page" in texts(app.error) and "1 stretch in 2 tables" in texts(app.caption)
     labelled(app.selectbox, "Time not marked").set_value("no").run()
     assert windows(current_labelling(species), "site0/rec01.wav") == "nn11nnnn" and species.name == "owl"
     (survey / "files/site1/rec03.txt").write_text("1\t2\towl\n")

@@ -18,7 +18,7 @@ from gmil_core.project.files.extractors import keep_extractor
 from gmil_core.project.files.inventory import look
 from gmil_core.project.models.runs import load_run
 from gmil_core.project.models.training import train
-from tests.support.pages import PAGES, labelled, show, texts
+from tests.support.pages import labelled, show, texts
 from tests.support.projects import make_project
 
 SECONDS = 8
@@ -128,7 +128,7 @@ def test_calls_below_the_default_band_are_found_by_the_command_line_and_the_app_
 
     run = load_run(make_project(rumbles))
     assert run.saved.extractor.settings.band == (10, 3000)
-    assert sentence in texts(show(PAGES[0]).caption)
+    assert sentence in texts(show("pages/1_Data.py").caption)
 
 
 def test_a_project_of_an_earlier_release_keeps_its_band_until_it_is_told_to_choose(rumbles):
@@ -140,6 +140,6 @@ def test_a_project_of_an_earlier_release_keeps_its_band_until_it_is_told_to_choo
     )
     train(species)
     assert load_run(species).saved.extractor.settings.band == (250, 8000)
-    labelled(show(PAGES[0]).button, "Choose the band for me").click().run()
+    labelled(show("pages/1_Data.py").button, "Choose the band for me").click().run()
     train(species)
     assert load_run(species).saved.extractor.settings.band == (10, 3000)
