@@ -9,6 +9,7 @@ from __future__ import annotations
 import sys
 import tempfile
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -31,8 +32,8 @@ from gmil_core.pipeline.model_file import SavedModel
 from gmil_core.threads import one_thread
 
 SITES = 4
-POINTS_AT_A_SITE = 50
-TRIALS = 25
+POINTS_AT_A_SITE = (50, 200)
+TRIALS = 10
 
 
 def taught(photos: PhotoSet) -> list[Annotation]:
@@ -59,8 +60,8 @@ def trials(photos: PhotoSet, alone: list[Annotation]) -> list[dict[str, object]]
     sites = SitesAndTimes(Source("", absent=tuple(names)), metadata=Metadata(sites=site_of))
     every = [among(each, alone) for each in alone]
     rows: list[dict[str, object]] = []
-    for seed in range(TRIALS):
-        (drawer := PointDrawer(SITES * POINTS_AT_A_SITE, seed, sites)).add(*every)
+    for seed, size in product(range(TRIALS), POINTS_AT_A_SITE):
+        (drawer := PointDrawer(SITES * size, seed, sites)).add(*every)
         points = drawer.sample({})
         for own, (name, code) in zip(every, photos.classes.items(), strict=True):
             checks = [replace(at, answer=int(photos.maps[at.file][at.place[1], at.place[0]] == code)) for at in points]  # type: ignore[index]
@@ -71,7 +72,7 @@ def trials(photos: PhotoSet, alone: list[Annotation]) -> list[dict[str, object]]
                 amount = found.amount
                 figures = {"cover": true, "held": amount.low <= true <= amount.high, "bias": amount.estimate - true}
                 gain = {"width": amount.high - amount.low, "gain": plain_points(amount) / found.checks}
-                rows.append({"set": photos.name, "class": name, **figures, **gain})
+                rows.append({"set": photos.name, "class": name, "points": size, **figures, **gain})
     return rows
 
 
@@ -81,7 +82,7 @@ def main() -> None:
         sets = photo_sets(Path(sys.argv[1]), Path(scratch))
         rows = [row for photos in sets for row in trials(photos, taught(photos))]
     summed = {"cover": "mean", "held": "mean", "bias": "mean", "width": "mean", "gain": "median"}
-    print(pd.DataFrame(rows).groupby(["set", "class"], sort=False).agg(summed).round(2))
+    print(pd.DataFrame(rows).groupby(["set", "class", "points"], sort=False).agg(summed).round(2))
 
 
 if __name__ == "__main__":

@@ -24,7 +24,7 @@ class Links:
 
     @classmethod
     def of(cls, bags: Bags, feature_map: FeatureMap, constants: Constants) -> Links:
-        """In a picture, a link is as strong as its two ends are alike, so that support stops at an edge."""
+        """Only models of formats 1 and 2 link the segments of a picture, as strongly as they are alike."""
         assert bags.layout is not None
         if bags.layout.is_sequence:
             first = np.flatnonzero(np.diff(bags.layout.positions[:, 0]) == 1)

@@ -117,9 +117,20 @@ def fill(page, label, text):
     settle(page)
 
 
+def click_download(page, name):
+    """On Export, it first opens the tab that has the button."""
+    button = page.get_by_role("button", name=name, include_hidden=True).last
+    button.wait_for(state="attached")
+    for tab in page.get_by_role("tab").all():
+        if not button.is_visible():
+            tab.click()
+            page.get_by_role("tabpanel", name=tab.inner_text()).wait_for()
+    button.click()
+
+
 def download(page, name):
     with page.expect_download() as pending:
-        page.get_by_role("button", name=name).click()
+        click_download(page, name)
     path = pending.value.path()
     settle(page)
     return path

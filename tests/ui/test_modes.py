@@ -114,9 +114,11 @@ def test_queues_by_event_site_day_and_score_and_answers_that_were_not_shown(surv
     (refusal,) = send(app, acts=[verdicts_on([best[2], best[0]], NO)])["refusals"].values()
     given = species.project.ledger.verdicts(species.id)
     doubted = [UNSURE] * len(best[1]["segments"])
-    assert "said yes" in refusal and [verdict.answer for verdict in given] == [YES] + doubted
+    assert "said yes" in refusal and [verdict.answer for verdict in given] == [YES, *doubted]
     run = load_run(species)
-    assert log_table(given, run.files(species.project), run.segments.medium, "x").note.tolist() == ["faint, =far"] + [""] * len(doubted)
+    assert log_table(given, run.files(species.project), run.segments.medium, "x").note.tolist() == ["faint, =far"] + [
+        ""
+    ] * len(doubted)
 
     listed = show(REVIEW, view="verdicts", find="FAINT")
     assert listed.dataframe[0].value[["File", "Check"]].to_numpy().tolist() == [[best[0]["file"]["name"], "yes"]]

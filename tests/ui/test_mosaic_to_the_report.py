@@ -56,7 +56,6 @@ def test_a_mosaic_goes_through_points_to_a_class_map_and_a_cover_table(tmp_path)
         visit(page, "Export")
         press(page, "Write the report")
         report = docx.Document(io.BytesIO(download(page, "Download the report (Word)").read_bytes()))
-        page.get_by_role("tab", name="For other programs").click()
         maps = zipfile.ZipFile(download(page, "Download class maps"))
 
     import rasterio

@@ -12,7 +12,7 @@ from sklearn.metrics import f1_score
 from gmil_core.labels.verdicts import WORDS, YES
 from gmil_core.project.checking import verdicts
 from gmil_core.project.models.runs import load_run
-from tests.support.browser import Server, browser_page, download, press, see, settle, upload, visit
+from tests.support.browser import Server, browser_page, click_download, download, press, see, settle, upload, visit
 from tests.support.needs import ROOT, chromium
 from tests.support.pictures import write_quadrats
 from tests.support.projects import make_project
@@ -81,7 +81,7 @@ def test_ticks_outlast_a_change_of_context_and_a_download_outlasts_reruns_elsewh
 
         (other := page.context.new_page()).goto(f"{server.url}/Export")
         with other.expect_download() as pending:
-            other.get_by_role("button", name="Download segments").click()
+            click_download(other, "Download segments")
         for name in ("Train", "Data", "Train"):
             visit(page, name)
         assert other.request.get(pending.value.url).text().startswith("file,segment")

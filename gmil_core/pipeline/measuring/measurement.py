@@ -133,7 +133,7 @@ class Measurer:
                 "level": units.levels,
                 "reaches": cutoffs[np.searchsorted(cutoffs, units.scores, "right") - 1],
                 "in_no_file": units.in_no_file,
-                "beside_check": units.beside_check,
+                "beside_check": units.beside_check & (not segments.regions),  # too few points fall there to part them
                 "file_size": file_sizes,
             }
         )

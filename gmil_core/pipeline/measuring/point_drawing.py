@@ -25,9 +25,9 @@ from gmil_core.pipeline.annotation import Annotation
 from gmil_core.pipeline.measuring.plot_ground import PlotGround, grounds_in, plots_of
 from gmil_core.pipeline.measuring.sample_drawing import survey_digest
 
-ANYWHERE = 0.4
-IN_DOUBT = 0.4
-ON_MARKS = 0.2  # shared among the classes
+ANYWHERE = 0.7  # most, as only these can bound what a sure model has missed
+IN_DOUBT = 0.2
+ON_MARKS = 0.1  # shared among the classes
 BESIDE_PLOTS = 0.25  # of a plot's points, for all of the mosaics' ground
 MOST_AREAS = 12  # beyond so many sites or plots, a sample grows no further
 

@@ -11,7 +11,6 @@ import soundfile
 
 from gmil_core import InputError
 from gmil_core.exports.verdicts import VerdictLog
-from gmil_core.formats.table_writing import csv_bytes
 from gmil_core.labels.statements import TypedLabel
 from gmil_core.media.cut_settings import CutSettings
 from gmil_core.media.extractor import Extractor
@@ -29,7 +28,7 @@ from gmil_core.project.models.runs import load_run
 from gmil_core.project.models.training import train
 from gmil_core.project.species import Species
 from tests.support.pictures import write_quadrats
-from tests.support.projects import WHO, give, labels_of, make_project, table_of
+from tests.support.projects import WHO, exported_segments, give, labels_of, make_project, table_of
 from tests.support.simulate import write_table
 from tests.support.sounds import write_sound
 
@@ -202,7 +201,7 @@ def test_the_apps_verdicts_give_the_apps_result_on_the_command_line(gmil, survey
     (tmp_path / "verdicts.csv").write_bytes(log)
     inputs = ("--labels", folder / "labels.csv", "--verdicts", tmp_path / "verdicts.csv", *options)
     gmil("annotate", folder / data, *inputs, "--out", tmp_path / "out.csv")
-    assert (tmp_path / "out.csv").read_bytes() == csv_bytes(annotation.segment_table())
+    assert (tmp_path / "out.csv").read_bytes() == exported_segments(species)
     assert np.count_nonzero(annotation.verdicts >= 0) > 3
 
 
