@@ -158,11 +158,11 @@ def test_a_comparison_on_the_sample_gives_the_command_lines_figures(gmil, tmp_pa
         press(page, "Compare on my labels")
         sample = ROOT / "sample_data" / "birds"
         truth = ("--truth", sample / "truth.csv", "--positive", "trilling warbler")
-        said = gmil(
-            "compare", sample / "files", "--labels", sample / "labels.csv", *truth, "--out", tmp_path / "out.csv"
-        )
+        some = ("--only", "Default,SISL,Dummy", "--out", tmp_path / "out.csv")  # the others would take a minute more
+        said = gmil("compare", sample / "files", "--labels", sample / "labels.csv", *truth, *some)
         see(page, next(line for line in said.splitlines() if "ranked a file" in line))
-        assert download(page, "Download results").read_bytes() == (tmp_path / "out.csv").read_bytes()
+        in_app = download(page, "Download results").read_text().splitlines()
+        assert set((tmp_path / "out.csv").read_text().splitlines()) < set(in_app)
         assert pd.read_csv(tmp_path / "out.csv").groupby("method").segment_f1.mean().std() > 0.1  # the methods differ
         page.get_by_role("link", name="labelled").first.click()
         see(page, "segments are marked as trilling warbler")

@@ -278,8 +278,10 @@ def test_ravens_tools_and_every_species_in_one_pass_and_a_named_group(survey):
         page.mouse.move(*at_time(page, 1.6))
         assert bounds_in(page.locator(".readout").inner_text()) == pytest.approx([low, high], abs=6)
 
+        page.get_by_role("timer").filter(has_text="0:02.00 of").wait_for()  # the click played the box
         page.keyboard.press("t")
         page.keyboard.type("0:03,5\n")
+        page.get_by_role("timer").filter(has_text="0:03.50 of").wait_for()
         page.keyboard.press("l")
         page.keyboard.press(" ")
         page.get_by_role("timer").filter(has_text="0:00.").wait_for()  # it has gone round
