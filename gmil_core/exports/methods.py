@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 
 from gmil_core import __version__
-from gmil_core.errors import count_of
+from gmil_core.errors import count_of, sentences
 from gmil_core.exports.accuracy import accuracy_in_words
 from gmil_core.exports.export import SummaryExport
 from gmil_core.metadata.schedule import NO_SITE
@@ -32,8 +32,10 @@ def _origin(results: Results) -> str:
             f"were marked in {_extent(results)} with gmil {__version__}, by applying a saved model. It had been "
             f"trained beforehand, on files that are counted below, {method}"
         )
+    summary = results.saved.model.summary
+    said = ["file labels"] * bool(summary.positive_files + summary.negative_files) + ["checks"] * bool(summary.checks)
     return (
-        f"were inferred from file labels and checks with gmil {__version__}, {method} "
+        f"were inferred from {_listed(said or ['file labels'])} with gmil {__version__}, {method} "
         f"The model was applied to {_extent(results)}."
     )
 
@@ -44,12 +46,15 @@ def _training(results: Results) -> str:
     summary = model.summary
     form = "linear" if model.feature_map.landmarks is None else "kernel"
     preset = "the published model" if settings.preset == "paper" else "gmil's default additions"
-    return (
-        f"A {form} logistic classifier was trained on {summary.positive_files:,} files with and "
-        f"{summary.negative_files:,} without the target, and {count_of(summary.checks, 'check')} within files "
-        f"({preset}; labeler Case {settings.case}, count threshold {model.threshold}, L2 penalty {settings.l2:g}, "
-        f"solver '{settings.solver}', seed {settings.seed}). It was tested by three-fold cross-validation, which "
-        f"also chose the open settings. {summary.judgement.evidence}"
+    files = f"{summary.positive_files:,} files with and {summary.negative_files:,} without the target"
+    checks = f"{count_of(summary.checks, 'check')} within files"
+    said = f"{files}, and {checks}" if summary.positive_files + summary.negative_files else checks
+    is_tested = summary.judgement.answer != "unknown" or summary.held_out_auc is not None
+    return sentences(
+        f"A {form} logistic classifier was trained on {said} ({preset}; labeler Case {settings.case}, count threshold "
+        f"{model.threshold}, L2 penalty {settings.l2:g}, solver '{settings.solver}', seed {settings.seed}).",
+        "It was tested by three-fold cross-validation, which also chose the open settings." * is_tested,
+        summary.judgement.evidence,
     )
 
 
@@ -84,7 +89,7 @@ def methods_text(every: Sequence[Results]) -> str:
         paragraphs = [[*opening, "Each species has a model of its own.", *shared, libraries]]
         for results, own in zip(every, texts, strict=True):
             paragraphs.append([f"{results.saved.target}:", *(sentence for sentence in own if sentence not in shared)])
-    return "\n\n".join(" ".join(filter(None, sentences)) for sentences in paragraphs) + "\n"
+    return "\n\n".join(sentences(*own) for own in paragraphs) + "\n"
 
 
 def _listed(names: Sequence[str]) -> str:

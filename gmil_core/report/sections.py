@@ -209,7 +209,7 @@ class Sections:
 
     def completeness(self) -> Iterator[Block]:
         every = [each for each in self.findings.records if each.detected.any()]
-        if len(every) < 2:
+        if min(len(every), len(self._files)) < 2:
             return
         yield Heading("Species accumulation")
         files = self._files.index

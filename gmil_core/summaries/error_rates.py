@@ -16,10 +16,7 @@ COUNTS = ["hits", "misses", "false_alarms", "files_without"]
 SUMS = [*COUNTS, "hours_without", "false_marks"]
 SITES_NAMED = 25
 OTHER_LENGTH = 2  # files so many times longer or shorter err at other rates
-NOT_KNOWN = (
-    "How often a detection is wrong is not known, as the model carries no held-out results: it was trained on too few "
-    "labelled files, or by an earlier gmil."
-)
+NOT_KNOWN = "How often a detection is wrong is not known, as the model has no results on held-out labelled files."
 TO_KNOW = "To find out, label more files with and without the target, and train again."
 
 

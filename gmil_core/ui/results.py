@@ -16,6 +16,7 @@ from gmil_core.model.settings import DEFAULT_CUTOFF
 from gmil_core.pipeline.annotation import Annotation
 from gmil_core.pipeline.report import Report
 from gmil_core.project.checking.cutoffs import cutoff_is_stale
+from gmil_core.project.checking.measuring import measurement_of
 from gmil_core.project.files.inventory import FilesMovedError
 from gmil_core.project.labelling.examples import saved_example
 from gmil_core.project.labelling.labels import current_labelling
@@ -156,9 +157,12 @@ def note_unlearned_checks(species: Species, run: Run) -> None:
 def _show_judgement(species: Species, run: Run) -> None:
     judgement = run.saved.model.summary.judgement
     colour = {"yes": "green", "no": "red", "unknown": "orange"}[judgement.answer]
-    st.markdown(
-        f":small[:{colour}[**{md(species.name)}:** {JUDGEMENTS[judgement.answer]}]]", help=md(judgement.evidence)
-    )
+    words = JUDGEMENTS[judgement.answer]
+    # One mosaic has no other files to be judged on, so what was measured is all that can be said of it.
+    if judgement.answer == "unknown" and (measured := measurement_of(species, run).survey) and measured.marked:
+        colour = "blue"
+        words = f"In these files, {measured.precision.low:.0%} to {measured.precision.high:.0%} of its marks are right."
+    st.markdown(f":small[:{colour}[**{md(species.name)}:** {words}]]", help=md(judgement.evidence))
 
 
 def require_run(species: Species, *, for_checking: bool = False) -> Run:

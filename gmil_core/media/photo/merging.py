@@ -6,12 +6,13 @@ up in large regions, and a small thing that stands out keeps a region of its own
 
 from __future__ import annotations
 
+from functools import reduce
+
 import numpy as np
 from scipy import ndimage
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from gmil_core.bags import Array
+from gmil_core.media.photo.pixel_loops import connected, pooled, ward_costs
 
 # Hue tells things apart better than lightness does, which varies with every shadow.
 LAB_WEIGHTS = np.array([1.0, 2.5, 2.5], np.float32)
@@ -26,10 +27,6 @@ def _touching(regions: Array) -> tuple[Array, Array]:
     return first, second
 
 
-def _groups(count: int, first: Array, second: Array) -> Array:
-    return connected_components(coo_array((np.ones(len(first), bool), (first, second)), (count, count)), False)[1]
-
-
 def _basins(colours: Array) -> Array:
     """Each pixel joins the neighbour that is most like it."""
     height, width, bands = colours.shape
@@ -41,7 +38,7 @@ def _basins(colours: Array) -> Array:
     steps += 1e-3 * np.random.default_rng(0).random(steps.shape, np.float32)
     pixels = np.arange(height * width)
     nearest = pixels + np.array([1, -1, width, -width])[steps.argmin(axis=0).ravel()]
-    return _groups(len(pixels), pixels, nearest).reshape(height, width)
+    return connected(len(pixels), pixels, nearest).reshape(height, width)
 
 
 def merged_regions(lab: Array, further: Array, pieces: int) -> Array:
@@ -49,27 +46,17 @@ def merged_regions(lab: Array, further: Array, pieces: int) -> Array:
     colours = ndimage.gaussian_filter(np.dstack([lab * LAB_WEIGHTS, further]), (BLUR, BLUR, 0))
     basins = _basins(colours)
     places = np.indices(basins.shape) * (COMPACTNESS * np.sqrt(pieces / basins.size))
-    sizes = np.bincount(basins.ravel()).astype(float)
-    sums = np.array([np.bincount(basins.ravel(), each.ravel()) for each in (*np.moveaxis(colours, 2, 0), *places)])
-    numbers = np.arange(len(sizes))
+    pixels = np.dstack([colours, *places.astype(np.float32)]).reshape(basins.size, -1)
+    sizes, means = pooled(basins.ravel(), np.ones(basins.size), pixels)
+    rounds = []
     first, second = _touching(basins)
     while (count := len(sizes)) > pieces:
-        pairs = coo_array((np.ones(len(first), bool), (np.minimum(first, second), np.maximum(first, second))))
-        first, second = pairs.tocsr().tocoo().coords  # each pair once
-        means = (sums / sizes).astype(np.float32)
-        costs = np.square(means.take(first, 1) - means.take(second, 1)).sum(0) / (1 / sizes[first] + 1 / sizes[second])
-        cheapest = np.full(count, np.inf)
-        for ends in (first, second):
-            np.minimum.at(cheapest, ends, costs)
+        first, second, costs, cheapest = ward_costs(first, second, sizes, means)
         mutual = np.flatnonzero((costs == cheapest[first]) & (costs == cheapest[second]))
         # A dear merge waits, as the cheaper ones that come later may be enough.
         rank = (count - pieces) // 2
         mutual = mutual[costs[mutual] <= np.partition(cheapest, rank)[rank]][: count - pieces]
-        groups = _groups(count, first[mutual], second[mutual])
-        numbers = groups[numbers]
-        sizes = np.bincount(groups, sizes)
-        sums = np.array([np.bincount(groups, each) for each in sums])
-        apart = groups[first] != groups[second]
-        first = groups[first[apart]]
-        second = groups[second[apart]]
-    return numbers[basins]
+        rounds.append(groups := connected(count, first[mutual], second[mutual]))
+        sizes, means = pooled(groups, sizes, means)
+        first, second = groups[first], groups[second]
+    return reduce(np.take, reversed(rounds), np.arange(len(sizes)))[basins]

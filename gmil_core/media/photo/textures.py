@@ -9,9 +9,9 @@ import numpy as np
 from scipy import ndimage, sparse
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
-from skimage.feature import local_binary_pattern
 
 from gmil_core.bags import Array
+from gmil_core.media.photo.pixel_loops import binary_patterns, shared_bins
 
 SCALES = (0.7, 1.5, 3.0)
 HUES = 10
@@ -38,14 +38,7 @@ def averaging_matrix(regions: Array) -> sparse.csr_array:
 
 
 def _histogram(regions: Array, position: Array, weight: Array | float, bins: int) -> Array:
-    """Per segment, with each pixel shared between its two nearest bins; the bins wrap around."""
-    below = np.floor(position).astype(int)
-    first = regions.astype(int) * bins
-    part = position - below
-    size = (int(regions.max()) + 1) * bins
-    totals = np.bincount((first + below % bins).ravel(), (weight * (1 - part)).ravel(), size)
-    totals += np.bincount((first + (below + 1) % bins).ravel(), (weight * part).ravel(), size)
-    return totals.reshape(-1, bins) / np.bincount(regions.ravel())[:, None]
+    return shared_bins(regions.ravel(), position.ravel(), np.full(regions.shape, weight, np.float32).ravel(), bins)
 
 
 def _descriptors(lab: Array, regions: Array, average: sparse.csr_array) -> Iterator[Array]:
@@ -53,7 +46,7 @@ def _descriptors(lab: Array, regions: Array, average: sparse.csr_array) -> Itera
         return average @ values.reshape(regions.size, -1)
 
     light = lab[..., 0]
-    chroma = np.hypot(lab[..., 1], lab[..., 2])
+    chroma = np.sqrt(lab[..., 1] ** 2 + lab[..., 2] ** 2)
     colour = mean(lab)
     yield from (colour, mean(chroma), colour[:, 1:] / (colour[:, :1] + 10))
     yield np.log1p(np.sqrt(np.maximum(mean(lab**2) - colour**2, 0)))
@@ -62,16 +55,18 @@ def _descriptors(lab: Array, regions: Array, average: sparse.csr_array) -> Itera
     yield np.sqrt(_histogram(regions, np.clip(light / 100, 0, 1) * (SHADES - 1), 1.0, SHADES))
     grey = (2.55 * light).astype(np.uint8)
     for radius in (1, 3):
-        yield np.sqrt(_histogram(regions, local_binary_pattern(grey, 8, radius, "uniform"), 1.0, 10))
+        yield np.sqrt(_histogram(regions, binary_patterns(grey, radius).astype(np.float32), 1.0, 10))
     for scale in SCALES:
         smooth = ndimage.gaussian_filter(lab, (scale, scale, 0))
-        down, across = (ndimage.correlate1d(smooth, [-scale, 0, scale], axis) for axis in (0, 1))
-        edges = np.hypot(down, across)
+        edged = np.pad(smooth, ((1, 1), (1, 1), (0, 0)), "edge")
+        down = scale * (edged[2:, 1:-1] - edged[:-2, 1:-1])
+        across = scale * (edged[1:-1, 2:] - edged[1:-1, :-2])
+        edges = np.sqrt(down**2 + across**2)
         spots = scale**2 * ndimage.laplace(smooth[..., 0])
         strength = mean(edges)
         yield from (np.log(strength + 0.1), np.log(mean(np.abs(spots)) + 0.1) - np.log(strength[:, :1] + 0.1))
         yield np.log(mean(edges[..., 0] ** 2) + 0.01) - 2 * np.log(strength[:, :1] + 0.1)  # few sharp edges, or many
-        yield mean(spots**3) / (mean(spots**2) + 0.01) ** 1.5  # light specks on dark, or dark on light
+        yield mean(spots**2 * spots) / (mean(spots**2) + 0.01) ** 1.5  # light specks on dark, or dark on light
         angle = np.arctan2(down[..., 0], across[..., 0]) * DIRECTIONS / np.pi
         directions = _histogram(regions, angle, edges[..., 0], DIRECTIONS) / (strength[:, :1] + 0.1)
         yield from (directions, directions.max(axis=1, keepdims=True))

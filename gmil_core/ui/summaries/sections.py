@@ -142,13 +142,12 @@ def _cover(findings: Findings) -> None:
             if not by_plot:
                 _draw(cover_figure, summary)
             st.dataframe(cover_rows(summary.table), hide_index=True)
+            of_sites = "" if by_plot else " A site's interval also allows for the spread among its photos."
             st.caption(
                 "Random points, which you check on Review, correct the cover and give its 95% interval. The last "
-                "column "
-                "says how many points that interval would have taken without the model."
-                + " A site's interval also allows for the spread among its photos."
-                * (not by_plot)
+                f"column says how many points that interval would have taken without the model.{of_sites}"
             )
+        exclusive_control(findings.project)
 
 
 def _histories(species: Species, findings: Findings) -> None:
@@ -174,7 +173,6 @@ def show_results(species: Species) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         rule_control(species.project)
         season_control(species.project, findings)
-        exclusive_control(species.project)
         next_step(EXPORT, "Next: the report and tables")
     medium = findings.records[0].medium
     if findings.every and COVER.suits(medium):
