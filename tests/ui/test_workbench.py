@@ -163,7 +163,7 @@ def test_listening_finding_and_correcting_from_no_labels(survey):
         page.mouse.move(table["x"] + 16, table["y"] + 52, steps=3)
         page.mouse.click(table["x"] + 16, table["y"] + 52, delay=100)
         see(page, "Change 1 to")
-        page.get_by_role("button", name="Unsure").click()
+        page.get_by_test_id("stButton").get_by_role("button", name="Unsure").click()
         see(page, "Tick rows")
         assert given(species)[13:] == [(shown[-1], "unsure")]
 

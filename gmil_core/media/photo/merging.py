@@ -58,5 +58,6 @@ def merged_regions(lab: Array, further: Array, pieces: int) -> Array:
         mutual = mutual[costs[mutual] <= np.partition(cheapest, rank)[rank]][: count - pieces]
         rounds.append(groups := connected(count, first[mutual], second[mutual]))
         sizes, means = pooled(groups, sizes, means)
-        first, second = groups[first], groups[second]
+        first = groups[first]
+        second = groups[second]
     return reduce(np.take, reversed(rounds), np.arange(len(sizes)))[basins]
