@@ -11,27 +11,25 @@ import numpy as np
 import pandas as pd
 
 from gmil_core import __version__
-from gmil_core.errors import InputError, count_of, name_some
-from gmil_core.exports.accuracy import in_words, is_measured, threshold_in_words
+from gmil_core.errors import count_of, name_some
 from gmil_core.exports.plot_cover import PlotCoverTable
-from gmil_core.exports.result_tables import ActivityByHourTable, ActivityBySunTable, CoverTable, PresenceTable
+from gmil_core.exports.result_tables import CoverTable, PresenceTable
 from gmil_core.metadata.positions import positions_of
-from gmil_core.metadata.schedule import DAY_S, NO_SITE, as_dates, on_utc, schedule_of
+from gmil_core.metadata.schedule import DAY_S, NO_SITE, as_dates, schedule_of
 from gmil_core.progress import Progress, silent
 from gmil_core.project.models.results import Findings
 from gmil_core.report import figures
+from gmil_core.report.activity import activity_section
 from gmil_core.report.class_maps import class_maps
 from gmil_core.report.cover import cover_rows
 from gmil_core.report.document import Block, Document, Figure, Gallery, Heading, Paragraph, Table
 from gmil_core.report.examples import example_of
 from gmil_core.report.methods import methods_of
-from gmil_core.summaries.completeness import accumulation, chances_of_missing
+from gmil_core.report.reliability import accuracy_section, none_found_section
+from gmil_core.summaries.completeness import accumulation
 from gmil_core.summaries.presence import STATUSES, all_sites
-from gmil_core.summaries.shares import most_detected
 
 SITES_ACROSS = 7
-FEWEST_FOR_A_RATE = 5
-FEWEST_FOR_ACTIVITY = 3  # detections
 CELLS = dict(zip(STATUSES, ("✓ {confirmed:,}", "● {detections:,}", "?", "–", "", "n/s"), strict=True))
 SHADES = dict(zip(STATUSES, ("CDE6F5", "CCECE3", "FBECCC"), strict=False))
 KEY = dict(
@@ -196,15 +194,13 @@ class Sections:
         if findings.every[0].choices.exclusive:
             self.statistics.append(
                 "The classes were exclusive: each segment went to the likeliest class that marked it, and 'other' is "
-                "the "
-                "rest of the ground."
+                "the rest of the ground."
             )
         if table.points.notna().any():
             spread = "" if by_plot else " Each site's interval also allows for the spread among its photos."
             self.statistics.append(
                 "Cover was estimated from points that were drawn with known probabilities, checked by a person and "
-                "kept "
-                f"out of training, with the model's scores as strata.{spread}"
+                f"kept out of training, with the model's scores as strata.{spread}"
             )
 
     def completeness(self) -> Iterator[Block]:
@@ -234,49 +230,12 @@ class Sections:
         )
 
     def activity(self) -> Iterator[Block]:
-        if not self._medium.in_sequence:
-            return
-        yield Heading("Activity")
-        try:
-            hours = self.findings.summary(ActivityByHourTable("activity-by-hour")).pooled
-        except InputError:
-            yield Paragraph("There is no activity by hour, because no recording has a time of day.", True)
-            return
-        try:
-            sun = self.findings.summary(ActivityBySunTable("activity-by-sun")).pooled
-        except InputError:
-            sun = hours.iloc[:0].assign(event="", hours_after=0)
-        detections = hours.groupby("species").detections.sum()
-        if not (chosen := [name for name in most_detected(hours) if detections[name] >= FEWEST_FOR_ACTIVITY]):
-            yield Paragraph(
-                f"No species has the {FEWEST_FOR_ACTIVITY} reliable detections that a figure of its activity needs.",
-                True,
-            )
-            return
-        yield Paragraph(
-            "Each bar is the share of that hour's recordings that are a detection, at all sites together, and its "
-            "line is "
-            "the 95% interval. The pale part has only unchecked marks or candidates. Nothing was recorded in the grey "
-            f"hours. The figures are of the {len(chosen):,} most often detected species."
-        )
-        if sun.empty:
-            yield Paragraph(
-                "Activity around sunrise and sunset needs the sites' coordinates and the clock's offset from UTC.", True
-            )
-        if on_utc(self._sites_and_times):
-            yield Paragraph("The clock of some recordings is on UTC, and was not converted to local time.", True)
-        for name in chosen:
-            panels = {"Hour of the day": hours[hours.species == name].set_index("hour")}
-            panels |= {
-                f"Hours after {event}": own.set_index("hours_after")
-                for event, own in sun[sun.species == name].groupby("event")
-            }
-            yield Figure(f"{name}: {count_of(int(detections[name]), 'detection')}.", figures.activity_panels(panels))
-        self.statistics.append(
-            "Activity is the share of recordings that were a detection. Its 95% interval allows for recordings of "
-            "one site "
-            "and day being alike (Korn and Graubard 1998), and for unchecked recordings being either a yes or a no."
-        )
+        if self._medium.in_sequence:
+            yield from activity_section(self.findings, self.statistics)
+
+    def reliability(self) -> Iterator[Block]:
+        yield from accuracy_section(self.findings)
+        yield from none_found_section(self._presence, self._noun)
 
     def examples(self) -> Iterator[Block]:
         findings = self.findings
@@ -303,98 +262,6 @@ class Sections:
                 "There is none, because " + ("nothing was confirmed." if paths else "the files were not at hand."), True
             )
 
-    def accuracy(self) -> Iterator[Block]:
-        yield Heading("How right it is")
-        findings = self.findings
-        rows = [
-            [
-                each.target,
-                *(
-                    "none marked" if np.isnan(share.estimate) else in_words(share)
-                    for share in (found.precision, found.recall)
-                ),
-                f"{found.checks:,}",
-            ]
-            for each in findings.every
-            if (found := each.measurement.survey)
-        ]
-        if rows:
-            caption = (
-                "The models' marks, by random checks. Precision is the share of the marks that are right, and recall "
-                "the share of the species that is marked."
-            )
-            yield Table(caption, ["Species", "Precision", "Recall", "Checks"], rows)
-        if unmeasured := [each.target for each in findings.every if not is_measured(each)]:
-            yield Paragraph(
-                f"The marks of {name_some(unmeasured, 20)} were not measured by a random sample. The methods give "
-                "their results on held-out files."
-            )
-        if curves := [each for each in findings.checked if is_measured(each)]:
-            yield Gallery(
-                [
-                    Figure(
-                        f"{each.target}. {threshold_in_words(each.validation)}",
-                        figures.precision_curve(each.validation.curve),
-                    )
-                    for each in curves
-                ]
-            )
-        if rest := [each for each in findings.checked if not is_measured(each)]:
-            is_confirmed = all(each.detected.equals(each.used_files.confirmed) for each in rest)
-            basis = (
-                "every detection was confirmed by a person, and is as right as that person"
-                if is_confirmed
-                else "unchecked candidates count as detections, and nobody has measured how right they are"
-            )
-            yield Paragraph(f"For {len(rest):,} species, {basis}.")
-        if findings.checked:
-            yield Paragraph("How often a species without a model was missed has not been measured.")
-
-    def none_found(self) -> Iterator[Block]:
-        if (none := self._presence[self._presence.status == STATUSES[3]]).empty:
-            return
-        yield Heading("What “none found” is worth")
-        fewest = int(none.files.min())
-        yield Paragraph(
-            "None found does not mean absent. A species can be silent, distant, unknown to the detector, or about at "
-            "other "
-            f"times. At the least recorded site, with {count_of(fewest, self._noun)}, finding none shows only that "
-            "the species "
-            f"would be detected in under {1 - 0.05 ** (1 / fewest):.0%} of such {self._noun}s, with 95% confidence. "
-            f"This section treats {self._noun}s as independent, so it is too hopeful where they were made close "
-            "together."
-        )
-        table = chances_of_missing(self._presence).sort_index(key=lambda names: names.str.casefold())
-        if rare := none.species.nunique() - len(table := table[table.detections >= FEWEST_FOR_A_RATE]):
-            yield Paragraph(
-                f"For {rare:,} species with none found at some site, there are fewer than {FEWEST_FOR_A_RATE} "
-                "detections in all. That is too few to say how easily they are missed."
-            )
-        if len(table):
-            rows = [
-                [
-                    row.Index,
-                    f"{row.detections:,} of {row.files:,}",
-                    str(row.sites),
-                    f"{_chance(row.chance)} (at most {_chance(row.at_most)})",
-                ]
-                for row in table.itertuples()
-            ]
-            caption = (
-                "The chance of finding none at the least recorded of those sites, if the species were as often "
-                "detected there as where it was found. Unchecked files count as misses, which makes the chance "
-                "larger."
-            )
-            yield Table(
-                caption,
-                ["Species", "Detections where it was found", "Sites with none found", "Chance of missing it"],
-                rows,
-            )
-
-
-def _chance(share: float) -> str:
-    return "under 1%" if share < 0.005 else f"{share:.0%}"
-
 
 def write_up(findings: Findings, cautions: list[str], progress: Progress = silent) -> Document:
     sections = Sections(findings, progress)
@@ -406,8 +273,7 @@ def write_up(findings: Findings, cautions: list[str], progress: Progress = silen
         sections.completeness,
         sections.activity,
         sections.examples,
-        sections.accuracy,
-        sections.none_found,
+        sections.reliability,
     )
     for done, part in enumerate(parts):
         progress("Writing the report", done / len(parts))

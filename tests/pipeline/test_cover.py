@@ -79,7 +79,7 @@ def test_points_answered_with_a_class_correct_each_plots_cover_when_the_model_wa
     ]
     points.replace({"pond": "pnd"}).to_csv(path, index=False)
     assert "'pnd' is not a class" in gmil(*annotate, "--verdicts", path, status=2)
-    points.to_csv(path, index=False, sep=";")
+    points.replace(" ", "\N{NO-BREAK SPACE}", regex=True).to_csv(path, index=False, sep=";")
     gmil(*annotate, "--verdicts", path, "--plot-cover", tmp_path / "cover.csv")
     table = pd.read_csv(tmp_path / "cover.csv")
     assert table.groupby("plot").cover.sum().tolist() == pytest.approx([100, 100], abs=0.02)

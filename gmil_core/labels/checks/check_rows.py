@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from gmil_core.bags import UNKNOWN
 from gmil_core.errors import InputError, count_of, name_some
-from gmil_core.formats.cells import FILE_HEADERS, Sheet, is_unknown, to_number
+from gmil_core.formats.cells import FILE_HEADERS, Sheet, is_unknown, spelling_key, to_number
 from gmil_core.formats.totals import TOTAL
 from gmil_core.labels.checks.measuring import ONE_IN, SAMPLE_COLUMNS, MeasuringCheck, Sample
 from gmil_core.labels.for_model import no_verdicts
@@ -118,7 +118,7 @@ def _place(texts: Sequence[str], medium: Medium) -> Place:
 def _drawn(texts: Sequence[str]) -> tuple[Sample, int, float]:
     sample = Sample.named(texts[0])
     draw = to_number(texts[1])
-    weight = to_number(texts[2].casefold().partition(ONE_IN)[2])
+    weight = to_number(spelling_key(texts[2]).partition(ONE_IN)[2])
     if not (sample and draw and weight and draw.is_integer() and 1 <= draw <= sample.size and weight >= 1):
         raise InputError("its sample, draw or chance has been changed. Copy them back from the table that gmil wrote.")
     return sample, int(draw), weight

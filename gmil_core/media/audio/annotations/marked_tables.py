@@ -55,8 +55,7 @@ def birdnet_refusal(title: str) -> InputError:
     return InputError(
         f"{title} holds BirdNET's results or another program's guesses, which are candidates and never labels or "
         "truth. Add them under 'Files' on the Data page, or list them with `gmil find` and give that table, filled "
-        "in, as "
-        "verdicts. If a person has checked every row, delete the column of confidences."
+        "in, as verdicts. If a person has checked every row, delete the column of confidences."
     )
 
 
