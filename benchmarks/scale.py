@@ -107,6 +107,7 @@ def page_times(home: Path) -> dict[str, float]:
     """Each page of the project there, once it has been open before."""
     from streamlit.testing.v1 import AppTest
 
+    from gmil_core.project.jobs import stop_quiet_jobs
     from gmil_core.project.project import project_keys
 
     os.environ["GMIL_HOME"] = str(home)
@@ -115,11 +116,12 @@ def page_times(home: Path) -> dict[str, float]:
         app = AppTest.from_file(ROOT / "app.py", default_timeout=600).switch_page(f"pages/{page.name}")
         app.query_params["project"] = project_keys()[0]
         draws = []
-        for _ in range(6):
+        for _ in range(12):
             start = time.process_time()
             assert not app.run().exception
             draws.append(time.process_time() - start)
         times[page.stem[2:]] = median(draws[1:])
+        stop_quiet_jobs(project_keys()[0])  # or the learning that Review starts is charged to the pages after it
     return times
 
 
