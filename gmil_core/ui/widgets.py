@@ -117,7 +117,12 @@ def uploader(label: str, receive: Callable[[Any], object], area: str, **options:
             receive(fresh if several else fresh[0])
             handed.update(each.file_id for each in fresh)
 
-    st.file_uploader(label, key=key, on_change=action(take, area=area), **options)
+    def take_and_redraw() -> None:
+        action(take, area=area)()
+        # If an upload ends just as a workbench asks for something, Streamlit would redraw only that workbench.
+        st.rerun()
+
+    st.file_uploader(label, key=key, on_change=take_and_redraw, **options)
 
 
 def confirmed(label: str, warning: str, work: Callable[[], None], key: str, **options: Any) -> None:

@@ -8,6 +8,8 @@ import pandas as pd
 import pytest
 from PIL import Image
 from sklearn.metrics import f1_score
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from gmil_core.labels.verdicts import WORDS, YES
 from gmil_core.project.checking import verdicts
@@ -123,6 +125,9 @@ def test_photos_from_upload_to_a_verdict_and_masks(tmp_path):
         page.goto(server.url)
         press(page, "Start a project")
         upload(page, "Recordings, photos or a ZIP", sorted((tmp_path / "files").iterdir()))
+        (tmp_path / "empty.csv").touch()
+        upload(page, "A sheet with", tmp_path / "empty.csv")
+        see(page, "empty.csv is empty")
         upload(page, "A sheet with", tmp_path / "labels.csv")
         see(page, "120 × 90 pixels make")
         press(page, "Next: train")
@@ -143,6 +148,40 @@ def test_photos_from_upload_to_a_verdict_and_masks(tmp_path):
         found = np.ravel([np.asarray(Image.open(masks.open(f"{name}.png"))) > 0 for name in truth])
         assert found.sum() == table.area[table.label == 1].sum()
         assert f1_score(np.ravel(list(truth.values())), found) > 0.85
+
+
+def send_sheets_as_the_workbench(socket):
+    """As the browser does when an upload ends in the same moment as a request of the workbench."""
+    server = socket.connect_to_server()
+    fragments = []
+
+    def to_page(message):
+        fragments.extend(filter(None, [ForwardMsg.FromString(message).delta.fragment_id]))
+        socket.send(message)
+
+    def to_server(message):
+        request = BackMsg.FromString(message)
+        for widget in request.rerun_script.widget_states.widgets:
+            if any(each.name.endswith(".csv") for each in widget.file_uploader_state_value.uploaded_file_info):
+                request.rerun_script.fragment_id = fragments[-1]
+        server.send(request.SerializeToString())
+
+    server.on_message(to_page)
+    socket.on_message(to_server)
+
+
+def test_a_sheet_that_arrives_with_a_request_of_the_workbench_shows_at_once(tmp_path):
+    chromium()
+    write_quadrats(tmp_path)
+    with Server() as server, browser_page() as page:
+        page.route_web_socket("**/_stcore/stream", send_sheets_as_the_workbench)
+        page.goto(server.url)
+        press(page, "Start a project")
+        upload(page, "Recordings, photos or a ZIP", sorted((tmp_path / "files").iterdir()))
+        see(page, "120 × 90 pixels make")
+        ready(page)
+        upload(page, "A sheet with", tmp_path / "labels.csv")
+        see(page, "Next: train")
 
 
 def test_a_comparison_on_the_sample_gives_the_command_lines_figures(gmil, tmp_path):
